@@ -14,6 +14,7 @@ mod http;
 mod index;
 mod init;
 mod memory;
+mod public_api;
 mod ranking;
 mod retrievers;
 mod router;
