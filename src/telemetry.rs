@@ -16,7 +16,7 @@ use crate::{
 
 /// A file this large makes way for a new one, and replaces the one before it.
 const ROTATE_AT: u64 = 16 << 20;
-const MOST_CONTENT: usize = 20_000;
+const MAX_CONTENT: usize = 20_000;
 
 pub struct JsonlTelemetry(pub config::Telemetry);
 
@@ -54,13 +54,13 @@ impl Telemetry for JsonlTelemetry {
             "ms": call.elapsed.as_micros() as f64 / 1000.0, "bytes": text.len(), "hits": hits,
         });
         if self.0.content {
-            let is_small = json_len(call.arguments) <= MOST_CONTENT;
+            let is_small = json_len(call.arguments) <= MAX_CONTENT;
             line["arguments"] = if is_small {
                 call.arguments.clone()
             } else {
-                shorten(&call.arguments.to_string(), MOST_CONTENT).into()
+                shorten(&call.arguments.to_string(), MAX_CONTENT).into()
             };
-            line[if call.outcome.is_ok() { "answer" } else { "error" }] = shorten(&text, MOST_CONTENT).into();
+            line[if call.outcome.is_ok() { "answer" } else { "error" }] = shorten(&text, MAX_CONTENT).into();
         }
         if let Err(error) = self.append(&format!("{line}\n")) {
             tracing::debug!("cannot write to {}: {error}", self.0.path.display());

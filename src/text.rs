@@ -97,7 +97,7 @@ pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Ve
             let overlap = if lower.contains(&wanted) || wanted.contains(&lower) { 0.5 } else { 0.0 };
             (strsim::normalized_damerau_levenshtein(&wanted, &lower) + overlap, name)
         })
-        .filter(|(likeness, _)| *likeness >= 0.5)
+        .filter(|(similarity, _)| *similarity >= 0.5)
         .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     scored.dedup();
@@ -139,10 +139,10 @@ pub struct Warnings {
 }
 
 impl Warnings {
-    const MOST: usize = 20;
+    const MAX: usize = 20;
 
     pub fn push(&mut self, warning: String) {
-        if self.kept.len() < Self::MOST { self.kept.push(warning) } else { self.more += 1 }
+        if self.kept.len() < Self::MAX { self.kept.push(warning) } else { self.more += 1 }
     }
 
     pub fn first(&self) -> Option<&String> {

@@ -13,7 +13,7 @@ use crate::{
     cache::{self, Absence, Derived, Progress, Refresh, Stamp},
     files,
     graph::{self, Compiled, Snapshot},
-    retrieval::{Analyzer, Shelf, Shelver, tantivy::Store},
+    retrieval::{Analyzer, BlockBuilder, IndexReader, tantivy::Store},
 };
 
 /// Small, so that most segments are written while compiling keeps the other core busy.
@@ -30,7 +30,7 @@ pub struct SnapshotView {
 #[derive(Clone)]
 pub struct Served {
     pub compiled: Arc<Compiled>,
-    pub shelf: Arc<dyn Shelf>,
+    pub reader: Arc<dyn IndexReader>,
 }
 
 pub struct GraphIndex {
@@ -79,7 +79,7 @@ impl GraphIndex {
 
     fn cached(&self) -> Option<Served> {
         let (compiled, text) = (Compiled::open(&self.compiled_file).ok()?, self.store.open::<Stamp>()?);
-        (text.notes == compiled.summary().stamp).then(|| Served { compiled: compiled.into(), shelf: text.shelf })
+        (text.notes == compiled.summary().stamp).then(|| Served { compiled: compiled.into(), reader: text.reader })
     }
 
     fn with_snapshot<T>(&self, stamp: Stamp, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
@@ -121,20 +121,21 @@ impl GraphIndex {
             || if on_disk { self.compile_to_disk(snapshot, stamp) } else { compile_in_memory(snapshot, stamp) };
         let has_failed = || matches!(compiled.get(), Some(Err(_)));
         progress.start(snapshot.node_count() as u64);
-        let text = self.store.write(None, Shelver { analyzer: self.analyzer.clone(), index_chars: None }, |sink| {
-            std::thread::scope(|scope| {
-                scope.spawn(|| compiled.get_or_init(compile));
-                snapshot
-                    .documents()
-                    .take_while(|_| !has_failed())
-                    .inspect(|_| progress.advance(1))
-                    .try_for_each(|document| sink.add(0, document))
-            })?;
-            ensure!(!has_failed(), "the graph is not valid");
-            Ok(stamp)
-        });
+        let text =
+            self.store.write(None, BlockBuilder { analyzer: self.analyzer.clone(), index_chars: None }, |sink| {
+                std::thread::scope(|scope| {
+                    scope.spawn(|| compiled.get_or_init(compile));
+                    snapshot
+                        .documents()
+                        .take_while(|_| !has_failed())
+                        .inspect(|_| progress.advance(1))
+                        .try_for_each(|document| sink.add(0, document))
+                })?;
+                ensure!(!has_failed(), "the graph is not valid");
+                Ok(stamp)
+            });
         let (compiled, text) = (compiled.into_inner().transpose()?, text?);
-        Ok(Served { compiled: compiled.context("nothing was compiled")?.into(), shelf: text.shelf })
+        Ok(Served { compiled: compiled.context("nothing was compiled")?.into(), reader: text.reader })
     }
 
     fn view(&self, problem: Option<String>) -> SnapshotView {

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Bounds the work at a hub whose links are nearly all out of scope.
-const MOST_EXAMINED: usize = 200;
+const MAX_EXAMINED: usize = 200;
 
 impl GraphView for Knowledge {
     fn agent(&self, id: &str) -> Result<Option<AgentSlice>> {
@@ -35,7 +35,7 @@ impl GraphView for Knowledge {
                 scope
                     .is_none_or(|scope| cluster().is_none_or(|cluster| scope.iter().any(|allowed| *allowed == cluster)))
             };
-            let edges = graph.find(id).into_iter().flat_map(|node| graph.edges(node)).take(MOST_EXAMINED);
+            let edges = graph.find(id).into_iter().flat_map(|node| graph.edges(node)).take(MAX_EXAMINED);
             let links = edges
                 .filter(|&[other, _]| is_in_scope(other))
                 .filter_map(|[_, link]| Link::parse(graph.link_json(link)));

@@ -18,16 +18,16 @@ use crate::{
     contracts::{CallError, Passage, QueryRetriever, RetrievalRequest, Retrieved},
     corpus::{self, Corpus},
     graph::{Compiled, Graph, Org},
-    memory::{Journal, JournalShelf},
+    memory::{Journal, JournalIndex},
     retrieval::{
-        self, Analyzer, Damaged, Language, Library, Reading, Shelf, Shelver,
-        opensearch::{Loaded, OpenSearchShelf},
+        self, Analyzer, BlockBuilder, Damaged, IndexReader, Language, Reading, Searcher,
+        opensearch::{Loaded, OpenSearchReader},
         tantivy::{CorpusIndex, CorpusView},
     },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lifetime {
+pub enum RunMode {
     /// Starts indexing at once and watches folders. A call waits for the index only so long.
     Server,
     /// Does only what its one answer needs, and waits for as long as that takes.
@@ -37,23 +37,23 @@ pub enum Lifetime {
 pub struct Knowledge {
     pub analyzer: Analyzer,
     pub journal: Arc<Journal>,
-    journal_shelf: Arc<JournalShelf>,
+    journal_index: Arc<JournalIndex>,
     pub(super) corpus: Option<Keeper<CorpusView>>,
     /// In place of `corpus`, when the documents are in OpenSearch.
-    pub(super) cluster: Option<Arc<OpenSearchShelf>>,
+    pub(super) cluster: Option<Arc<OpenSearchReader>>,
     pub(super) snapshot: Option<Keeper<SnapshotView>>,
     pub(super) org: Option<OrgFile>,
     pub(super) patience: Patience,
 }
 
-fn corpus_of(settings: &Settings, analyzer: &Analyzer) -> Option<(Corpus, Shelver)> {
-    let shelver = Shelver { analyzer: analyzer.clone(), index_chars: settings.index_chars };
-    (!settings.corpus.is_empty()).then(|| (Corpus::new(settings.corpus.clone(), &settings.own_paths()), shelver))
+fn corpus_of(settings: &Settings, analyzer: &Analyzer) -> Option<(Corpus, BlockBuilder)> {
+    let builder = BlockBuilder { analyzer: analyzer.clone(), index_chars: settings.index_chars };
+    (!settings.corpus.is_empty()).then(|| (Corpus::new(settings.corpus.clone(), &settings.own_paths()), builder))
 }
 
-pub(super) fn corpus_index(settings: &Settings, analyzer: &Analyzer, lifetime: Lifetime) -> Option<CorpusIndex> {
-    let (corpus, shelver) = corpus_of(settings, analyzer).filter(|_| settings.adapters.opensearch.is_none())?;
-    Some(CorpusIndex::new(corpus, shelver, &settings.index_dir, lifetime == Lifetime::Server))
+pub(super) fn corpus_index(settings: &Settings, analyzer: &Analyzer, mode: RunMode) -> Option<CorpusIndex> {
+    let (corpus, builder) = corpus_of(settings, analyzer).filter(|_| settings.adapters.opensearch.is_none())?;
+    Some(CorpusIndex::new(corpus, builder, &settings.index_dir, mode == RunMode::Server))
 }
 
 pub(super) fn graph_index(settings: &Settings, analyzer: &Analyzer) -> Option<GraphIndex> {
@@ -61,27 +61,27 @@ pub(super) fn graph_index(settings: &Settings, analyzer: &Analyzer) -> Option<Gr
 }
 
 impl Knowledge {
-    pub fn new(settings: &Settings, lifetime: Lifetime) -> Result<Self> {
+    pub fn new(settings: &Settings, mode: RunMode) -> Result<Self> {
         let analyzer = Analyzer::new(Language::named(&settings.language).context("`retrieval.language`")?);
         let sources = settings.corpus.iter().flat_map(corpus::unwatched_paths).collect();
         let journal = Arc::new(Journal::new(&settings.journal));
         let knowledge = Self {
-            corpus: corpus_index(settings, &analyzer, lifetime).map(|index| Keeper::new(index, sources)),
+            corpus: corpus_index(settings, &analyzer, mode).map(|index| Keeper::new(index, sources)),
             snapshot: graph_index(settings, &analyzer)
                 .map(|index| Keeper::new(index, Vec::from_iter(settings.snapshot.clone()))),
             cluster: settings
                 .adapters
                 .opensearch
                 .as_ref()
-                .map(|cluster| OpenSearchShelf::new(cluster, analyzer.language()).map(Arc::new))
+                .map(|cluster| OpenSearchReader::new(cluster, analyzer.language()).map(Arc::new))
                 .transpose()?,
             org: settings.org.clone().map(OrgFile::new),
-            journal_shelf: Arc::new(JournalShelf::new(journal.clone(), analyzer.clone(), &settings.index_dir)),
+            journal_index: Arc::new(JournalIndex::new(journal.clone(), analyzer.clone(), &settings.index_dir)),
             journal,
             analyzer,
-            patience: (lifetime == Lifetime::Server).then_some(Duration::from_secs(20)),
+            patience: (mode == RunMode::Server).then_some(Duration::from_secs(20)),
         };
-        if lifetime == Lifetime::Server {
+        if mode == RunMode::Server {
             knowledge.corpus.iter().for_each(Keeper::wake);
             knowledge.snapshot.iter().for_each(Keeper::wake);
         }
@@ -102,13 +102,13 @@ impl Knowledge {
     /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
     pub fn load_cluster(&self, settings: &Settings, rebuild: bool, progress: &Progress) -> Result<Option<Loaded>> {
         let both = self.cluster.as_ref().zip(corpus_of(settings, &self.analyzer));
-        both.map(|(cluster, (corpus, shelver))| cluster.load(&corpus, shelver, rebuild, progress)).transpose()
+        both.map(|(cluster, (corpus, builder))| cluster.load(&corpus, builder, rebuild, progress)).transpose()
     }
 
     /// Indexes the journal now, rather than at the next search.
     pub fn index_journal(&self) -> Result<()> {
         drop(self.journal.entries()?);
-        self.journal_shelf.counts(&[]).map(drop)
+        self.journal_index.statistics(&[]).map(drop)
     }
 
     pub fn org(&self) -> Result<Arc<Org>> {
@@ -138,13 +138,13 @@ impl Knowledge {
     }
 
     /// Runs `ask` on everything searchable as it is now.
-    pub fn consult<T>(&self, ask: impl Fn(&Library) -> Result<T>) -> Result<T> {
-        self.mending_damage(|| ask(&self.library()?))
+    pub fn consult<T>(&self, ask: impl Fn(&Searcher) -> Result<T>) -> Result<T> {
+        self.mending_damage(|| ask(&self.searcher()?))
     }
 
     /// A whole document. Its links include what it supersedes, and its backlinks what supersedes it.
     pub fn read(&self, id: &str) -> Result<Reading> {
-        let mut reading = self.consult(|library| library.read(id))?;
+        let mut reading = self.consult(|searcher| searcher.read(id))?;
         let entries = self.journal.entries()?;
         for (new, old) in entries.supersessions(id) {
             if new == id { reading.links.push(old.to_owned()) } else { reading.backlinks.insert(0, new.to_owned()) }
@@ -163,36 +163,36 @@ impl Knowledge {
         }
     }
 
-    fn library(&self) -> Result<Library<'_>> {
-        let (mut library, start) = (Library::new(&self.analyzer), Instant::now());
+    fn searcher(&self) -> Result<Searcher<'_>> {
+        let (mut searcher, start) = (Searcher::new(&self.analyzer), Instant::now());
         if let Some(keeper) = &self.corpus {
             let current = keeper.current(self.patience)?;
             let report = &current.view.report;
-            library.outage = report.problems.first().filter(|_| report.documents() == 0).cloned();
-            library.shelves.push(current.view.shelf.clone());
-            library.stale |= current.stale;
+            searcher.outage = report.problems.first().filter(|_| report.documents() == 0).cloned();
+            searcher.readers.push(current.view.reader.clone());
+            searcher.stale |= current.stale;
         }
-        library.shelves.extend(self.cluster.clone().map(|cluster| cluster as _));
+        searcher.readers.extend(self.cluster.clone().map(|cluster| cluster as _));
         if let Some(keeper) = &self.snapshot {
             let current = keeper.current(self.patience.map(|limit| limit.saturating_sub(start.elapsed())))?;
             match &current.view.served {
-                Some(served) => library.shelves.push(served.shelf.clone()),
-                None => library.outage = current.view.problem.clone(),
+                Some(served) => searcher.readers.push(served.reader.clone()),
+                None => searcher.outage = current.view.problem.clone(),
             }
-            library.stale |= current.stale;
+            searcher.stale |= current.stale;
         }
         let entries = self.journal.entries()?;
-        library.hidden.clone_from(&entries.superseded_elsewhere);
+        searcher.hidden.clone_from(&entries.superseded_elsewhere);
         if entries.overlay.node_numbers() > 0 {
-            library.shelves.push(self.journal_shelf.clone());
+            searcher.readers.push(self.journal_index.clone());
         }
-        Ok(library)
+        Ok(searcher)
     }
 }
 
 impl QueryRetriever for Knowledge {
     fn retrieve(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        self.consult(|library| library.passages(request))
+        self.consult(|searcher| searcher.passages(request))
     }
 
     fn focus(&self, query: &str, text: &str) -> usize {

@@ -13,7 +13,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 pub(crate) use self::{
-    knowledge::{Knowledge, Lifetime},
+    knowledge::{Knowledge, RunMode},
     status::{IndexState, Status},
 };
 use crate::{
@@ -38,12 +38,12 @@ pub struct Boop {
 impl Boop {
     /// Opens what a config file describes, as `boop mcp --config` would. Indexing goes on in the background.
     pub fn open(config_file: &Path) -> Result<Self> {
-        Self::new(&Flags { config: Some(config_file.to_owned()), ..Flags::default() }, Lifetime::Server)
+        Self::new(&Flags { config: Some(config_file.to_owned()), ..Flags::default() }, RunMode::Server)
     }
 
-    pub(crate) fn new(flags: &Flags, lifetime: Lifetime) -> Result<Self> {
+    pub(crate) fn new(flags: &Flags, mode: RunMode) -> Result<Self> {
         let settings = Settings::resolve(flags)?;
-        let knowledge = Arc::new(Knowledge::new(&settings, lifetime)?);
+        let knowledge = Arc::new(Knowledge::new(&settings, mode)?);
         let (adapters, analyzer) = (&settings.adapters, knowledge.analyzer.clone());
         let sessions: Arc<dyn SessionStore> = match &adapters.sessions_folder {
             Some(folder) => Arc::new(FileSessions::new(folder.clone())),
@@ -51,7 +51,7 @@ impl Boop {
         };
         let telemetry = adapters.telemetry.clone().map(|jsonl| Box::new(JsonlTelemetry(jsonl)) as _);
         let mounts: Vec<_> = adapters.servers.iter().map(|server| Mounted::new(Mount::new(server.clone()))).collect();
-        if lifetime == Lifetime::Server {
+        if mode == RunMode::Server {
             mounts.iter().for_each(|mounted| _ = mounted.mount.start());
         }
         let router = ContextRouter {

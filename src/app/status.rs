@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    Boop, Lifetime,
+    Boop, RunMode,
     knowledge::{corpus_index, graph_index},
 };
 use crate::{
@@ -114,7 +114,7 @@ impl Boop {
     /// What would be served, without building anything.
     pub(crate) fn inspect(&self) -> Result<Status> {
         let mut status = Status::default();
-        if let Some(index) = corpus_index(&self.settings, &self.knowledge.analyzer, Lifetime::Command) {
+        if let Some(index) = corpus_index(&self.settings, &self.knowledge.analyzer, RunMode::Command) {
             let (report, is_current) = index.inspect()?;
             status.add_corpus(report);
             if !is_current {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::output;
-use crate::{Boop, app::Lifetime, config::Flags, contracts::McpHost};
+use crate::{Boop, app::RunMode, config::Flags, contracts::McpHost};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,7 +20,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let json = if arguments.json == "-" { io::read_to_string(io::stdin())? } else { arguments.json.clone() };
     let given = serde_json::from_str(&json)
         .context(r#"the arguments must be one JSON object, such as '{"query": "words"}'"#)?;
-    output::json(&call(&Boop::new(&arguments.flags, Lifetime::Command)?, &arguments.tool, given)?)
+    output::json(&call(&Boop::new(&arguments.flags, RunMode::Command)?, &arguments.tool, given)?)
 }
 
 /// Calls a tool, with a progress bar if it has to wait for indexing.

@@ -3,7 +3,7 @@ use anyhow::{Result, ensure};
 use super::output;
 use crate::{
     config::{Flags, Settings},
-    memory::{Journal, JournalShelf},
+    memory::{Journal, JournalIndex},
 };
 
 pub fn run(flags: &Flags) -> Result<()> {
@@ -12,7 +12,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     let journal = Journal::new(&settings.journal);
     let removed = journal.compact()?;
     // Even the hashes of a forgotten entry's words should go.
-    std::fs::remove_dir_all(JournalShelf::cache_folder(&journal, &settings.index_dir)).ok();
+    std::fs::remove_dir_all(JournalIndex::cache_folder(&journal, &settings.index_dir)).ok();
     output::line(format_args!(
         "{}: removed {removed} forgotten entries; {} remain",
         journal.path().display(),

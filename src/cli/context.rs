@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{call::call, output, search::Question};
-use crate::{Boop, app::Lifetime, config::Flags, contracts::ContextPayload};
+use crate::{Boop, app::RunMode, config::Flags, contracts::ContextPayload};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +17,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { question, max_tokens, flags } = arguments;
-    let (boop, query) = (Boop::new(flags, Lifetime::Command)?, question.query());
+    let (boop, query) = (Boop::new(flags, RunMode::Command)?, question.query());
     let answer = call(
         &boop,
         "get_context",

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::output::{self, line};
 use crate::{
     Boop,
-    app::Lifetime,
+    app::RunMode,
     config::Flags,
     contracts::RetrievalRequest,
     eval::{self, DEPTH, Measures},
@@ -39,7 +39,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let queries = eval::load(&arguments.queries, &arguments.qrels)?;
-    let (boop, k) = (Boop::new(&arguments.flags, Lifetime::Command)?, usize::from(arguments.top_k));
+    let (boop, k) = (Boop::new(&arguments.flags, RunMode::Command)?, usize::from(arguments.top_k));
     output::with_progress(&boop, || boop.status())
         .problems
         .iter()
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         };
         let found = boop
             .knowledge
-            .consult(|library| library.search(&request))
+            .consult(|searcher| searcher.search(&request))
             .with_context(|| format!("query {}", quoted(&query.id)))?;
         let ranked: Vec<_> = found.results.iter().map(|hit| hit.id.as_str()).collect();
         measures.push(query.judge(&ranked, k));
@@ -73,7 +73,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let labelled: std::collections::BTreeSet<_> = queries.iter().flat_map(|query| query.grades.keys()).collect();
     let absent = boop
         .knowledge
-        .consult(|library| Ok(labelled.iter().filter(|id| !library.has(id).unwrap_or(true)).collect::<Vec<_>>()))?;
+        .consult(|searcher| Ok(labelled.iter().filter(|id| !searcher.has(id).unwrap_or(true)).collect::<Vec<_>>()))?;
     if let Some(first) = absent.first() {
         output::tell(format_args!(
             "warning: {} of {} labelled documents are not in the corpus, such as {}",

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{output, status};
-use crate::{Boop, app::Lifetime, cache::Progress, config::Flags};
+use crate::{Boop, app::RunMode, cache::Progress, config::Flags};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,7 +15,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let boop = Boop::new(&arguments.flags, Lifetime::Command)?;
+    let boop = Boop::new(&arguments.flags, RunMode::Command)?;
     if arguments.rebuild {
         boop.knowledge.distrust_caches();
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::{
     Boop,
-    app::Lifetime,
+    app::RunMode,
     config::{self, Flags},
     tools,
     transport::{bridge::Bridge, stdio},
@@ -22,7 +22,7 @@ pub struct Arguments {
 pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
     ensure!(url.is_none() || !flags.names_a_source(), "with --url the sources are the server's, so name none here");
     let Some(url) = url.clone().or_else(|| config::variable("CTF_RAG_URL").filter(|_| !flags.names_a_source())) else {
-        return stdio::serve(Arc::new(Boop::new(flags, Lifetime::Server)?), None);
+        return stdio::serve(Arc::new(Boop::new(flags, RunMode::Server)?), None);
     };
     let bridge =
         Arc::new(Bridge::new(&url, config::token(), flags.read_only()?.unwrap_or(false), tools::usual_definitions())?);

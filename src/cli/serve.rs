@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::output;
 use crate::{
     Boop,
-    app::Lifetime,
+    app::RunMode,
     config::{self, Flags},
     transport::http::{Listener, Options},
 };
@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let port = port.map_or_else(usual_port, Ok).context("CTF_RAG_HTTP_PORT must be a port number")?;
     let listener =
         Listener::bind(Options { host, port, token: config::token(), allow_anonymous, allowed_hosts: allow_host })?;
-    let (boop, address) = (Arc::new(Boop::new(&flags, Lifetime::Server)?), listener.address);
+    let (boop, address) = (Arc::new(Boop::new(&flags, RunMode::Server)?), listener.address);
     let watched = boop.clone();
     listener.serve(
         boop,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::output::{self, line};
 use crate::{
     Boop,
-    app::{IndexState, Lifetime, Status},
+    app::{IndexState, RunMode, Status},
     config::Flags,
 };
 
@@ -19,7 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let status = Boop::new(&arguments.flags, Lifetime::Command).and_then(|boop| boop.inspect());
+    let status = Boop::new(&arguments.flags, RunMode::Command).and_then(|boop| boop.inspect());
     if arguments.json {
         // A script that asked for JSON gets it, even when the settings themselves are the problem.
         let status = status.unwrap_or_else(|error| Status::failed(format!("{error:#}")));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::markdown::Outline;
 use crate::text::first_chars;
 
-const MOST_CHARS: usize = 1500;
+const MAX_CHARS: usize = 1500;
 
 /// Where a passage lies in its document. Only white space lies between two.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,7 +55,7 @@ fn trim(text: &str, range: Range<usize>) -> Range<usize> {
 
 /// Where the passage that starts `rest` should end: at the last of the strongest breaks within reach.
 fn best_stop(text: &str, rest: &Range<usize>, code_blocks: &[Range<usize>]) -> usize {
-    let window = first_chars(&text[rest.clone()], MOST_CHARS);
+    let window = first_chars(&text[rest.clone()], MAX_CHARS);
     if window.len() == rest.len() {
         return rest.end;
     }
@@ -122,7 +122,7 @@ mod tests {
             let mut done = 0;
             for span in cut(&text, 0, &Outline::of(&text, 0)) {
                 prop_assert!(text[done..span.range.start].trim().is_empty());
-                prop_assert!(text[span.range.clone()].chars().count() <= MOST_CHARS);
+                prop_assert!(text[span.range.clone()].chars().count() <= MAX_CHARS);
                 done = span.range.end;
             }
             prop_assert!(text[done..].trim().is_empty());

@@ -1,4 +1,4 @@
-//! Counts the nodes that meet some conditions, by group.
+//! TermStatistics the nodes that meet some conditions, by group.
 
 use std::ops::RangeInclusive;
 

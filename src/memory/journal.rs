@@ -32,7 +32,7 @@ pub struct Journal {
 #[derive(Default)]
 struct State {
     entries: Entries,
-    /// Counts the times that reading started again.
+    /// TermStatistics the times that reading started again.
     epoch: u64,
     /// Kept open so that no other file can get its identity.
     file: Option<File>,

@@ -3,12 +3,12 @@
 mod append;
 mod compact;
 mod entries;
+mod index;
 mod journal;
 mod line;
 mod notes;
 mod postings;
-mod shelf;
 
+pub use index::JournalIndex;
 pub use journal::Journal;
 pub use notes::{Memory, Report};
-pub use shelf::JournalShelf;

@@ -14,7 +14,7 @@ use crate::{
 const TEXT_LIMIT: usize = 64 << 10;
 /// For an agent, bucket, kind or status.
 const NAME_LIMIT: usize = 256;
-const MOST_LINKS: usize = 200;
+const MAX_LINKS: usize = 200;
 
 pub struct Memory<'a> {
     pub text: &'a str,
@@ -127,7 +127,7 @@ impl Note<'_> {
         }))?;
         let link = to_raw_value(&json!({"source": parent, "target": id, "type": sort.link_type}))?;
         let (mut linked, mut links) = (Vec::new(), Vec::new());
-        for target in wikilinks(self.text).take(MOST_LINKS).filter_map(|(_, name)| graph.named(name)) {
+        for target in wikilinks(self.text).take(MAX_LINKS).filter_map(|(_, name)| graph.named(name)) {
             if !linked.contains(&target) {
                 linked.push(target);
                 links.push(to_raw_value(&json!({"source": id, "target": graph.id(target), "type": Link::AUTHORED}))?);

@@ -107,8 +107,8 @@ mod tests {
                 }
             }
             for hash in 0..6 {
-                let times = entries.iter().map(|(hashes, _)| hashes.iter().filter(|&&other| other == hash).count());
-                prop_assert_eq!(postings.having(hash).collect::<Vec<_>>(), (0..).zip(times).filter(|(_, times)| *times > 0).collect::<Vec<_>>());
+                let term_frequency = entries.iter().map(|(hashes, _)| hashes.iter().filter(|&&other| other == hash).count());
+                prop_assert_eq!(postings.having(hash).collect::<Vec<_>>(), (0..).zip(term_frequency).filter(|(_, term_frequency)| *term_frequency > 0).collect::<Vec<_>>());
             }
         }
     }

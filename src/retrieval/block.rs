@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{analyzer::Print, key::Key};
+use super::{analyzer::TokenHash, key::Key};
 use crate::contracts::{ContextDocument, Kind};
 
 /// What every result says about its document.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
-pub struct Card {
+pub struct DocumentHeader {
     pub id: String,
     pub kind: u8,
     pub title: String,
@@ -25,7 +25,7 @@ pub struct Card {
     pub path: String,
 }
 
-impl Card {
+impl DocumentHeader {
     pub fn kind(&self) -> Kind {
         [Kind::Memory, Kind::Report, Kind::Node]
             .into_iter()
@@ -36,18 +36,18 @@ impl Card {
 
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Block {
-    pub card: Card,
+    pub header: DocumentHeader,
     /// Where `text` starts in the document. The blocks' texts, in order, are the whole of it.
     pub offset: u32,
     pub first_passage: u32,
     /// How many passages the whole document has.
     pub passage_count: u32,
     pub text: String,
-    pub passages: Vec<Slot>,
+    pub passages: Vec<PassageSpan>,
     /// The terms of the title and the like, then those of each passage. They let the ranker see
     /// frequency and position without analysing any text.
-    pub prints: Vec<Print>,
-    /// How many of `prints` come before the first passage's.
+    pub tokens: Vec<TokenHash>,
+    /// How many of `tokens` come before the first passage's.
     pub head_len: u32,
     /// How many of those are the title's, without any qualifier in brackets.
     pub name_len: u32,
@@ -81,18 +81,18 @@ impl Thread {
 
 /// One passage of a block.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
-pub struct Slot {
+pub struct PassageSpan {
     pub start: u32,
     pub end: u32,
     pub lines: [u32; 2],
     pub heading: String,
     /// How much of it is links to other documents.
     pub link_bytes: u32,
-    /// Where its terms end in the block's `prints`.
-    pub prints_end: u32,
+    /// Where its terms end in the block's `tokens`.
+    pub tokens_end: u32,
 }
 
-impl Slot {
+impl PassageSpan {
     /// An index or a "see also", which names topics without saying anything about them.
     pub fn is_link_list(&self) -> bool {
         self.link_bytes * 5 > (self.end - self.start) * 3
@@ -106,17 +106,17 @@ impl Slot {
 impl Block {
     /// The block's passage number `index`, as a result without a score.
     pub fn show(&self, index: usize) -> ContextDocument {
-        let (card, slot) = (&self.card, &self.passages[index]);
+        let (header, span) = (&self.header, &self.passages[index]);
         ContextDocument {
-            id: card.id.clone(),
-            kind: card.kind(),
-            title: card.title.clone(),
-            text: self.text[slot.range()].to_owned(),
-            heading: slot.heading.clone(),
-            lines: (!card.path.is_empty()).then_some(slot.lines),
-            category: card.category.clone(),
-            source: card.source.clone(),
-            date: card.date.clone(),
+            id: header.id.clone(),
+            kind: header.kind(),
+            title: header.title.clone(),
+            text: self.text[span.range()].to_owned(),
+            heading: span.heading.clone(),
+            lines: (!header.path.is_empty()).then_some(span.lines),
+            category: header.category.clone(),
+            source: header.source.clone(),
+            date: header.date.clone(),
             ..ContextDocument::default()
         }
     }
@@ -138,7 +138,7 @@ impl Block {
 
     /// The stored form, which ends with its length and a checksum, so that damage is never served.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.text.len() + self.prints.len() * 4 + self.metadata.len() + 512);
+        let mut bytes = Vec::with_capacity(self.text.len() + self.tokens.len() * 4 + self.metadata.len() + 512);
         self.serialize(&mut bytes).expect("a block is far below 4 GiB");
         let footer = [bytes.len() as u32, xxh3_64(&bytes) as u32];
         bytes.extend(footer.into_iter().flat_map(u32::to_le_bytes));

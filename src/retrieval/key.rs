@@ -17,7 +17,7 @@ impl Key {
     /// Engines limit the length of a term, so a longer value is replaced by its hash.
     const LONGEST: usize = 300;
     /// Bounds what one record with a vast list can cost.
-    const MOST_PER_DOCUMENT: usize = 10_000;
+    const MAX_PER_DOCUMENT: usize = 10_000;
 
     fn new(sort: char, value: &str) -> Self {
         if value.len() > Self::LONGEST {
@@ -111,7 +111,7 @@ impl Key {
         for name in document.metadata.keys().filter(|name| *name != "category") {
             keys.extend(document.values(name).map(|value| Self::metadata(name, &value)));
         }
-        keys.truncate(Self::MOST_PER_DOCUMENT);
+        keys.truncate(Self::MAX_PER_DOCUMENT);
         keys
     }
 }

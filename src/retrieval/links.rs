@@ -5,7 +5,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Library,
+    Searcher,
     block::Block,
     key::{Filter, Key},
     mentions::{self, mentions},
@@ -13,10 +13,10 @@ use super::{
 };
 
 /// A name that more documents than this share is no name.
-const MOST_NAMESAKES: usize = 4;
+const MAX_NAMESAKES: usize = 4;
 /// A title whose words more blocks than this would have by chance is doubted, and soon ignored.
 const FEW_HOLDERS: f32 = 10.0;
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 /// A link, or a phrase that may be a title.
 pub struct Reference {
@@ -51,25 +51,25 @@ impl Reference {
 pub struct Target {
     /// Its first.
     pub block: Block,
-    pub shelf: usize,
+    pub reader: usize,
     /// Which of the references.
     pub reference: usize,
     /// Below 1 if it has namesakes, or if its title is common.
     pub certainty: f32,
 }
 
-impl Library<'_> {
+impl Searcher<'_> {
     /// Each document, other than `own_id`, that `references` lead to and that passes `filter`.
     pub(super) fn resolve(&self, references: &[Reference], own_id: &str, filter: &Filter) -> Result<Vec<Target>> {
         let mut keys: Vec<_> = references.iter().flat_map(|reference| &reference.choices).cloned().collect();
         keys.sort_unstable();
         keys.dedup();
         let mut found = HashMap::<&Key, Vec<(usize, Block)>>::default();
-        for (number, shelf) in self.shelves.iter().enumerate().filter(|_| !keys.is_empty()) {
-            for (key, blocks) in keys.iter().zip(shelf.lookup(&keys, &filter.of_first_blocks(), MOST_NAMESAKES + 1)?) {
+        for (number, reader) in self.readers.iter().enumerate().filter(|_| !keys.is_empty()) {
+            for (key, blocks) in keys.iter().zip(reader.lookup(&keys, &filter.of_first_blocks(), MAX_NAMESAKES + 1)?) {
                 for block in blocks {
                     let known = found.entry(key).or_default();
-                    if known.iter().all(|(_, other)| other.card.id != block.card.id) {
+                    if known.iter().all(|(_, other)| other.header.id != block.header.id) {
                         known.push((number, block));
                     }
                 }
@@ -81,16 +81,16 @@ impl Library<'_> {
             .filter_map(|(index, reference)| Some((index, reference.choices.iter().find_map(|key| found.get(key))?)));
         let leading: Vec<_> = leading.collect();
         let (mut targets, mut seen) = (Vec::new(), HashSet::from_iter([own_id]));
-        for &(index, namesakes) in leading.iter().filter(|(_, namesakes)| namesakes.len() <= MOST_NAMESAKES) {
+        for &(index, namesakes) in leading.iter().filter(|(_, namesakes)| namesakes.len() <= MAX_NAMESAKES) {
             let reference = &references[index];
-            let is_own_name = reference.place.is_some() && namesakes.iter().any(|(_, block)| block.card.id == own_id);
+            let is_own_name = reference.place.is_some() && namesakes.iter().any(|(_, block)| block.header.id == own_id);
             if is_own_name || leading.iter().any(|&(other, _)| reference.is_inside(&references[other])) {
                 continue;
             }
-            for (shelf, block) in namesakes.iter().filter(|(_, block)| seen.insert(&block.card.id)) {
+            for (reader, block) in namesakes.iter().filter(|(_, block)| seen.insert(&block.header.id)) {
                 targets.push(Target {
                     block: block.clone(),
-                    shelf: *shelf,
+                    reader: *reader,
                     reference: index,
                     certainty: 1.0 / namesakes.len() as f32,
                 });
@@ -109,9 +109,9 @@ impl Library<'_> {
             return Ok(());
         }
         let names: Vec<_> =
-            mentioned.iter().map(|target| mentions::name_in(&target.block.card.title).to_owned()).collect();
+            mentioned.iter().map(|target| mentions::name_in(&target.block.header.title).to_owned()).collect();
         for (target, holders) in
-            mentioned.iter_mut().zip(Query::expected_holders(self.analyzer, &names, &self.shelves)?)
+            mentioned.iter_mut().zip(Query::expected_holders(self.analyzer, &names, &self.readers)?)
         {
             target.certainty *= if holders > 5.0 * FEW_HOLDERS { 0.0 } else { (FEW_HOLDERS / holders).min(1.0) };
         }
@@ -126,30 +126,30 @@ impl Library<'_> {
             .flat_map(|(block, index)| Reference::all_in(block, index))
             .partition(|reference| reference.place.is_none());
         let references: Vec<_> = links.into_iter().chain(phrases).take(2000).collect();
-        let targets = self.resolve(&references, &blocks[0].card.id, &Filter::default())?;
-        Ok(targets.into_iter().take(MOST_LISTED).map(|target| target.block.card.id).collect())
+        let targets = self.resolve(&references, &blocks[0].header.id, &Filter::default())?;
+        Ok(targets.into_iter().take(MAX_LISTED).map(|target| target.block.header.id).collect())
     }
 
     /// The ids that link to the document whose first block is `first`, or mention it.
     pub(super) fn links_to(&self, first: &Block) -> Result<Vec<String>> {
-        let (id, anything) = (&first.card.id, Filter::default());
-        let name = mentions::as_name(&first.card.title).map(|name| Key::title(&name));
+        let (id, anything) = (&first.header.id, Filter::default());
+        let name = mentions::as_name(&first.header.title).map(|name| Key::title(&name));
         let own_keys: Vec<_> = first.addresses.iter().cloned().chain([Key::id(id)]).collect();
         let backlinks: Vec<_> = own_keys.iter().map(Key::backlink).collect();
         let by_name = name
             .as_ref()
-            .map(|_| Query::new(self.analyzer, mentions::name_in(&first.card.title), &self.shelves))
+            .map(|_| Query::new(self.analyzer, mentions::name_in(&first.header.title), &self.readers))
             .transpose()?;
 
         let (mut ids, mut verdicts) = (Vec::new(), HashMap::default());
-        for shelf in &self.shelves {
+        for reader in &self.readers {
             let mut suspects: Vec<_> =
-                shelf.lookup(&backlinks, &anything, MOST_LISTED)?.into_iter().flatten().collect();
+                reader.lookup(&backlinks, &anything, MAX_LISTED)?.into_iter().flatten().collect();
             if let Some(query) = by_name.as_ref().filter(|query| !query.terms.is_empty()) {
-                suspects.extend(shelf.best(query, &anything, 30)?);
+                suspects.extend(reader.best(query, &anything, 30)?);
             }
             // A link that names this document may still lead to another, by an earlier choice.
-            for block in suspects.into_iter().filter(|block| block.card.id != *id) {
+            for block in suspects.into_iter().filter(|block| block.header.id != *id) {
                 let references = (0..block.passages.len()).flat_map(|index| Reference::all_in(&block, index));
                 for reference in
                     references.filter(|reference| reference.choices.iter().any(|key| own_keys.contains(key)))
@@ -159,16 +159,16 @@ impl Library<'_> {
                         let leads_here = self
                             .resolve(&[Reference { choices: choices.clone(), ..reference }], "", &anything)?
                             .iter()
-                            .any(|target| target.block.card.id == *id);
+                            .any(|target| target.block.header.id == *id);
                         verdicts.insert(choices, leads_here);
                     }
-                    ids.extend(verdicts[&reference.choices].then(|| block.card.id.clone()));
+                    ids.extend(verdicts[&reference.choices].then(|| block.header.id.clone()));
                 }
             }
         }
         ids.sort_unstable();
         ids.dedup();
-        ids.truncate(MOST_LISTED);
+        ids.truncate(MAX_LISTED);
         Ok(ids)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::analyzer::{fold, words};
 
-const MOST_WORDS: usize = 10;
+const MAX_WORDS: usize = 10;
 
 /// A title without what tells it from its namesakes: `Mercury (planet)` is written as `Mercury`.
 pub fn name_in(title: &str) -> &str {
@@ -32,8 +32,8 @@ fn is_marked(word: &str) -> bool {
 /// The spelling of `title`, if it is written as a name. An everyday phrase, such as "Getting started", is not.
 pub fn as_name(title: &str) -> Option<String> {
     let name = name_in(title);
-    let written: Vec<_> = words(name).take(MOST_WORDS + 1).map(|span| &name[span]).collect();
-    let is_name = written.len() <= MOST_WORDS && is_marked(written.first()?) && is_marked(written.last()?);
+    let written: Vec<_> = words(name).take(MAX_WORDS + 1).map(|span| &name[span]).collect();
+    let is_name = written.len() <= MAX_WORDS && is_marked(written.first()?) && is_marked(written.last()?);
     (is_name && name.contains(char::is_alphabetic)).then(|| spelling(name))
 }
 
@@ -65,7 +65,7 @@ pub fn mentions(text: &str) -> Vec<Mention> {
     let mut found = Vec::new();
     for first in (0..spans.len()).filter(|&first| is_marked(word(first))) {
         let (mut spelled, mut unmarked) = (String::new(), 0);
-        for last in (first..spans.len()).take(MOST_WORDS) {
+        for last in (first..spans.len()).take(MAX_WORDS) {
             unmarked = if is_marked(word(last)) { 0 } else { unmarked + 1 };
             if unmarked > 3 || last > first && gap_before(last).contains("\n\n") {
                 break;

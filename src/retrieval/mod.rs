@@ -3,24 +3,24 @@
 
 mod analyzer;
 mod block;
+mod block_builder;
 mod key;
-mod library;
 mod links;
 mod mentions;
 pub mod opensearch;
 mod query;
 mod rank;
 mod read;
-mod shelf;
-mod shelver;
+mod reader;
+mod searcher;
 pub mod tantivy;
 
 pub use analyzer::{Analyzer, Language, term_hash};
 pub use block::Block;
+pub use block_builder::BlockBuilder;
 pub use key::{Filter, Key};
-pub use library::{Library, Writeup};
 pub use query::{Query, check_query_size, focus, matching_words};
 pub use rank::saturation;
 pub use read::Reading;
-pub use shelf::{Counts, Damaged, Shelf};
-pub use shelver::Shelver;
+pub use reader::{Damaged, IndexReader, TermStatistics};
+pub use searcher::{Searcher, Writeup};

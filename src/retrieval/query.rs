@@ -6,13 +6,13 @@ use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    analyzer::{Analyzer, Print, Role, words},
-    shelf::Shelf,
+    analyzer::{Analyzer, Role, TokenHash, words},
+    reader::IndexReader,
 };
 use crate::text::shorten;
 
 const QUERY_LIMIT: usize = 16 << 10;
-const MOST_UNMATCHED: usize = 20;
+const MAX_UNMATCHED: usize = 20;
 
 pub fn check_query(query: &str) -> Result<()> {
     ensure!(!query.trim().is_empty(), "`query` is blank. Give a few words to look for");
@@ -29,26 +29,26 @@ pub struct Term {
     pub text: String,
     pub hash: u32,
     /// How often the query has it.
-    pub times: f32,
-    /// That, times its rarity on all shelves together.
+    pub query_frequency: f32,
+    /// That, times its idf on all readers together.
     pub weight: f32,
 }
 
 #[derive(Debug, Default)]
 pub struct Query {
-    /// Those that some shelf has, heaviest first.
+    /// Those that some reader has, heaviest first.
     pub terms: Vec<Term>,
     /// The terms that are next to each other in the query, stopwords aside.
     pub pairs: Vec<[usize; 2]>,
     pub unmatched: Vec<String>,
-    /// The mean number of terms in a block, for each shelf.
+    /// The mean number of terms in a block, for each reader.
     pub mean_lengths: Vec<f32>,
 }
 
 /// A word of a query, and those of its terms that count.
 struct Word<'a> {
     written: &'a str,
-    terms: Vec<(String, Print)>,
+    terms: Vec<(String, TokenHash)>,
 }
 
 /// Stopwords are left out, unless there is nothing else.
@@ -58,7 +58,7 @@ fn parse<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
         Word { written: &query[span], terms }
     };
     let mut found: Vec<_> = words(query).map(word).collect();
-    let counts = |(_, print): &(String, Print)| print.role() != Role::Stopword;
+    let counts = |(_, token): &(String, TokenHash)| token.role() != Role::Stopword;
     if found.iter().any(|word| word.terms.iter().any(counts)) {
         found.iter_mut().for_each(|word| word.terms.retain(counts));
     }
@@ -68,42 +68,42 @@ fn parse<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
 
 impl Query {
     /// A longer query keeps its rarest terms, which carry nearly all of the score.
-    pub const MOST_TERMS: usize = 128;
+    pub const MAX_TERMS: usize = 128;
 
-    pub fn new(analyzer: &Analyzer, text: &str, shelves: &[Arc<dyn Shelf>]) -> Result<Self> {
+    pub fn new(analyzer: &Analyzer, text: &str, readers: &[Arc<dyn IndexReader>]) -> Result<Self> {
         let words = parse(&mut analyzer.clone(), text);
         let (mut terms, mut places) = (Vec::<Term>::new(), HashMap::default());
-        for (text, print) in words.iter().flat_map(|word| &word.terms) {
-            let place = *places.entry(print.hash()).or_insert(terms.len());
+        for (text, token) in words.iter().flat_map(|word| &word.terms) {
+            let place = *places.entry(token.hash()).or_insert(terms.len());
             if place == terms.len() {
-                terms.push(Term { text: text.clone(), hash: print.hash(), times: 0.0, weight: 0.0 });
+                terms.push(Term { text: text.clone(), hash: token.hash(), query_frequency: 0.0, weight: 0.0 });
             }
-            terms[place].times += 1.0;
+            terms[place].query_frequency += 1.0;
         }
 
         let texts: Vec<_> = terms.iter().map(|term| term.text.as_str()).collect();
-        let counts = shelves.iter().map(|shelf| shelf.counts(&texts)).collect::<Result<Vec<_>>>()?;
-        let blocks: u64 = counts.iter().map(|shelf| shelf.blocks).sum();
+        let counts = readers.iter().map(|reader| reader.statistics(&texts)).collect::<Result<Vec<_>>>()?;
+        let blocks: u64 = counts.iter().map(|reader| reader.blocks).sum();
         for (place, term) in terms.iter_mut().enumerate() {
-            let frequency: u64 = counts.iter().map(|shelf| shelf.frequencies[place]).sum();
-            term.weight = if frequency == 0 { 0.0 } else { term.times * rarity(frequency, blocks) };
+            let frequency: u64 = counts.iter().map(|reader| reader.frequencies[place]).sum();
+            term.weight = if frequency == 0 { 0.0 } else { term.query_frequency * idf(frequency, blocks) };
         }
 
         // `high-speed` is found if `high` and `speed` are, and so is `parsehttp` if `parseHttp` is.
-        let is_found = |(_, print): &(String, Print)| terms[places[&print.hash()]].weight > 0.0;
+        let is_found = |(_, token): &(String, TokenHash)| terms[places[&token.hash()]].weight > 0.0;
         let is_unmatched = |word: &&Word| {
             !is_found(&word.terms[0]) && (word.terms.len() == 1 || !word.terms[1..].iter().all(is_found))
         };
         let mut seen = HashSet::default();
         let unmatched = words.iter().filter(is_unmatched).filter(|word| seen.insert(word.terms[0].1.hash()));
-        let unmatched = unmatched.take(MOST_UNMATCHED).map(|word| shorten(word.written, 130)).collect();
+        let unmatched = unmatched.take(MAX_UNMATCHED).map(|word| shorten(word.written, 130)).collect();
 
         terms.retain(|term| term.weight > 0.0);
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        terms.truncate(Self::MOST_TERMS);
-        let in_order = words.iter().flat_map(|word| &word.terms).filter(|(_, print)| print.role() == Role::Word);
+        terms.truncate(Self::MAX_TERMS);
+        let in_order = words.iter().flat_map(|word| &word.terms).filter(|(_, token)| token.role() == Role::Word);
         let in_order: Vec<_> =
-            in_order.map(|(_, print)| terms.iter().position(|term| term.hash == print.hash())).collect();
+            in_order.map(|(_, token)| terms.iter().position(|term| term.hash == token.hash())).collect();
         let mut pairs: Vec<_> = in_order
             .windows(2)
             .filter_map(|pair| Some([pair[0]?, pair[1]?]))
@@ -111,29 +111,33 @@ impl Query {
             .collect();
         pairs.sort_unstable();
         pairs.dedup();
-        pairs.truncate(Self::MOST_TERMS);
+        pairs.truncate(Self::MAX_TERMS);
         let mean_lengths =
-            counts.iter().map(|shelf| (shelf.terms as f32 / shelf.blocks.max(1) as f32).max(1.0)).collect();
+            counts.iter().map(|reader| (reader.terms as f32 / reader.blocks.max(1) as f32).max(1.0)).collect();
         Ok(Self { terms, pairs, unmatched, mean_lengths })
     }
 
     /// For each of `phrases`, how many blocks would have all of its words if words fell by chance.
-    pub fn expected_holders(analyzer: &Analyzer, phrases: &[String], shelves: &[Arc<dyn Shelf>]) -> Result<Vec<f32>> {
+    pub fn expected_holders(
+        analyzer: &Analyzer,
+        phrases: &[String],
+        readers: &[Arc<dyn IndexReader>],
+    ) -> Result<Vec<f32>> {
         let mut analyzer = analyzer.clone();
         let terms_of =
             |phrase: &String| parse(&mut analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect();
         let terms: Vec<Vec<_>> = phrases.iter().map(terms_of).collect();
         let all: Vec<_> = terms.iter().flatten().map(String::as_str).collect();
-        let counts = shelves.iter().map(|shelf| shelf.counts(&all)).collect::<Result<Vec<_>>>()?;
-        let blocks = counts.iter().map(|shelf| shelf.blocks).sum::<u64>() as f32;
+        let counts = readers.iter().map(|reader| reader.statistics(&all)).collect::<Result<Vec<_>>>()?;
+        let blocks = counts.iter().map(|reader| reader.blocks).sum::<u64>() as f32;
         let mut shares = (0..all.len())
-            .map(|place| counts.iter().map(|shelf| shelf.frequencies[place]).sum::<u64>() as f32 / blocks);
+            .map(|place| counts.iter().map(|reader| reader.frequencies[place]).sum::<u64>() as f32 / blocks);
         Ok(terms.iter().map(|phrase| blocks * shares.by_ref().take(phrase.len()).product::<f32>()).collect())
     }
 }
 
 /// BM25's inverse document frequency.
-fn rarity(frequency: u64, blocks: u64) -> f32 {
+fn idf(frequency: u64, blocks: u64) -> f32 {
     (1.0 + (blocks.saturating_sub(frequency) as f32 + 0.5) / (frequency as f32 + 0.5)).ln()
 }
 
@@ -141,10 +145,10 @@ fn rarity(frequency: u64, blocks: u64) -> f32 {
 pub fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Range<usize>, u32)> {
     let mut analyzer = analyzer.clone();
     let wanted: HashSet<_> =
-        parse(&mut analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, print)| print.hash()).collect();
+        parse(&mut analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, token)| token.hash()).collect();
     let mut found = Vec::new();
     for span in words(text) {
-        let hashes = analyzer.word(&text[span.clone()]).1.iter().map(|print| print.hash());
+        let hashes = analyzer.word(&text[span.clone()]).1.iter().map(|token| token.hash());
         found.extend(hashes.filter(|hash| wanted.contains(hash)).map(|hash| (span.clone(), hash)));
     }
     found
@@ -154,20 +158,20 @@ pub fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Rang
 pub fn focus(analyzer: &Analyzer, query: &str, text: &str) -> usize {
     const REACH: usize = 80;
     let found = matching_words(analyzer, query, text);
-    let mut times = HashMap::<u32, f32>::default();
-    found.iter().for_each(|(_, hash)| *times.entry(*hash).or_default() += 1.0);
+    let mut term_frequencies = HashMap::<u32, f32>::default();
+    found.iter().for_each(|(_, hash)| *term_frequencies.entry(*hash).or_default() += 1.0);
     let worth = |centre: &Range<usize>| {
         let near = found[found.partition_point(|(span, _)| span.end + REACH < centre.start)..].iter();
         let mut hashes: Vec<_> =
             near.take_while(|(span, _)| span.start <= centre.end + REACH).map(|(_, hash)| hash).collect();
         hashes.sort_unstable();
         hashes.dedup();
-        hashes.into_iter().map(|hash| 1.0 + 1.0 / times[hash]).sum::<f32>()
+        hashes.into_iter().map(|hash| 1.0 + 1.0 / term_frequencies[hash]).sum::<f32>()
     };
     let best = found
         .iter()
         .rev()
-        .map(|(span, hash)| (worth(span) + 0.1 / times[hash], span))
+        .map(|(span, hash)| (worth(span) + 0.1 / term_frequencies[hash], span))
         .max_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or(0, |(_, span)| span.start.midpoint(span.end))
 }

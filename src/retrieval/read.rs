@@ -4,14 +4,14 @@ use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 
 use super::{
-    Library,
+    Searcher,
     block::Block,
     key::{Filter, Key},
 };
 use crate::text::{first_chars, quoted, suggestion};
 
 /// More than a document of the largest size has.
-const MOST_BLOCKS: usize = 5000;
+const MAX_BLOCKS: usize = 5000;
 
 #[derive(Default)]
 pub struct Reading {
@@ -24,7 +24,7 @@ pub struct Reading {
     pub backlinks: Vec<String>,
 }
 
-impl Library<'_> {
+impl Searcher<'_> {
     pub fn read(&self, id: &str) -> Result<Reading> {
         let Some(blocks) = self.blocks_of(id)? else {
             let near = self.ids_near(id)?;
@@ -36,9 +36,9 @@ impl Library<'_> {
         };
         let first = &blocks[0];
         Ok(Reading {
-            title: first.card.title.clone(),
+            title: first.header.title.clone(),
             text: blocks.iter().map(|block| &*block.text).collect(),
-            path: first.card.path.clone(),
+            path: first.header.path.clone(),
             metadata: first.metadata(),
             links: self.links_from(&blocks)?,
             backlinks: self.links_to(first)?,
@@ -51,8 +51,8 @@ impl Library<'_> {
 
     /// All of a document's blocks, in order.
     pub(super) fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
-        for shelf in &self.shelves {
-            let mut blocks = shelf.lookup(&[Key::id(id)], &Filter::default(), MOST_BLOCKS)?.remove(0);
+        for reader in &self.readers {
+            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), MAX_BLOCKS)?.remove(0);
             blocks.sort_by_key(|block| block.offset);
             blocks.dedup_by_key(|block| block.offset);
             if !blocks.is_empty() {
@@ -66,8 +66,8 @@ impl Library<'_> {
     fn ids_near(&self, id: &str) -> Result<Vec<String>> {
         let (id, mut near) = (first_chars(id, 200), Vec::new());
         for length in [id.len().saturating_sub(2), id.len() * 3 / 4, id.len() / 2, 0] {
-            for shelf in &self.shelves {
-                near.extend(shelf.ids_from(&id[..id.floor_char_boundary(length)], 300)?);
+            for reader in &self.readers {
+                near.extend(reader.ids_from(&id[..id.floor_char_boundary(length)], 300)?);
             }
         }
         let request = crate::contracts::RetrievalRequest { query: id.to_owned(), limit: 30, ..Default::default() };

@@ -1,15 +1,15 @@
 //! Turns a request into a payload within its budget. It sees other parts only through their contracts.
 
-mod likeness;
+mod budget;
+mod duplicates;
 mod packer;
-mod room;
 mod tooling;
 
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use self::{packer::Packer, room::Room};
+use self::{budget::ByteBudget, packer::Packer};
 use crate::{
     contracts::{
         AgentSlice, BYTES_PER_TOKEN, ContextPayload, ContextRequest, GraphLink, GraphView, McpHost, Passage,
@@ -67,27 +67,27 @@ impl ContextRouter {
             "this request needs `max_tokens` of at least {}",
             sufficient(needed, &payload, request)
         );
-        let mut room = Room(budget - json_len(&payload));
-        payload.tool_result = requested.map(|requested| requested.run(host, &mut room));
-        payload.unmatched = room.take_list("unmatched", found.unmatched, budget / 10);
+        let mut unspent = ByteBudget(budget - json_len(&payload));
+        payload.tool_result = requested.map(|requested| requested.run(host, &mut unspent));
+        payload.unmatched = unspent.take_list("unmatched", found.unmatched, budget / 10);
 
         // Then the best passage, so that nothing optional can crowd it out.
         let mut packer = Packer::new(found.results, &session.sent);
-        packer.pack_best(&mut room, |text| self.retriever.focus(&request.query, text));
+        packer.pack_best(&mut unspent, |text| self.retriever.focus(&request.query, text));
         if request.tools == ToolListing::Brief {
-            payload.tools = tooling::brief(&request.query, host, &mut room, budget, self.allow_writes);
+            payload.tools = tooling::brief(&request.query, host, &mut unspent, budget, self.allow_writes);
         }
-        payload.session.repeated = room.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
+        payload.session.repeated = unspent.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
 
         // Links depend on what is packed, so their share is held back if the likely results have any.
         let likely = self.links(packer.ids().take(10), scope.as_deref())?;
-        let held_back = if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(room.0) };
-        room.0 -= held_back;
-        packer.pack_rest(&mut room);
-        room.0 += held_back;
-        payload.links = room.take_list("links", self.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
+        let held_back = if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.0) };
+        unspent.0 -= held_back;
+        packer.pack_rest(&mut unspent);
+        unspent.0 += held_back;
+        payload.links = unspent.take_list("links", self.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
         if held_back > 0 {
-            packer.pack_rest(&mut room);
+            packer.pack_rest(&mut unspent);
         }
 
         payload.session.omitted = packer.omitted();

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Room, likeness::Delivered};
+use super::{ByteBudget, duplicates::Delivered};
 use crate::{
     contracts::{ContextDocument, Passage},
     text::{count_newlines, json_len, stretch_around},
@@ -84,13 +84,13 @@ impl<'a> Packer<'a> {
     }
 
     /// Packs the best passage, cut to the stretch around its `focus` if it cannot fit whole.
-    pub fn pack_best(&mut self, room: &mut Room, focus: impl Fn(&str) -> usize) {
+    pub fn pack_best(&mut self, unspent: &mut ByteBudget, focus: impl Fn(&str) -> usize) {
         while self.packed.is_empty()
             && let Some(best) = self.waiting.first()
         {
             let whole = &best.document;
             let Some(document) =
-                (if json_len(whole) < room.0 { Some(whole.clone()) } else { cut(whole, room.0, &focus) })
+                (if json_len(whole) < unspent.0 { Some(whole.clone()) } else { cut(whole, unspent.0, &focus) })
             else {
                 return;
             };
@@ -100,19 +100,19 @@ impl<'a> Packer<'a> {
             } else if self.delivered.admit(&best.document.text) {
                 self.fingerprints.push(fingerprint(&document));
                 let run = Run::of(Passage { document, ..best });
-                room.0 -= run.bytes;
+                unspent.0 -= run.bytes;
                 self.packed.push(run);
             }
         }
     }
 
-    pub fn pack_rest(&mut self, room: &mut Room) {
+    pub fn pack_rest(&mut self, unspent: &mut ByteBudget) {
         let mut waiting = std::mem::take(&mut self.waiting);
         // A gap that a good passage could not fill is better left than filled with a far worse one.
         let mut least = 0f32;
         waiting.retain(|passage| {
-            let is_done = passage.document.score >= least && self.pack(passage, room);
-            if !is_done && room.0 < SMALL_GAP {
+            let is_done = passage.document.score >= least && self.pack(passage, unspent);
+            if !is_done && unspent.0 < SMALL_GAP {
                 least = least.max(passage.document.score / 2.0);
             }
             !is_done
@@ -121,8 +121,8 @@ impl<'a> Packer<'a> {
     }
 
     /// Tells whether the passage is dealt with: packed, or dropped as a duplicate.
-    fn pack(&mut self, passage: &Passage, room: &mut Room) -> bool {
-        if passage.document.text.len() > room.0 {
+    fn pack(&mut self, passage: &Passage, unspent: &mut ByteBudget) -> bool {
+        if passage.document.text.len() > unspent.0 {
             return false;
         }
         let mut run = Run::of(passage.clone());
@@ -131,12 +131,12 @@ impl<'a> Packer<'a> {
         before.inspect(|&place| run = self.packed[place].then(&run));
         after.inspect(|&place| run = run.then(&self.packed[place]));
         let mut replaced: Vec<_> = before.into_iter().chain(after).collect();
-        let available = room.0 + replaced.iter().map(|&place| self.packed[place].bytes).sum::<usize>();
+        let available = unspent.0 + replaced.iter().map(|&place| self.packed[place].bytes).sum::<usize>();
         if run.bytes > available {
             return false;
         }
         if self.delivered.admit(&passage.document.text) {
-            room.0 = available - run.bytes;
+            unspent.0 = available - run.bytes;
             self.fingerprints.push(fingerprint(&passage.document));
             replaced.sort_unstable();
             replaced.iter().rev().for_each(|&place| _ = self.packed.remove(place));
@@ -170,17 +170,17 @@ impl<'a> Packer<'a> {
 }
 
 /// The part of `whole` around its match that takes less than `room` bytes, if a part worth reading does.
-fn cut(whole: &ContextDocument, room: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
+fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
     const LEAST_TEXT: usize = 40;
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);
     let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };
-    if json_len(&part) > room / 2 {
+    if json_len(&part) > unspent / 2 {
         [&mut part.title, &mut part.heading, &mut part.category, &mut part.source, &mut part.date]
             .into_iter()
             .for_each(String::clear);
     }
-    let text_room = room.checked_sub(json_len(&part)).filter(|&bytes| bytes >= LEAST_TEXT)?;
-    let range = stretch_around(&whole.text, focus(&whole.text), |text| json_len(text) <= text_room);
+    let text_bytes = unspent.checked_sub(json_len(&part)).filter(|&bytes| bytes >= LEAST_TEXT)?;
+    let range = stretch_around(&whole.text, focus(&whole.text), |text| json_len(text) <= text_bytes);
     part.text = whole.text[range.clone()].to_owned();
     part.lines =
         whole.lines.map(|[first, _]| [range.start, range.end].map(|at| first + count_newlines(&whole.text[..at])));

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::Room;
+use super::ByteBudget;
 use crate::{
     contracts::{ContextRequest, Effect, McpHost, OfferedTool, ToolDefinition, ToolResult},
     text::{first_sentence, json_len, json_prefix},
@@ -47,22 +47,22 @@ impl Requested {
         })
     }
 
-    pub fn run(self, host: &dyn McpHost, room: &mut Room) -> ToolResult {
-        let text_room = room.0 - self.least_bytes();
+    pub fn run(self, host: &dyn McpHost, unspent: &mut ByteBudget) -> ToolResult {
+        let text_bytes = unspent.0 - self.least_bytes();
         let outcome = host.call(&self.name, self.arguments).map_err(|error| error.to_string());
         let mut result = ToolResult { tool: self.name, ok: outcome.is_ok(), ..ToolResult::default() };
         match &outcome {
             Ok(json) => result.value = Some(serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into())),
             Err(message) => result.error = Some(message.clone()),
         }
-        if json_len(&result) > room.0 {
+        if json_len(&result) > unspent.0 {
             result.truncated = true;
             match &outcome {
-                Ok(json) => result.value = Some(json_prefix(json, text_room).into()),
-                Err(message) => result.error = Some(json_prefix(message, text_room).into()),
+                Ok(json) => result.value = Some(json_prefix(json, text_bytes).into()),
+                Err(message) => result.error = Some(json_prefix(message, text_bytes).into()),
             }
         }
-        room.take(json_len(&result));
+        unspent.take(json_len(&result));
         result
     }
 }
@@ -77,16 +77,22 @@ pub fn all(host: &dyn McpHost) -> Vec<OfferedTool> {
 }
 
 /// Up to three tools that fit the query, in a sentence each.
-pub fn brief(query: &str, host: &dyn McpHost, room: &mut Room, budget: usize, allow_writes: bool) -> Vec<OfferedTool> {
+pub fn brief(
+    query: &str,
+    host: &dyn McpHost,
+    unspent: &mut ByteBudget,
+    budget: usize,
+    allow_writes: bool,
+) -> Vec<OfferedTool> {
     let summary = |tool: &ToolDefinition| OfferedTool {
         name: tool.name.clone(),
         description: first_sentence(&tool.description),
         input_schema: tool.mounted.then(|| tool.input_schema.clone().into()),
     };
-    let mut share = Room(budget / 4);
+    let mut share = ByteBudget(budget / 4);
     let fits = |tool: &OfferedTool| {
         let bytes = json_len(tool) + 1;
-        bytes <= room.0 && share.take(bytes) && room.take(bytes)
+        bytes <= unspent.0 && share.take(bytes) && unspent.take(bytes)
     };
     let can_be_run = |tool: &ToolDefinition| {
         tool.name != OWN_NAME && (!tool.mounted || allow_writes || tool.effect == Effect::Reads)

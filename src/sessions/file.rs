@@ -5,7 +5,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{LIFETIME, MOST_SESSIONS, MemorySessions, bound};
+use super::{LIFETIME, MAX_SESSIONS, MemorySessions, bound};
 use crate::{
     contracts::{Session, SessionStore},
     files,
@@ -53,8 +53,7 @@ impl FileSessions {
         let mut by_age: Vec<_> =
             own.map(|entry| (entry.metadata().and_then(|found| found.modified()).ok(), entry.path())).collect();
         by_age.sort_by(|a, b| b.cmp(a));
-        for (_, (_, path)) in
-            (1..).zip(by_age).filter(|(place, (used, _))| *place >= MOST_SESSIONS || is_expired(*used))
+        for (_, (_, path)) in (1..).zip(by_age).filter(|(place, (used, _))| *place >= MAX_SESSIONS || is_expired(*used))
         {
             fs::remove_file(path).ok();
         }
@@ -91,12 +90,12 @@ mod tests {
     #[test]
     fn the_folder_stays_bounded_and_other_files_are_left_alone() {
         let folder = tempfile::tempdir().unwrap();
-        for number in 0..MOST_SESSIONS + 5 {
+        for number in 0..MAX_SESSIONS + 5 {
             fs::write(folder.path().join(format!("{number:032x}.{EXTENSION}")), "").unwrap();
         }
         File::create(folder.path().join("my.session")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
         FileSessions::new(folder.path().to_owned()).update("../new", &mut |session| session.turns += 1);
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), MOST_SESSIONS + 1);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), MAX_SESSIONS + 1);
         assert!(folder.path().join("my.session").exists());
     }
 }

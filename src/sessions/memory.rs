@@ -2,7 +2,7 @@ use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 
-use super::{LIFETIME, MOST_SESSIONS, bound};
+use super::{LIFETIME, MAX_SESSIONS, bound};
 use crate::contracts::{Session, SessionStore};
 
 /// Sessions that last as long as the process.
@@ -23,7 +23,7 @@ impl SessionStore for MemorySessions {
                 .filter(|kept| kept.used.elapsed() < LIFETIME)
                 .map(|kept| kept.session)
                 .unwrap_or_default();
-            if all.len() >= MOST_SESSIONS {
+            if all.len() >= MAX_SESSIONS {
                 let idlest = all.values().map(|kept| kept.used).min();
                 all.retain(|_, kept| Some(kept.used) != idlest);
             }
@@ -48,9 +48,9 @@ mod tests {
             store.update(id, &mut |session| (session.turns, turns) = (session.turns + 1, session.turns + 1));
             turns
         };
-        for number in 0..=MOST_SESSIONS as u64 {
+        for number in 0..=MAX_SESSIONS as u64 {
             assert_eq!((next_turn(&number.to_string()), next_turn("busy")), (1, number + 1));
         }
-        assert_eq!((next_turn("0"), store.0.lock().len()), (1, MOST_SESSIONS));
+        assert_eq!((next_turn("0"), store.0.lock().len()), (1, MAX_SESSIONS));
     }
 }

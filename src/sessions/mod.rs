@@ -11,13 +11,13 @@ use crate::contracts::Session;
 /// A session that has been idle this long starts afresh.
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// Past this many, the longest idle go first.
-const MOST_SESSIONS: usize = 1000;
+const MAX_SESSIONS: usize = 1000;
 /// More passages than any model's context holds.
-const MOST_PASSAGES: usize = 5000;
+const MAX_PASSAGES: usize = 5000;
 
 /// By now the conversation has lost its early passages, so it may have them again.
 fn bound(session: &mut Session) {
-    if session.sent.len() > MOST_PASSAGES {
+    if session.sent.len() > MAX_PASSAGES {
         session.sent = Default::default();
     }
 }

@@ -162,11 +162,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::{app::Lifetime, config::Flags, contracts::McpHost};
+    use crate::{app::RunMode, config::Flags, contracts::McpHost};
 
     #[test]
     fn a_panic_is_an_error_result() {
-        let mut boop = Boop::new(&Flags::default(), Lifetime::Command).unwrap();
+        let mut boop = Boop::new(&Flags::default(), RunMode::Command).unwrap();
         boop.registry.tools.push(Arc::new(Tool::new(
             "faulty",
             "Fails.",

@@ -49,5 +49,5 @@ fn search(boop: &Boop, arguments: Arguments) -> Result<Retrieved<ContextDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    boop.knowledge.consult(|library| library.search(&request))
+    boop.knowledge.consult(|searcher| searcher.search(&request))
 }

@@ -44,5 +44,5 @@ fn search_writeups(boop: &Boop, arguments: Arguments) -> Result<Vec<Writeup>> {
         kind: Some(Kind::Document),
         ..Default::default()
     };
-    boop.knowledge.consult(|library| library.writeups(&request, boop.settings.excerpt_chars))
+    boop.knowledge.consult(|searcher| searcher.writeups(&request, boop.settings.excerpt_chars))
 }

@@ -13,7 +13,7 @@ use crate::graph::{
 };
 
 /// Each column costs four bytes a node. Other fields are counted from the nodes' JSON.
-const MOST_COLUMNS: usize = 32;
+const MAX_COLUMNS: usize = 32;
 /// A field with a longer value is prose, which nobody groups by.
 const LONGEST_VALUE: usize = 80;
 
@@ -66,7 +66,7 @@ impl<'a> ColumnsBuilder<'a> {
     fn set(&mut self, row: usize, prefix: &'static str, key: &str, value: &'a RawValue) {
         let place = self.columns.iter().position(|column| column.1 == key && column.0 == prefix);
         if place.is_none() {
-            if self.columns.len() == MOST_COLUMNS || prefix.is_empty() && key.starts_with("data.") {
+            if self.columns.len() == MAX_COLUMNS || prefix.is_empty() && key.starts_with("data.") {
                 return;
             }
             self.columns.push((prefix, key.to_owned(), Some(Growing::default())));

@@ -28,9 +28,9 @@ pub enum Role {
 
 /// A term as the ranker sees it: 30 bits of its hash, and its role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, borsh::BorshSerialize, borsh::BorshDeserialize)]
-pub struct Print(u32);
+pub struct TokenHash(u32);
 
-impl Print {
+impl TokenHash {
     fn new(term: &str, role: Role) -> Self {
         Self((xxh3_64(term.as_bytes()) as u32) << 2 | role as u32)
     }
@@ -50,7 +50,7 @@ impl Print {
 }
 
 pub fn term_hash(term: &str) -> u32 {
-    Print::new(term, Role::Word).hash()
+    TokenHash::new(term, Role::Word).hash()
 }
 
 /// A run of terms in both forms.
@@ -58,7 +58,7 @@ pub fn term_hash(term: &str) -> u32 {
 pub struct Terms {
     /// For an engine: each term, followed by a space.
     pub text: String,
-    pub prints: Vec<Print>,
+    pub tokens: Vec<TokenHash>,
 }
 
 impl Terms {
@@ -67,7 +67,7 @@ impl Terms {
         if !term.is_empty() {
             self.text.push_str(term);
             self.text.push(' ');
-            self.prints.push(Print::new(term, role));
+            self.tokens.push(TokenHash::new(term, role));
         }
     }
 }
@@ -84,8 +84,8 @@ pub struct Analyzer {
 #[derive(Clone, Copy)]
 enum Memo {
     /// Most words are one short term, which is kept here to save two trips to memory.
-    Plain { print: Print, length: u8, text: [u8; 14] },
-    /// The start and end of its terms in `known`: text first, then prints.
+    Plain { token: TokenHash, length: u8, text: [u8; 14] },
+    /// The start and end of its terms in `known`: text first, then tokens.
     Compound([u32; 4]),
 }
 
@@ -108,44 +108,44 @@ impl Analyzer {
     pub fn key_terms(&self, text: &str) -> foldhash::HashSet<u32> {
         self.clone()
             .terms(text)
-            .prints
+            .tokens
             .into_iter()
-            .filter(|print| print.role() != Role::Stopword)
-            .map(Print::hash)
+            .filter(|token| token.role() != Role::Stopword)
+            .map(TokenHash::hash)
             .collect()
     }
 
-    pub fn each_print(&mut self, text: &str, mut visit: impl FnMut(Print)) {
+    pub fn each_token(&mut self, text: &str, mut visit: impl FnMut(TokenHash)) {
         words(text).for_each(|span| self.word(&text[span]).1.iter().copied().for_each(&mut visit));
     }
 
     pub fn append(&mut self, text: &str, terms: &mut Terms) {
         for span in words(text) {
-            let (text, prints) = self.word(&text[span]);
+            let (text, tokens) = self.word(&text[span]);
             terms.text.push_str(text);
-            terms.prints.extend_from_slice(prints);
+            terms.tokens.extend_from_slice(tokens);
         }
     }
 
     /// [`Self::word`], term by term.
-    pub fn terms_of(&mut self, word: &str) -> Vec<(String, Print)> {
-        let (text, prints) = self.word(word);
-        text.split(' ').map(str::to_owned).zip(prints.iter().copied()).collect()
+    pub fn terms_of(&mut self, word: &str) -> Vec<(String, TokenHash)> {
+        let (text, tokens) = self.word(word);
+        text.split(' ').map(str::to_owned).zip(tokens.iter().copied()).collect()
     }
 
     /// The terms of one of [`words`].
-    pub fn word(&mut self, word: &str) -> (&str, &[Print]) {
+    pub fn word(&mut self, word: &str) -> (&str, &[TokenHash]) {
         let key = xxh3_64(word.as_bytes());
         if !self.memo.contains_key(&key) {
             self.memorize(key, word);
         }
         match &self.memo[&key] {
-            Memo::Plain { print, length, text } => {
-                (str::from_utf8(&text[..usize::from(*length)]).unwrap_or_default(), std::slice::from_ref(print))
+            Memo::Plain { token, length, text } => {
+                (str::from_utf8(&text[..usize::from(*length)]).unwrap_or_default(), std::slice::from_ref(token))
             }
             Memo::Compound(bounds) => {
-                let [text_start, text_end, prints_start, prints_end] = bounds.map(|at| at as usize);
-                (&self.known.text[text_start..text_end], &self.known.prints[prints_start..prints_end])
+                let [text_start, text_end, tokens_start, tokens_end] = bounds.map(|at| at as usize);
+                (&self.known.text[text_start..text_end], &self.known.tokens[tokens_start..tokens_end])
             }
         }
     }
@@ -156,16 +156,16 @@ impl Analyzer {
             self.memo.clear();
             self.known = Terms::default();
         }
-        let (text_start, prints_start) = (self.known.text.len(), self.known.prints.len());
+        let (text_start, tokens_start) = (self.known.text.len(), self.known.tokens.len());
         self.learn(word);
         let (term, mut text) = (&self.known.text.as_bytes()[text_start..], [0; 14]);
-        let memo = match self.known.prints[prints_start..] {
-            [print] if term.len() <= text.len() => {
+        let memo = match self.known.tokens[tokens_start..] {
+            [token] if term.len() <= text.len() => {
                 text[..term.len()].copy_from_slice(term);
-                Memo::Plain { print, length: term.len() as u8, text }
+                Memo::Plain { token, length: term.len() as u8, text }
             }
             _ => Memo::Compound(
-                [text_start, self.known.text.len(), prints_start, self.known.prints.len()].map(|at| at as u32),
+                [text_start, self.known.text.len(), tokens_start, self.known.tokens.len()].map(|at| at as u32),
             ),
         };
         self.memo.insert(key, memo);
@@ -278,11 +278,11 @@ mod tests {
         }
 
         #[test]
-        fn any_text_gives_one_print_a_term_and_the_memo_changes_nothing(text in "(\\PC|[ _+#.a1-]){0,40}") {
+        fn any_text_gives_one_token_a_term_and_the_memo_changes_nothing(text in "(\\PC|[ _+#.a1-]){0,40}") {
             let mut analyzer = Analyzer::new(Default::default());
             let (first, again) = (analyzer.terms(&text), analyzer.terms(&text));
-            prop_assert_eq!(first.text.split_ascii_whitespace().count(), first.prints.len());
-            prop_assert_eq!((first.text, first.prints), (again.text, again.prints));
+            prop_assert_eq!(first.text.split_ascii_whitespace().count(), first.tokens.len());
+            prop_assert_eq!((first.text, first.tokens), (again.text, again.tokens));
         }
     }
 }

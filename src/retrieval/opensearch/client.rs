@@ -106,7 +106,7 @@ impl Client {
                             .map_err(|_| self.failure("did not answer with JSON. Check `retrieval.url`"));
                     }
                     last = format!("answered {status}: {}", reason(&json.unwrap_or_default()["error"]));
-                    if !is_passing(status.as_u16().into()) {
+                    if !is_retryable(status.as_u16().into()) {
                         break;
                     }
                 }
@@ -154,7 +154,7 @@ impl Client {
 }
 
 /// Whether an HTTP status says that trying again may help.
-pub fn is_passing(status: u64) -> bool {
+pub fn is_retryable(status: u64) -> bool {
     matches!(status, 429 | 502..=504)
 }
 

@@ -8,19 +8,19 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use super::{
-    ABOUT_ID, About, OpenSearchShelf,
-    client::{Body, Client, FOR_LOADING, is_passing, reason},
-    shelf::hits,
+    ABOUT_ID, About, OpenSearchReader,
+    client::{Body, Client, FOR_LOADING, is_retryable, reason},
+    reader::hits,
 };
 use crate::{
     cache::Progress,
     corpus::{Corpus, CorpusReport, Discard, Document, Manifest, Origin, Sink},
-    retrieval::Shelver,
+    retrieval::BlockBuilder,
 };
 
 const BATCH_BYTES: usize = 4 << 20;
 
-/// Counts of blocks.
+/// TermStatistics of blocks.
 #[derive(Default)]
 pub struct Loaded {
     pub sent: usize,
@@ -28,19 +28,19 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-impl OpenSearchShelf {
-    pub fn load(&self, corpus: &Corpus, shelver: Shelver, rebuild: bool, progress: &Progress) -> Result<Loaded> {
+impl OpenSearchReader {
+    pub fn load(&self, corpus: &Corpus, builder: BlockBuilder, rebuild: bool, progress: &Progress) -> Result<Loaded> {
         // A broken source must leave its last good copy in service, so all are read once before anything is sent.
         read(corpus, &mut Discard, &Progress::default())?;
         let stored = self.stored_about()?;
         *self.about.lock() = None;
         if let Some(about) = stored.filter(|about| !rebuild && about.format == self.format) {
-            return self.fill(&self.index, self.digests()?, Some(&about), (corpus, shelver, progress));
+            return self.fill(&self.index, self.digests()?, Some(&about), (corpus, builder, progress));
         }
         let own_prefix = format!("{}-boop-", self.index);
         let fresh = format!("{own_prefix}{}", uuid::Uuid::new_v4().simple());
         self.manage(&Method::PUT, &[&fresh], &Body::Json(self.layout()))?;
-        let loaded = self.fill(&fresh, HashMap::default(), None, (corpus, shelver, progress));
+        let loaded = self.fill(&fresh, HashMap::default(), None, (corpus, builder, progress));
         let loaded = loaded.inspect_err(|_| _ = self.manage(&Method::DELETE, &[&fresh], &Body::None))?;
 
         // One atomic step, so that readers see the old index or the new.
@@ -100,11 +100,11 @@ impl OpenSearchShelf {
         index: &str,
         unseen: HashMap<String, String>,
         old: Option<&About>,
-        (corpus, shelver, progress): (&Corpus, Shelver, &Progress),
+        (corpus, builder, progress): (&Corpus, BlockBuilder, &Progress),
     ) -> Result<Loaded> {
         let about = About { format: self.format.clone(), ..About::default() };
         let mut loader =
-            Loader { client: &self.client, index, shelver, unseen, about, batch: Vec::new(), batch_bytes: 0, sent: 0 };
+            Loader { client: &self.client, index, builder, unseen, about, batch: Vec::new(), batch_bytes: 0, sent: 0 };
         let report = read(corpus, &mut loader, progress)?;
         let gone = std::mem::take(&mut loader.unseen);
         gone.keys().try_for_each(|place| loader.queue(format!("{}\n", json!({"delete": {"_id": place}}))))?;
@@ -126,7 +126,7 @@ fn read(corpus: &Corpus, sink: &mut dyn Sink, progress: &Progress) -> Result<Cor
 struct Loader<'a> {
     client: &'a Client,
     index: &'a str,
-    shelver: Shelver,
+    builder: BlockBuilder,
     /// What the cluster has that the corpus has not been seen to, yet.
     unseen: HashMap<String, String>,
     about: About,
@@ -160,7 +160,7 @@ impl Loader<'_> {
                 let outcome = item.get("index").unwrap_or(&item["delete"]);
                 match outcome.get("error") {
                     None => {}
-                    Some(_) if outcome["status"].as_u64().is_some_and(is_passing) => self.batch.push(action),
+                    Some(_) if outcome["status"].as_u64().is_some_and(is_retryable) => self.batch.push(action),
                     Some(error) => bail!(self.client.failure(format_args!("rejected a document: {}", reason(error)))),
                 }
             }
@@ -178,9 +178,9 @@ impl Sink for Loader<'_> {
     fn add(&mut self, _: Origin, document: Document) -> Result<()> {
         self.about.documents += 1;
         self.about.passages += document.passages.len();
-        for (number, entry) in self.shelver.entries(&document).into_iter().enumerate() {
+        for (number, entry) in self.builder.entries(&document).into_iter().enumerate() {
             self.about.blocks += 1;
-            self.about.terms += entry.block.prints.len() as u64;
+            self.about.terms += entry.block.tokens.len() as u64;
             let (bytes, keys) = (entry.block.to_bytes(), entry.keys.iter().map(|key| key.as_str()).collect::<Vec<_>>());
             // An id may be longer than the 512 bytes that OpenSearch allows its own.
             let place = format!("{:032x}-{number:05}", xxh3_128(document.id.as_bytes()));

@@ -3,11 +3,11 @@
 
 mod client;
 mod load;
-mod shelf;
+mod reader;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{load::Loaded, shelf::OpenSearchShelf};
+pub use self::{load::Loaded, reader::OpenSearchReader};
 
 /// The id of the one document in an index that is not a block, but holds [`About`].
 const ABOUT_ID: &str = "about";

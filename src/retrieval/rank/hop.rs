@@ -10,7 +10,7 @@ const SOURCES: usize = 3;
 const SHARE: f32 = 0.75;
 /// A page that links to everything says little about any one link, so past this many they count for less.
 const FULL_LINKS: f32 = 4.0;
-const MOST_REFERENCES: usize = 400;
+const MAX_REFERENCES: usize = 400;
 
 impl Pool<'_> {
     pub(super) fn follow_links(&mut self) -> Result<()> {
@@ -18,11 +18,11 @@ impl Pool<'_> {
         let mut offers = Vec::new();
         for &(source, score) in &sources {
             let (references, closeness): (Vec<_>, Vec<_>) = self.references_of(source).into_iter().unzip();
-            let targets = self.library.resolve(&references, &self.hits[source].card().id, self.filter)?;
+            let targets = self.searcher.resolve(&references, &self.hits[source].header().id, self.filter)?;
             let spread = (FULL_LINKS / targets.len() as f32).min(1.0).sqrt();
             for target in targets {
                 let share = SHARE * spread * closeness[target.reference] * target.certainty * score / sources[0].1;
-                offers.extend(self.add(target.block, target.shelf).map(|place| (place, share, source)));
+                offers.extend(self.add(target.block, target.reader).map(|place| (place, share, source)));
             }
         }
         // Only its best link counts for a document, or a page that all others link to would always win.
@@ -42,7 +42,7 @@ impl Pool<'_> {
             references.extend(Reference::all_in(&scored.block, index).map(|reference| (reference, closeness)));
         }
         references.sort_by(|a, b| b.1.total_cmp(&a.1));
-        references.truncate(MOST_REFERENCES);
+        references.truncate(MAX_REFERENCES);
         references
     }
 }

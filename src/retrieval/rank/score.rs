@@ -1,10 +1,10 @@
-//! Scores one block, and each of its passages, from its prints.
+//! Scores one block, and each of its passages, from its tokens.
 //!
 //! The score is BM25 over features: each term of the query, and each pair of neighbouring terms, once
 //! for being adjacent in the text and once for being near.
 
 use crate::retrieval::{
-    analyzer::{Print, Role},
+    analyzer::{Role, TokenHash},
     block::Block,
     query::Query,
 };
@@ -48,7 +48,7 @@ pub struct Scorer<'a> {
     query: &'a Query,
     /// The terms', then two for each pair.
     weights: Vec<f32>,
-    /// Rules out most prints with one look, by the low bits of their hash.
+    /// Rules out most tokens with one look, by the low bits of their hash.
     maybe_wanted: [bool; 1024],
 }
 
@@ -64,19 +64,19 @@ impl<'a> Scorer<'a> {
         Self { query, weights, maybe_wanted }
     }
 
-    pub fn score(&self, block: Block, shelf: usize) -> Scored {
-        let mean_length = self.query.mean_lengths[shelf];
+    pub fn score(&self, block: Block, reader: usize) -> Scored {
+        let mean_length = self.query.mean_lengths[reader];
         let mut in_head = vec![0.0; self.weights.len()];
-        self.count(&block.prints[..block.head_len as usize], &mut in_head);
+        self.count(&block.tokens[..block.head_len as usize], &mut in_head);
         let (mut features, mut in_passage) = (in_head.clone(), in_head.clone());
         let (mut start, mut best, mut passages) =
             (block.head_len as usize, 0f32, Vec::with_capacity(block.passages.len()));
-        for slot in &block.passages {
-            let prints =
-                &block.prints[std::mem::replace(&mut start, slot.prints_end as usize)..slot.prints_end as usize];
+        for span in &block.passages {
+            let tokens =
+                &block.tokens[std::mem::replace(&mut start, span.tokens_end as usize)..span.tokens_end as usize];
             in_passage.copy_from_slice(&in_head);
-            self.count(prints, &mut in_passage);
-            if slot.is_link_list() {
+            self.count(tokens, &mut in_passage);
+            if span.is_link_list() {
                 in_passage
                     .iter_mut()
                     .zip(&in_head)
@@ -87,36 +87,36 @@ impl<'a> Scorer<'a> {
                 .zip(in_passage.iter().zip(&in_head))
                 .for_each(|(sum, (both, head))| *sum += both - head);
             // A scrap is not a better answer for being short.
-            let length = (prints.len() as f32 / PASSAGE_TERMS).max(0.5);
+            let length = (tokens.len() as f32 / PASSAGE_TERMS).max(0.5);
             let score = self.bm25(&in_passage, length);
             best = best.max(score);
             passages.push(score - self.bm25(&in_head, length));
         }
-        let whole = self.bm25(&features, block.prints.len() as f32 / mean_length);
+        let whole = self.bm25(&features, block.tokens.len() as f32 / mean_length);
         let score = if block.passage_count > 1 { (1.0 - BEST_PASSAGE) * whole + BEST_PASSAGE * best } else { whole };
         Scored { score: score + NAMED * self.named(&block), passages, features, block }
     }
 
     /// The weight of the title's terms, if the query has every one of them.
     fn named(&self, block: &Block) -> f32 {
-        let words = block.prints[..block.name_len as usize].iter().filter(|print| print.role() == Role::Word);
-        words.map(|print| Some(self.query.terms[self.term_of(*print)?].weight)).sum::<Option<f32>>().unwrap_or(0.0)
+        let words = block.tokens[..block.name_len as usize].iter().filter(|token| token.role() == Role::Word);
+        words.map(|token| Some(self.query.terms[self.term_of(*token)?].weight)).sum::<Option<f32>>().unwrap_or(0.0)
     }
 
-    fn term_of(&self, print: Print) -> Option<usize> {
-        self.maybe_wanted[print.hash() as usize % 1024]
-            .then(|| self.query.terms.iter().position(|term| term.hash == print.hash()))?
+    fn term_of(&self, token: TokenHash) -> Option<usize> {
+        self.maybe_wanted[token.hash() as usize % 1024]
+            .then(|| self.query.terms.iter().position(|term| term.hash == token.hash()))?
     }
 
-    fn count(&self, prints: &[Print], features: &mut [f32]) {
+    fn count(&self, tokens: &[TokenHash], features: &mut [f32]) {
         let (terms, pairs) = features.split_at_mut(self.query.terms.len());
         // Where each term was last seen, in words other than stopwords, from 1.
-        let (mut seen_at, mut position) = ([0; Query::MOST_TERMS], 0);
-        for &print in prints {
-            position += u32::from(print.role() == Role::Word);
-            let Some(term) = self.term_of(print) else { continue };
+        let (mut seen_at, mut position) = ([0; Query::MAX_TERMS], 0);
+        for &token in tokens {
+            position += u32::from(token.role() == Role::Word);
+            let Some(term) = self.term_of(token) else { continue };
             terms[term] += 1.0;
-            if print.role() != Role::Word {
+            if token.role() != Role::Word {
                 continue;
             }
             for (&[first, second], pair) in self.query.pairs.iter().zip(pairs.chunks_exact_mut(2)) {
@@ -138,11 +138,15 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn bm25(&self, features: &[f32], relative_length: f32) -> f32 {
-        self.weights.iter().zip(features).map(|(weight, &times)| weight * saturation(times, relative_length)).sum()
+        self.weights
+            .iter()
+            .zip(features)
+            .map(|(weight, &term_frequency)| weight * saturation(term_frequency, relative_length))
+            .sum()
     }
 }
 
 /// BM25's credit for having a term so many `times`, in a text this much longer than the mean.
-pub fn saturation(times: f32, relative_length: f32) -> f32 {
-    times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * relative_length))
+pub fn saturation(term_frequency: f32, relative_length: f32) -> f32 {
+    term_frequency * (K1 + 1.0) / (term_frequency + K1 * (1.0 - B + B * relative_length))
 }

@@ -21,7 +21,7 @@ impl Pool<'_> {
         for scored in self.hits.iter().map(|hit| &hit.blocks[0]) {
             if let Some(thread) = &scored.block.thread {
                 let sums = wholes.entry(&thread.parent).or_insert_with(|| vec![0.0; scored.features.len()]);
-                sums.iter_mut().zip(&scored.features).for_each(|(sum, times)| *sum += times);
+                sums.iter_mut().zip(&scored.features).for_each(|(sum, term_frequency)| *sum += term_frequency);
             }
         }
         let context = |place: usize| {
@@ -41,11 +41,11 @@ impl Pool<'_> {
     /// Brings in the parts on either side of the best `count` hits: an answer often has none of its question's words.
     fn add_neighbors(&mut self, count: usize) -> Result<()> {
         let leaders = self.leaders(count);
-        for (number, shelf) in self.library.shelves.iter().enumerate() {
-            let own = leaders.iter().map(|&place| &self.hits[place]).filter(|hit| hit.shelf == number);
+        for (number, reader) in self.searcher.readers.iter().enumerate() {
+            let own = leaders.iter().map(|&place| &self.hits[place]).filter(|hit| hit.reader == number);
             let ids = own.filter_map(|hit| hit.blocks[0].block.thread.as_ref()).flat_map(|thread| thread.neighbors());
             let keys: Vec<_> = ids.filter(|id| !self.places.contains_key(*id)).map(Key::id).collect();
-            for block in shelf.lookup(&keys, self.filter, 1)?.into_iter().flatten() {
+            for block in reader.lookup(&keys, self.filter, 1)?.into_iter().flatten() {
                 self.add(block, number);
             }
         }

@@ -8,20 +8,20 @@ use super::store::{Commit, Store};
 use crate::{
     cache::{self, Derived, FolderWatch, Progress, Refresh},
     corpus::{Corpus, CorpusReport, Discard, Listing, Manifest, SourceKind},
-    retrieval::{Shelf, Shelver},
+    retrieval::{BlockBuilder, IndexReader},
 };
 
 /// Enough for 100,000 documents to be one segment, which is the quickest to search.
 const WRITER_HEAP: usize = 200 << 20;
 
 pub struct CorpusView {
-    pub shelf: Arc<dyn Shelf>,
+    pub reader: Arc<dyn IndexReader>,
     pub report: CorpusReport,
 }
 
 pub struct CorpusIndex {
     corpus: Corpus,
-    shelver: Shelver,
+    builder: BlockBuilder,
     store: Store,
     commit: Option<Commit<Manifest>>,
     /// A command that answers once has no use for file events.
@@ -31,12 +31,12 @@ pub struct CorpusIndex {
 }
 
 impl CorpusIndex {
-    pub fn new(corpus: Corpus, shelver: Shelver, cache_root: &Path, wants_events: bool) -> Self {
+    pub fn new(corpus: Corpus, builder: BlockBuilder, cache_root: &Path, wants_events: bool) -> Self {
         let store = Store::new(
-            cache::folder_for(cache_root, "corpus", &(&corpus, shelver.index_chars, shelver.analyzer.language())),
+            cache::folder_for(cache_root, "corpus", &(&corpus, builder.index_chars, builder.analyzer.language())),
             WRITER_HEAP,
         );
-        Self { corpus, shelver, store, commit: None, wants_events, watch: None, source_is_missing: false }
+        Self { corpus, builder, store, commit: None, wants_events, watch: None, source_is_missing: false }
     }
 
     /// What an update would report, and whether the index needs none. Writes nothing.
@@ -77,7 +77,7 @@ impl CorpusIndex {
         let mut report = commit.notes.report(&self.corpus, listings);
         report.warnings.extend(self.store.warning());
         report.warnings.extend(self.watch.as_ref().and_then(FolderWatch::failure).cloned());
-        CorpusView { shelf: commit.shelf.clone(), report }
+        CorpusView { reader: commit.reader.clone(), report }
     }
 }
 
@@ -107,7 +107,7 @@ impl Derived for CorpusIndex {
             return Ok(view);
         }
         let base = self.commit.as_ref().filter(|_| !job.rebuild);
-        let commit = self.store.write(base, self.shelver.clone(), |sink| {
+        let commit = self.store.write(base, self.builder.clone(), |sink| {
             let mut manifest = base.map(|commit| commit.notes.clone()).unwrap_or_default();
             manifest.update(&listings, sink, &job.progress)?;
             Ok(manifest)

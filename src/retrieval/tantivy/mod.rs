@@ -2,7 +2,7 @@
 
 mod corpus_index;
 mod directory;
-mod shelf;
+mod reader;
 mod store;
 mod top;
 

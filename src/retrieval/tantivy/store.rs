@@ -16,12 +16,12 @@ use tantivy::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BLOCK, KEYS, ORIGIN, TERMS, directory::IndexFolder, schema, shelf::TantivyShelf};
+use super::{BLOCK, KEYS, ORIGIN, TERMS, directory::IndexFolder, reader::TantivyReader, schema};
 use crate::{
     cache,
     corpus::{Document, Origin, Sink},
     files,
-    retrieval::Shelver,
+    retrieval::BlockBuilder,
 };
 
 pub struct Store {
@@ -34,7 +34,7 @@ pub struct Store {
 
 /// One commit, with the notes that its writer left about what is in it.
 pub struct Commit<N> {
-    pub shelf: Arc<TantivyShelf>,
+    pub reader: Arc<TantivyReader>,
     pub notes: N,
     payload: Payload,
 }
@@ -100,9 +100,9 @@ impl Store {
         let payload = Payload::of(&index)?;
         let notes = directory.atomic_read(&payload.notes_file())?;
         ensure!(xxh3_64(&notes) == payload.notes_hash, "its notes fail their checksum");
-        let shelf = Arc::new(TantivyShelf::open(&index)?);
+        let reader = Arc::new(TantivyReader::open(&index)?);
         ensure!(Payload::of(&index)? == payload, "it changed while it was opened");
-        Ok(Commit { shelf, notes: borsh::from_slice(&notes)?, payload })
+        Ok(Commit { reader, notes: borsh::from_slice(&notes)?, payload })
     }
 
     /// Waits for this process's turn to write. If the folder cannot be written, moves to memory.
@@ -128,7 +128,7 @@ impl Store {
     pub fn write<N: BorshSerialize + BorshDeserialize>(
         &self,
         base: Option<&Commit<N>>,
-        shelver: Shelver,
+        builder: BlockBuilder,
         fill: impl FnOnce(&mut dyn Sink) -> Result<N>,
     ) -> Result<Commit<N>> {
         let write = || {
@@ -143,7 +143,7 @@ impl Store {
             if base.is_none() {
                 writer.delete_all_documents()?;
             }
-            let mut sink = Writer { writer, shelver, base: base.map(|commit| &*commit.shelf) };
+            let mut sink = Writer { writer, builder, base: base.map(|commit| &*commit.reader) };
             let notes = borsh::to_vec(&fill(&mut sink)?)?;
 
             let payload = Payload { version: cache::FORMAT.into(), number, notes_hash: xxh3_64(&notes) };
@@ -178,13 +178,13 @@ const LOCK: &str = "lock";
 
 struct Writer<'a> {
     writer: IndexWriter,
-    shelver: Shelver,
-    base: Option<&'a TantivyShelf>,
+    builder: BlockBuilder,
+    base: Option<&'a TantivyReader>,
 }
 
 impl Sink for Writer<'_> {
     fn add(&mut self, origin: Origin, document: Document) -> Result<()> {
-        for entry in self.shelver.entries(&document) {
+        for entry in self.builder.entries(&document) {
             let block = entry.block.to_bytes();
             let mut indexed = TantivyDocument::with_capacity(entry.terms.len() + block.len() + 256);
             indexed.add_text(TERMS, &entry.terms);

@@ -34,7 +34,7 @@ impl Cursor {
         while self.doc() < end {
             let (docs, frequencies) = (&self.postings.docs()[self.at..], &self.postings.freqs()[self.at..]);
             let count = docs.partition_point(|&doc| doc < end);
-            docs[..count].iter().zip(frequencies).for_each(|(&doc, &times)| visit(doc, times));
+            docs[..count].iter().zip(frequencies).for_each(|(&doc, &term_frequency)| visit(doc, term_frequency));
             self.at += count;
             if count == docs.len() {
                 self.postings.advance();
@@ -43,7 +43,7 @@ impl Cursor {
         }
     }
 
-    fn times_in(&mut self, doc: DocId) -> u32 {
+    fn term_frequency_in(&mut self, doc: DocId) -> u32 {
         if self.doc() < doc {
             self.at = self.postings.seek(doc);
         }
@@ -87,10 +87,10 @@ impl Top {
             let Some(start) = leading.iter().map(Cursor::doc).min().filter(|&doc| doc != TERMINATED) else { return };
             for cursor in leading {
                 let weight = cursor.weight;
-                cursor.drain(start.saturating_add(WINDOW as u32).min(TERMINATED), |doc, times| {
+                cursor.drain(start.saturating_add(WINDOW as u32).min(TERMINATED), |doc, term_frequency| {
                     let slot = (doc - start) as usize % WINDOW;
-                    scores[slot] +=
-                        weight * saturation(times as f32, self.relative_lengths[lengths.fieldnorm_id(doc) as usize]);
+                    scores[slot] += weight
+                        * saturation(term_frequency as f32, self.relative_lengths[lengths.fieldnorm_id(doc) as usize]);
                     touched[slot / 64] |= 1 << (slot % 64);
                 });
             }
@@ -108,7 +108,7 @@ impl Top {
                         }
                         score += cursor.weight
                             * saturation(
-                                cursor.times_in(doc) as f32,
+                                cursor.term_frequency_in(doc) as f32,
                                 self.relative_lengths[lengths.fieldnorm_id(doc) as usize],
                             );
                     }
@@ -149,14 +149,14 @@ mod tests {
     #[test]
     fn pruning_finds_the_scores_that_scoring_everything_does() {
         // Term `n` is in about one block in 2^n.
-        let times = |block: u32, term: usize| {
+        let term_frequency = |block: u32, term: usize| {
             let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&block.to_le_bytes(), term as u64);
             if hash.trailing_zeros() as usize >= term { 1 + (hash >> 62) as usize } else { 0 }
         };
         let (index, blocks) = (Index::create_in_ram(schema()), 3 * WINDOW as u32);
         let mut writer = index.writer_with_num_threads(1, 15_000_000).unwrap();
         for block in 0..blocks {
-            writer.add_document(doc!(TERMS => (0..12).map(|term| format!("t{term} ").repeat(times(block, term))).collect::<String>())).unwrap();
+            writer.add_document(doc!(TERMS => (0..12).map(|term| format!("t{term} ").repeat(term_frequency(block, term))).collect::<String>())).unwrap();
         }
         writer.commit().unwrap();
         let segment = index.reader().unwrap().searcher().segment_reader(0).clone();
@@ -165,7 +165,7 @@ mod tests {
 
         proptest!(crate::seeded(64), |(terms in prop::collection::btree_set(0..12usize, 1..8), limit in 1..40usize, step in 1..9u32)| {
             let weight = |term: usize| 0.1 + term as f32;
-            let score = |block: u32| terms.iter().map(|&term| weight(term) * saturation(times(block, term) as f32, lengths.fieldnorm(block) as f32 / 5.0)).sum::<f32>();
+            let score = |block: u32| terms.iter().map(|&term| weight(term) * saturation(term_frequency(block, term) as f32, lengths.fieldnorm(block) as f32 / 5.0)).sum::<f32>();
             let cursor = |&term: &usize| {
                 let found = postings.read_block_postings(&Term::from_field_text(TERMS, &format!("t{term}")), IndexRecordOption::WithFreqs);
                 Some(Cursor::new(found.unwrap()?, weight(term)))

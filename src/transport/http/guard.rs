@@ -16,7 +16,7 @@ use super::{CALL_LIMIT, IDLE_LIMIT, Options, routes::Refusal};
 use crate::transport::MESSAGE_LIMIT;
 
 /// More calls than this wait their turn.
-const MOST_CALLS: usize = 64;
+const MAX_CALLS: usize = 64;
 
 pub struct Guard {
     token: Option<String>,
@@ -40,7 +40,7 @@ impl Guard {
             token: options.token,
             own_names,
             is_on_loopback: address.is_loopback(),
-            turns: Arc::new(Semaphore::new(MOST_CALLS)),
+            turns: Arc::new(Semaphore::new(MAX_CALLS)),
         }
     }
 

@@ -11,7 +11,7 @@ use super::{
     key::Filter,
     query::{Query, check_query, focus},
     rank::{Hit, Scored, rank},
-    shelf::Shelf,
+    reader::IndexReader,
 };
 use crate::{
     contracts::{CallError, ContextDocument, Passage, RetrievalRequest, Retrieved},
@@ -19,10 +19,10 @@ use crate::{
     text::{first_chars, stretch_around},
 };
 
-pub struct Library<'a> {
+pub struct Searcher<'a> {
     pub analyzer: &'a Analyzer,
     /// Where two have the same id, the earlier one's document is shown.
-    pub shelves: Vec<Arc<dyn Shelf>>,
+    pub readers: Vec<Arc<dyn IndexReader>>,
     pub stale: bool,
     /// Ids that can be read, but are never results.
     pub hidden: Vec<String>,
@@ -45,9 +45,9 @@ pub struct Writeup {
     stale: bool,
 }
 
-impl<'a> Library<'a> {
+impl<'a> Searcher<'a> {
     pub fn new(analyzer: &'a Analyzer) -> Self {
-        Self { analyzer, shelves: Vec::new(), stale: false, hidden: Vec::new(), outage: None }
+        Self { analyzer, readers: Vec::new(), stale: false, hidden: Vec::new(), outage: None }
     }
 
     /// Each document once, with its best passage.
@@ -68,7 +68,7 @@ impl<'a> Library<'a> {
     pub fn writeups(&self, request: &RetrievalRequest, excerpt_chars: usize) -> Result<Vec<Writeup>> {
         let writeup = |hit: &Hit| {
             let Scored { block, .. } = &hit.blocks[0];
-            let loaded = if block.is_partial() { self.blocks_of(&block.card.id)? } else { None };
+            let loaded = if block.is_partial() { self.blocks_of(&block.header.id)? } else { None };
             let text = loaded
                 .as_ref()
                 .map_or_else(|| block.text.clone(), |blocks| blocks.iter().map(|block| &*block.text).collect());
@@ -81,13 +81,13 @@ impl<'a> Library<'a> {
             let excerpt = stretch_around(&text, centre, |part| first_chars(part, excerpt_chars).len() == part.len());
             Ok(Writeup {
                 score: rounded(hit.score),
-                title: block.card.title.clone(),
-                category: block.card.category.clone(),
-                source: block.card.source.clone(),
+                title: block.header.title.clone(),
+                category: block.header.category.clone(),
+                source: block.header.source.clone(),
                 outcome: field("outcome"),
                 difficulty: field("difficulty").unwrap_or_default(),
                 excerpt: text[excerpt].to_owned(),
-                id: block.card.id.clone(),
+                id: block.header.id.clone(),
                 stale: self.stale,
             })
         };
@@ -101,7 +101,7 @@ impl<'a> Library<'a> {
     ) -> Result<Retrieved<T>> {
         check_query(&request.query)?;
         let filter = Filter::of(request)?;
-        let query = Query::new(self.analyzer, &request.query, &self.shelves)?;
+        let query = Query::new(self.analyzer, &request.query, &self.readers)?;
         let hits = rank(self, &query, &filter, request.limit)?;
         // "Nothing matched" would be a lie when something could not be searched.
         if let Some(outage) = self.outage.as_ref().filter(|_| hits.is_empty()) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     analyzer::{Analyzer, Terms},
-    block::{Block, Card, Slot, StoredLink, Thread},
+    block::{Block, DocumentHeader, PassageSpan, StoredLink, Thread},
     key::Key,
     mentions,
 };
@@ -28,20 +28,20 @@ pub struct Entry {
 }
 
 #[derive(Clone)]
-pub struct Shelver {
+pub struct BlockBuilder {
     pub analyzer: Analyzer,
     /// Index only this many characters of each text.
     pub index_chars: Option<usize>,
 }
 
-impl Shelver {
+impl BlockBuilder {
     pub fn entries(&mut self, document: &Document) -> Vec<Entry> {
         let (spans, (head, name_len)) = (&document.passages, self.head(document));
         let parent = document.field("parent");
         let template = Block {
-            card: card(document),
+            header: header(document),
             passage_count: spans.len() as u32,
-            head_len: head.prints.len() as u32,
+            head_len: head.tokens.len() as u32,
             name_len,
             thread: (!parent.is_empty() && document.kind == Kind::Document)
                 .then(|| Thread { parent, neighbors: document.neighbors.clone() }),
@@ -56,7 +56,7 @@ impl Shelver {
         }
         // Nearly every document is one block, which `repeat_n` gives the originals.
         let shared = std::iter::repeat_n(
-            Entry { block: Block { prints: head.prints, ..template }, terms: head.text, keys: Key::all_of(document) },
+            Entry { block: Block { tokens: head.tokens, ..template }, terms: head.text, keys: Key::all_of(document) },
             ranges.len(),
         );
         let (indexed_end, mut line) =
@@ -81,9 +81,9 @@ impl Shelver {
         let (spans, is_first) = (&document.passages[passages.clone()], passages.start == 0);
         let offset = if is_first { 0 } else { spans[0].range.start };
         let end = document.passages.get(passages.end).map_or(text.len(), |next| next.range.start);
-        let mut terms = Terms { text: terms, prints: block.prints };
+        let mut terms = Terms { text: terms, tokens: block.tokens };
         terms.text.reserve(end - offset);
-        terms.prints.reserve((end - offset) / 5);
+        terms.tokens.reserve((end - offset) / 5);
 
         let mut counted = offset;
         for (index, span) in spans.iter().enumerate() {
@@ -97,7 +97,7 @@ impl Shelver {
             *line += count_newlines(&text[std::mem::replace(&mut counted, span.range.start)..span.range.start]);
             // A bare heading answers nothing, so its terms count for the passage below it.
             let is_bare = span.heading_len == span.range.len() && index + 1 < spans.len();
-            block.passages.push(Slot {
+            block.passages.push(PassageSpan {
                 start: (span.range.start - offset) as u32,
                 end: (span.range.end - offset) as u32,
                 lines: if span.range.is_empty() {
@@ -107,10 +107,10 @@ impl Shelver {
                 },
                 heading: span.heading.clone(),
                 link_bytes: 0,
-                prints_end: if is_bare {
-                    block.passages.last().map_or(block.head_len, |slot| slot.prints_end)
+                tokens_end: if is_bare {
+                    block.passages.last().map_or(block.head_len, |span| span.tokens_end)
                 } else {
-                    terms.prints.len() as u32
+                    terms.tokens.len() as u32
                 },
             });
         }
@@ -144,7 +144,7 @@ impl Shelver {
             offset: offset as u32,
             first_passage: passages.start as u32,
             text: text[offset..end].to_owned(),
-            prints: terms.prints,
+            tokens: terms.tokens,
             ..block
         };
         Entry { block, terms: terms.text, keys }
@@ -152,10 +152,10 @@ impl Shelver {
 
     /// The terms that describe the whole document, and how many of the first are its name.
     fn head(&mut self, document: &Document) -> (Terms, u32) {
-        let mut terms = Terms { text: String::with_capacity(256), prints: Vec::with_capacity(48) };
+        let mut terms = Terms { text: String::with_capacity(256), tokens: Vec::with_capacity(48) };
         let mut add = |text: &str| {
             self.analyzer.append(first_chars(text, 1000), &mut terms);
-            terms.prints.len() as u32
+            terms.tokens.len() as u32
         };
         let (title, name) = (document.title.trim(), mentions::name_in(&document.title));
         let name_len = add(name);
@@ -179,9 +179,9 @@ impl Shelver {
     }
 }
 
-fn card(document: &Document) -> Card {
+fn header(document: &Document) -> DocumentHeader {
     let field = |key| shorten(&document.field(key), 500);
-    Card {
+    DocumentHeader {
         id: document.id.clone(),
         kind: document.kind as u8,
         title: shorten(&document.title, 500),
@@ -205,7 +205,7 @@ mod tests {
         fn stored_blocks_hold_the_whole_text_and_cite_its_lines(pieces in prop::collection::vec(("(\n|\n\n|\n# | )", "[a貘 ]{0,9}", 0..400usize), 0..30)) {
             let text: String = pieces.iter().map(|(mark, word, times)| format!("{mark}{}", word.repeat(*times))).collect();
             let document = Document { file: Some("f".into()), ..Document::new("d".into(), String::new(), text.clone(), Default::default()) };
-            let entries = Shelver { analyzer: Analyzer::new(Default::default()), index_chars: None }.entries(&document);
+            let entries = BlockBuilder { analyzer: Analyzer::new(Default::default()), index_chars: None }.entries(&document);
             let (lines, mut whole) = (text.split('\n').collect::<Vec<_>>(), String::new());
             for entry in entries {
                 let block = Block::from_end_of(&entry.block.to_bytes()).unwrap();

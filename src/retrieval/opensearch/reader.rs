@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     cache, config,
-    retrieval::{Block, Counts, Filter, Key, Language, Query, Shelf},
+    retrieval::{Block, Filter, IndexReader, Key, Language, Query, TermStatistics},
 };
 
 const ABOUT_LIFETIME: Duration = Duration::from_secs(2);
 
-pub struct OpenSearchShelf {
+pub struct OpenSearchReader {
     pub(super) client: Client,
     /// An alias, which a rebuild moves.
     pub index: String,
@@ -27,7 +27,7 @@ pub struct OpenSearchShelf {
     pub(super) about: Mutex<Option<(Instant, About)>>,
 }
 
-impl OpenSearchShelf {
+impl OpenSearchReader {
     /// Opens no connection.
     pub fn new(settings: &config::OpenSearch, language: Language) -> Result<Self> {
         let format = format!("format {}, {}", cache::FORMAT, language.name());
@@ -110,22 +110,22 @@ fn filtered(wanted: Value, filter: &Filter) -> Value {
     json!({"bool": {"must": wanted, "filter": filter.groups.iter().map(|group| any_of(group)).collect::<Vec<_>>(), "must_not": any_of(&filter.without)}})
 }
 
-impl Shelf for OpenSearchShelf {
-    fn counts(&self, terms: &[&str]) -> Result<Counts> {
+impl IndexReader for OpenSearchReader {
+    fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
         let about = self.about()?;
         let responses = self.search(
             terms.iter().map(|term| json!({"size": 0, "track_total_hits": true, "query": {"term": {"terms": term}}})),
         )?;
         let frequencies =
             responses.iter().map(|response| response["hits"]["total"]["value"].as_u64().unwrap_or(0)).collect();
-        Ok(Counts { blocks: about.blocks, terms: about.terms, frequencies })
+        Ok(TermStatistics { blocks: about.blocks, terms: about.terms, frequencies })
     }
 
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
         let clauses: Vec<_> = query
             .terms
             .iter()
-            .map(|term| json!({"term": {"terms": {"value": term.text, "boost": term.times}}}))
+            .map(|term| json!({"term": {"terms": {"value": term.text, "boost": term.query_frequency}}}))
             .collect();
         let search = json!({
             "size": limit, "query": filtered(json!({"bool": {"should": clauses}}), filter),

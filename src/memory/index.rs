@@ -15,16 +15,18 @@ use crate::{
     cache,
     corpus::Document,
     graph::Node,
-    retrieval::{Analyzer, Block, Counts, Filter, Key, Query, Shelf, Shelver, saturation, term_hash},
+    retrieval::{
+        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Query, TermStatistics, saturation, term_hash,
+    },
 };
 
 /// A process that has had to analyse this many entries at once saves the next one the trouble.
 const WORTH_SAVING: usize = 1000;
 
-pub struct JournalShelf {
+pub struct JournalIndex {
     journal: Arc<Journal>,
     cache_file: PathBuf,
-    shelver: Mutex<Shelver>,
+    builder: Mutex<BlockBuilder>,
     index: RwLock<Index>,
 }
 
@@ -36,13 +38,13 @@ struct Index {
     keys: Vec<OnceLock<Vec<Key>>>,
 }
 
-impl JournalShelf {
+impl JournalIndex {
     pub fn new(journal: Arc<Journal>, analyzer: Analyzer, cache_root: &Path) -> Self {
         let cache_file = Self::cache_folder(&journal, cache_root).join("postings");
         Self {
             journal,
             cache_file,
-            shelver: Mutex::new(Shelver { analyzer, index_chars: None }),
+            builder: Mutex::new(BlockBuilder { analyzer, index_chars: None }),
             index: RwLock::default(),
         }
     }
@@ -63,7 +65,7 @@ impl JournalShelf {
     }
 
     fn catch_up(&self, index: &mut Index, epoch: u64, entries: &Entries) {
-        let analyzer = &mut self.shelver.lock().analyzer;
+        let analyzer = &mut self.builder.lock().analyzer;
         let settings = format!("{} {:?}", cache::FORMAT, analyzer.language());
         let seal_of = |count| Some(xxhash_rust::xxh3::xxh3_64_with_seed(settings.as_bytes(), entries.digest(count)?));
         if index.epoch != Some(epoch) {
@@ -79,7 +81,7 @@ impl JournalShelf {
             let node = entries.overlay.node(number as u32).and_then(|node| Node::parse(&node.json).ok());
             node.iter()
                 .flat_map(|node| [node.label(), node.text()])
-                .for_each(|text| analyzer.each_print(&text, |print| hashes.push(print.hash())));
+                .for_each(|text| analyzer.each_token(&text, |token| hashes.push(token.hash())));
             index.postings.push(&hashes);
             hashes.clear();
         }
@@ -98,7 +100,7 @@ impl JournalShelf {
     fn blocks(&self, entries: &Entries, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
         let indexed = numbers
             .filter_map(|number| document(entries, number))
-            .flat_map(|document| self.shelver.lock().entries(&document));
+            .flat_map(|document| self.builder.lock().entries(&document));
         indexed.map(|entry| entry.block).collect()
     }
 }
@@ -119,14 +121,14 @@ fn document(entries: &Entries, number: u32) -> Option<Document> {
     Some(Node::parse(&node.json).ok()?.to_document(authored.map(|(_, link)| &*link.target)))
 }
 
-impl Shelf for JournalShelf {
-    fn counts(&self, terms: &[&str]) -> Result<Counts> {
+impl IndexReader for JournalIndex {
+    fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
         Ok(self.with_index(|entries, index| {
             let frequency = |term: &&str| {
                 let having = || index.postings.having(term_hash(term));
                 if having().any(|(number, _)| entries.is_live(number)) { having().count() as u64 } else { 0 }
             };
-            Counts {
+            TermStatistics {
                 blocks: index.postings.lengths.len() as u64,
                 terms: index.postings.terms,
                 frequencies: terms.iter().map(frequency).collect(),
@@ -139,9 +141,12 @@ impl Shelf for JournalShelf {
             let mean_length = index.postings.terms as f32 / index.postings.lengths.len() as f32;
             let mut scores = HashMap::<u32, f32>::default();
             for term in &query.terms {
-                for (number, times) in index.postings.having(term.hash) {
+                for (number, term_frequency) in index.postings.having(term.hash) {
                     *scores.entry(number).or_default() += term.weight
-                        * saturation(times as f32, index.postings.lengths[number as usize] as f32 / mean_length);
+                        * saturation(
+                            term_frequency as f32,
+                            index.postings.lengths[number as usize] as f32 / mean_length,
+                        );
                 }
             }
             // Scores are positive, so their bits sort as they do. Of two equals, the newer comes first.

@@ -10,9 +10,9 @@ use super::{
     query::Query,
 };
 
-/// One shelf's share of the statistics that BM25 needs.
+/// One reader's share of the statistics that BM25 needs.
 #[derive(Clone, Debug, Default)]
-pub struct Counts {
+pub struct TermStatistics {
     pub blocks: u64,
     pub terms: u64,
     /// For each term asked about, how many blocks have it.
@@ -20,8 +20,8 @@ pub struct Counts {
 }
 
 /// An index of blocks.
-pub trait Shelf: Send + Sync {
-    fn counts(&self, terms: &[&str]) -> Result<Counts>;
+pub trait IndexReader: Send + Sync {
+    fn statistics(&self, terms: &[&str]) -> Result<TermStatistics>;
 
     /// The `limit` blocks that pass `filter` and score highest by BM25, in any order.
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>>;
@@ -33,7 +33,7 @@ pub trait Shelf: Send + Sync {
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>>;
 }
 
-/// A shelf's files cannot be read; rebuilding it will help.
+/// A reader's files cannot be read; rebuilding it will help.
 #[derive(Debug)]
 pub struct Damaged(pub String);
 

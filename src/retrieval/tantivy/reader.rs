@@ -24,11 +24,11 @@ use crate::{
         block::Block,
         key::{Filter, Key},
         query::Query,
-        shelf::{Counts, Damaged, Shelf},
+        reader::{Damaged, IndexReader, TermStatistics},
     },
 };
 
-pub struct TantivyShelf {
+pub struct TantivyReader {
     segments: Vec<Segment>,
     /// Deleted blocks count until a merge drops them, as they do in tantivy's term frequencies.
     blocks: u64,
@@ -91,7 +91,7 @@ impl Segment {
     }
 }
 
-impl TantivyShelf {
+impl TantivyReader {
     pub fn open(index: &Index) -> Result<Self> {
         let segments = index.searchable_segments()?.iter().map(Segment::open).collect::<Result<Vec<_>>>()?;
         let blocks = segments.iter().map(|segment| u64::from(segment.reader.max_doc())).sum();
@@ -159,10 +159,10 @@ impl TantivyShelf {
     }
 }
 
-impl Shelf for TantivyShelf {
-    fn counts(&self, terms: &[&str]) -> Result<Counts> {
+impl IndexReader for TantivyReader {
+    fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
         let frequencies = guarded(|| terms.iter().map(|term| self.frequency(term)).collect())?;
-        Ok(Counts { blocks: self.blocks, terms: self.terms, frequencies })
+        Ok(TermStatistics { blocks: self.blocks, terms: self.terms, frequencies })
     }
 
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {

@@ -2,9 +2,9 @@ use crate::text::json_len;
 
 /// The bytes of a budget that are not spent yet.
 #[derive(Clone, Copy)]
-pub struct Room(pub usize);
+pub struct ByteBudget(pub usize);
 
-impl Room {
+impl ByteBudget {
     /// Spends `bytes`, if there are that many.
     pub fn take(&mut self, bytes: usize) -> bool {
         self.0.checked_sub(bytes).inspect(|&left| self.0 = left).is_some()
@@ -17,7 +17,7 @@ impl Room {
         items: impl IntoIterator<Item = T>,
         most: usize,
     ) -> Vec<T> {
-        let mut share = Room(self.0.min(most));
+        let mut share = ByteBudget(self.0.min(most));
         let before = share.0;
         if !share.take(r#","":[]"#.len() + key.len()) {
             return Vec::new();
