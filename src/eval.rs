@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{corpus::scalar_text, files, text::quoted};
+use crate::{files, json::scalar_text, text::quoted};
 
 /// nDCG and MRR look this deep.
 pub const DEPTH: usize = 10;

@@ -6,8 +6,9 @@ use serde_json::Value;
 use super::Knowledge;
 use crate::{
     contracts::{AgentSlice, GraphLink, GraphView},
-    corpus::scalar_text,
     graph::{Graph, Link, Node},
+    json::scalar_text,
+    retrieval::{Filter, Key},
 };
 
 /// Bounds the work at a hub whose links are nearly all out of scope.
@@ -29,11 +30,14 @@ impl GraphView for Knowledge {
     }
 
     fn links(&self, ids: &[&str], scope: Option<&[String]>, limit: usize) -> Result<Vec<Vec<GraphLink>>> {
+        let filter = Filter::scoped(scope);
         let touching = |graph: Graph, id: &str| {
             let is_in_scope = |node| {
                 let cluster = || Node::parse(graph.node_json(node)).ok()?.scope();
-                scope
-                    .is_none_or(|scope| cluster().is_none_or(|cluster| scope.iter().any(|allowed| *allowed == cluster)))
+                scope.is_none() || {
+                    let own = Key::scope(cluster().as_deref());
+                    filter.admits(|key| *key == own)
+                }
             };
             let edges = graph.find(id).into_iter().flat_map(|node| graph.edges(node)).take(MAX_EXAMINED);
             let links = edges

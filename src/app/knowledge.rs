@@ -169,22 +169,22 @@ impl Knowledge {
             let current = keeper.current(self.patience)?;
             let report = &current.view.report;
             searcher.outage = report.problems.first().filter(|_| report.documents() == 0).cloned();
-            searcher.readers.push(current.view.reader.clone());
+            searcher.indexes.readers.push(current.view.reader.clone());
             searcher.stale |= current.stale;
         }
-        searcher.readers.extend(self.cluster.clone().map(|cluster| cluster as _));
+        searcher.indexes.readers.extend(self.cluster.clone().map(|cluster| cluster as _));
         if let Some(keeper) = &self.snapshot {
             let current = keeper.current(self.patience.map(|limit| limit.saturating_sub(start.elapsed())))?;
             match &current.view.served {
-                Some(served) => searcher.readers.push(served.reader.clone()),
+                Some(served) => searcher.indexes.readers.push(served.reader.clone()),
                 None => searcher.outage = current.view.problem.clone(),
             }
             searcher.stale |= current.stale;
         }
         let entries = self.journal.entries()?;
-        searcher.hidden.clone_from(&entries.superseded_elsewhere);
+        searcher.indexes.hidden.clone_from(&entries.superseded_elsewhere);
         if entries.overlay.node_numbers() > 0 {
-            searcher.readers.push(self.journal_index.clone());
+            searcher.indexes.readers.push(self.journal_index.clone());
         }
         Ok(searcher)
     }

@@ -1,18 +1,28 @@
 //! The steps from the sources' parts to a whole snapshot.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::{
-    Dropped, Object, Parts, each_string, each_text, object,
+    parts::{Object, Parts, each_string, each_text, object, text},
     plan::{Layer, Plan},
-    text, walls,
+    walls,
 };
-use crate::{corpus::wikilinks, graph::Link};
+use crate::{
+    document::{Address, AddressBook, Choices, wikilinks},
+    graph::Link,
+};
 
 const SPINE: &str = "spine";
 /// A `data` string longer than this is a dump: a document that should have been split up.
 const DUMP_CHARS: usize = 4000;
+
+#[derive(Default)]
+pub struct Dropped {
+    pub walled: usize,
+    pub repeated: usize,
+    pub dangling: usize,
+}
 
 pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &mut Vec<String>) -> (Value, Dropped) {
     let root = &plan.root;
@@ -32,7 +42,7 @@ pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &m
         nodes.iter().filter_map(|node| Some((text(node, "parent").filter(|parent| !parent.is_empty())?, id(node)))),
     );
     if plan.wikilinks {
-        add_links(&mut links, Link::AUTHORED, authored(&mut nodes, &ids).into_iter());
+        add_links(&mut links, Link::AUTHORED, authored(&mut nodes).into_iter());
     }
     let dangling = links
         .extract_if(.., |link| {
@@ -40,8 +50,8 @@ pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &m
         })
         .count();
 
-    let (mut layers, mut declared) =
-        (plan.layers.clone(), HashSet::from_iter(plan.layers.iter().map(|layer| layer.name.clone())));
+    let mut layers = plan.layers.clone();
+    let mut declared: HashSet<_> = layers.iter().map(|layer| layer.name.clone()).collect();
     let in_use = nodes.iter().filter_map(|node| text(node, "layer"));
     layers.extend(in_use.filter(|name| declared.insert(name.clone())).map(|name| Layer { name, ..Layer::default() }));
 
@@ -51,7 +61,8 @@ pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &m
     }));
     meta.retain(|_, value| !value.is_null());
     let mut snapshot = json!({"booboo": "1.0", "meta": meta});
-    (snapshot["nodes"], snapshot["links"]) = (nodes.into(), links.into());
+    snapshot["nodes"] = nodes.into();
+    snapshot["links"] = links.into();
     (snapshot, Dropped { walled, repeated, dangling })
 }
 
@@ -75,15 +86,17 @@ fn add_links(links: &mut Vec<Object>, link_type: &str, pairs: impl Iterator<Item
 }
 
 /// The pairs that `[[id]]` and `[[label]]` join.
-fn authored(nodes: &mut [Object], ids: &HashSet<String>) -> Vec<(String, String)> {
-    let by_label: HashMap<_, _> =
-        nodes.iter().rev().filter_map(|node| Some((text(node, "label")?, id(node)))).collect();
+fn authored(nodes: &mut [Object]) -> Vec<(String, String)> {
+    let mut book = AddressBook::default();
+    for node in nodes.iter() {
+        book.add(&id(node), text(node, "label").map(Address::Label));
+    }
     let mut pairs = Vec::new();
     for node in nodes {
         let source = id(node);
         each_text(node, &mut |text| {
-            let targets = wikilinks(text).filter_map(|(_, name)| ids.get(name).or_else(|| by_label.get(name)));
-            pairs.extend(targets.map(|target| (source.clone(), target.clone())));
+            let targets = wikilinks(text).filter_map(|(_, name)| book.target_of(&Choices::node_named(name)));
+            pairs.extend(targets.map(|target| (source.clone(), target.to_owned())));
         });
     }
     pairs

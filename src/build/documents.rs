@@ -3,14 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde_json::json;
 
-use super::{Parts, object, plan::Plan};
+use super::{
+    parts::{Parts, object},
+    plan::Plan,
+};
 use crate::{
     cache::Progress,
     config::Source,
-    corpus::{Address, Corpus, Document, Manifest, Origin, Sink},
+    corpus::{Corpus, Manifest, Origin, Sink},
+    document::{AddressBook, Document},
     files,
     graph::Link,
     text::quoted,
@@ -56,19 +60,17 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
 }
 
 /// The ids of the documents that links join, each pair once.
-fn pairs(documents: &[Document]) -> Vec<(&str, &str)> {
-    let mut answering = HashMap::<Address, &str>::default();
+fn pairs(documents: &[Document]) -> Vec<(String, String)> {
+    let mut book = AddressBook::default();
     for document in documents {
-        for address in document.addresses().into_iter().chain([Address::Id(document.id.clone())]) {
-            answering.entry(address).or_insert(&document.id);
-        }
+        book.add(&document.id, document.addresses());
     }
-    let (mut pairs, mut seen) = (Vec::new(), HashSet::default());
+    let mut pairs = Vec::new();
     for document in documents {
-        let targets =
-            document.links.iter().filter_map(|link| link.choices.iter().find_map(|choice| answering.get(choice)));
+        let mut seen = HashSet::from_iter([&*document.id]);
+        let targets = document.links.iter().filter_map(|link| book.target_of(&link.choices));
         pairs.extend(
-            targets.map(|&target| (&*document.id, target)).filter(|&pair| pair.0 != pair.1 && seen.insert(pair)),
+            targets.filter(|target| seen.insert(target)).map(|target| (document.id.clone(), target.to_owned())),
         );
     }
     pairs

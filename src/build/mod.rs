@@ -2,6 +2,7 @@
 
 mod assemble;
 mod documents;
+mod parts;
 mod plan;
 mod postgres;
 mod walls;
@@ -12,28 +13,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
-use serde_json::{Map, Value};
 
-use self::plan::{Plan, Source};
+use self::{
+    assemble::Dropped,
+    parts::{Parts, text},
+    plan::{Plan, Source},
+};
 use crate::{cache::Stamp, files, graph};
-
-type Object = Map<String, Value>;
-
-/// Nodes and links in the shape of a snapshot's.
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object with `nodes` and `links`")]
-struct Parts {
-    nodes: Vec<Object>,
-    links: Vec<Object>,
-}
-
-#[derive(Default)]
-pub struct Dropped {
-    pub walled: usize,
-    pub repeated: usize,
-    pub dangling: usize,
-}
 
 pub struct Built {
     pub snapshot: PathBuf,
@@ -46,7 +32,8 @@ pub struct Built {
 /// A failure leaves the old snapshot as it was.
 pub fn build(build_file: &Path) -> Result<Built> {
     let plan = Plan::load(build_file)?;
-    let (mut parts, mut warnings) = (Parts::default(), Vec::new());
+    let mut parts = Parts::default();
+    let mut warnings = Vec::new();
     for (number, source) in plan.sources.iter().enumerate() {
         let more = match source {
             Source::Json { path } => read_json(path),
@@ -93,29 +80,4 @@ fn replace(path: &Path, json: &str) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     files::sync_parent(path)
-}
-
-fn text(object: &Object, key: &str) -> Option<String> {
-    crate::corpus::scalar_text(object.get(key)?).map(String::from)
-}
-
-fn object(value: Value) -> Object {
-    if let Value::Object(keys) = value { keys } else { Object::new() }
-}
-
-/// Visits every string in `value`, however deep.
-fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
-    match value {
-        Value::String(text) => visit(text),
-        Value::Array(members) => members.iter_mut().for_each(|member| each_string(member, visit)),
-        Value::Object(members) => members.values_mut().for_each(|member| each_string(member, visit)),
-        _ => {}
-    }
-}
-
-/// Visits a node's label, and the strings of its `data`.
-fn each_text(node: &mut Object, visit: &mut dyn FnMut(&mut String)) {
-    node.iter_mut()
-        .filter(|(key, _)| matches!(key.as_str(), "label" | "data"))
-        .for_each(|(_, value)| each_string(value, visit));
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::each_string;
+use super::parts::each_string;
 use crate::{
     config::{Expander, Trust, typed},
     files,

@@ -3,9 +3,10 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{Object, each_text, text};
+use super::parts::{Object, each_text, text};
 use crate::{
-    corpus::{scalar_text, wikilinks},
+    document::wikilinks,
+    json::{self, scalar_text},
     text::quoted,
 };
 
@@ -18,7 +19,7 @@ pub fn apply(walls: &[String], nodes: &mut Vec<Object>, warnings: &mut Vec<Strin
     let mut is_walled = |node: &mut Object| {
         let mark = node.get_mut("data").and_then(|data| data.as_object_mut()?.shift_remove(MARK));
         let values = node.get("cluster").into_iter().chain(&mark);
-        let members = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let members = values.flat_map(json::members);
         let clusters: Vec<_> = members.filter_map(scalar_text).collect();
         let applies = |wall: &String| clusters.iter().any(|cluster| cluster.trim().eq_ignore_ascii_case(wall.trim()));
         unused.retain(|wall| !applies(wall));

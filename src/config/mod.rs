@@ -4,6 +4,7 @@ mod adapters;
 mod expand;
 mod file;
 mod journal;
+mod source;
 
 use std::{
     env,
@@ -18,6 +19,7 @@ pub use self::{
     adapters::{Adapters, OpenSearch, Server, Telemetry},
     expand::{Expander, Trust},
     file::typed,
+    source::Source,
 };
 use crate::{files, text::quoted};
 
@@ -59,25 +61,6 @@ impl Flags {
     /// `None` if neither the flag nor its variable says.
     pub fn read_only(&self) -> Result<Option<bool>> {
         if self.no_write { Ok(Some(true)) } else { switch("BOOBOO_READONLY") }
-    }
-}
-
-/// One entry of the corpus.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
-    pub path: PathBuf,
-    pub name: String,
-    pub include: Vec<String>,
-    pub exclude: Vec<String>,
-}
-
-impl Source {
-    /// A source that takes everything at the absolute `path`, and is named after it.
-    pub fn at(path: &Path) -> Self {
-        let goes_up = path.components().any(|part| part == std::path::Component::ParentDir);
-        let path = if goes_up { files::resolve(path) } else { files::tidy(path) };
-        let name = path.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned());
-        Self { path, name, include: Vec::new(), exclude: Vec::new() }
     }
 }
 
@@ -146,7 +129,7 @@ impl Settings {
             journal,
             other_journals: journals,
             read_only: lacks_journal || flags.read_only()?.unwrap_or(file.read_only),
-            corpus: distinct(corpus)?,
+            corpus: source::distinct(corpus)?,
             index_dir: flags
                 .index_dir
                 .as_deref()
@@ -224,23 +207,4 @@ fn count_in(name: &str) -> Result<Option<usize>> {
 fn user_folder(which: fn(&etcetera::base_strategy::Xdg) -> PathBuf) -> Result<PathBuf> {
     let folders = etcetera::base_strategy::Xdg::new().context("cannot find your home folder. Set HOME")?;
     Ok(which(&folders).join("boop"))
-}
-
-/// Drops exact repeats, and refuses two sources whose documents would share ids.
-fn distinct(sources: Vec<Source>) -> Result<Vec<Source>> {
-    let mut kept: Vec<Source> = Vec::new();
-    for source in sources {
-        match kept.iter().find(|other| other.name == source.name) {
-            None => kept.push(source),
-            Some(other) if *other == source => {}
-            Some(other) => bail!(
-                "two sources are named {}: {} and {}. Set a `name` for one in the config file: \
-                 \"corpus\": [{{\"path\": \"…\", \"name\": \"other\"}}]",
-                quoted(&source.name),
-                other.path.display(),
-                source.path.display(),
-            ),
-        }
-    }
-    Ok(kept)
 }

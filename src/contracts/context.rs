@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{AgentSlice, ContextDocument, GraphLink, is_false};
+use super::{AgentSlice, ContextDocument, GraphLink};
 
 /// The arguments of `get_context`. The field comments are what a model reads in the tool's schema.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -62,7 +62,7 @@ pub struct ContextPayload {
     pub tool_result: Option<ToolResult>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<String>,
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
 }
 
@@ -105,6 +105,6 @@ pub struct ToolResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// `value` or `error` is only the start of the text that did not fit.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
 }

@@ -16,7 +16,3 @@ pub use tools::{CallError, Effect, McpHost, ToolDefinition};
 
 /// A token is this many bytes of UTF-8, whatever the model.
 pub const BYTES_PER_TOKEN: usize = 4;
-
-fn is_false(flag: &bool) -> bool {
-    !flag
-}

@@ -10,7 +10,7 @@ use std::{
 use globset::{Glob, GlobSet};
 use serde::{Deserialize, Serialize};
 
-use super::SIZE_LIMIT;
+use super::read::SIZE_LIMIT;
 use crate::{cache::Stamp, config::Source, files, text::Warnings};
 
 const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".boopignore"];

@@ -13,13 +13,14 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Corpus, Document, SourceKind,
+    Corpus, SourceKind,
     listing::{Listing, Skipped},
+    read::{self, Content},
     records::{RecordFile, Taker},
-    text_file::{self, Content},
 };
 use crate::{
     cache::{GRACE, Progress, Stamp},
+    document::Document,
     text::Warnings,
 };
 
@@ -237,7 +238,7 @@ impl Intake<'_> {
             let outcome = RecordFile { path, name: id, progress: self.progress, warnings: &mut warnings }.read(self);
             self.file.problem = outcome.err().map(|error| format!("{error:#}"));
         } else {
-            match text_file::read(path, id, &mut warnings) {
+            match read::read(path, id, &mut warnings) {
                 Ok(Content::Text(document)) => {
                     self.ids.insert(xxh3_64(id.as_bytes()));
                     self.take(*document);

@@ -11,9 +11,11 @@ use anyhow::{Result, anyhow, bail};
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{Document, SIZE_LIMIT, scalar_text};
+use super::read::SIZE_LIMIT;
 use crate::{
     cache::Progress,
+    document::Document,
+    json::scalar_text,
     text::{Warnings, quoted},
 };
 

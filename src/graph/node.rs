@@ -10,7 +10,8 @@ use serde_json::{Map, Value, value::RawValue};
 
 use crate::{
     contracts::Kind,
-    corpus::{Address, Document, scalar_text},
+    document::{self, Document},
+    json::scalar_text,
 };
 
 /// A JSON object whose values are parsed only when asked for.
@@ -183,10 +184,7 @@ impl<'a> Node<'a> {
         let id = self.id().unwrap_or_default().into_owned();
         let mut document = Document::new(id, self.label().into_owned(), self.text().into_owned(), metadata);
         (document.kind, document.scope) = (self.kind(), self.scope().map(Cow::into_owned));
-        document.links = authored
-            .into_iter()
-            .map(|id| crate::corpus::Link { span: None, choices: vec![Address::Id(id.to_owned())] })
-            .collect();
+        document.links = authored.into_iter().map(document::Link::to_id).collect();
         document
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Compiled, Graph, Node};
+use crate::document::{Address, Choices};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Closeness {
@@ -32,15 +33,21 @@ impl Graph<'_> {
         found.into_iter().take(limit).map(|(.., node)| node).collect()
     }
 
-    /// The node that `[[name]]` means: the one with that id, else the first with exactly that label.
+    /// The node that `[[name]]` means.
     pub fn named(self, name: &str) -> Option<u32> {
-        let labelled = || {
-            let (exact, _) = names_starting(self.base, &name.to_lowercase());
-            let nodes = exact.iter().map(|&name| self.base.ranked()[name as usize / 2]);
-            nodes.filter(|&node| Node::parse(self.base.node(node)).is_ok_and(|parsed| parsed.label() == name)).min()
-        };
-        let added = || self.find(&self.overlay.nodes().find(|(_, node)| &*node.label == name)?.1.id);
-        self.find(name).or_else(labelled).or_else(added)
+        Choices::node_named(name).resolve(|address| match address {
+            Address::Id(id) => self.find(id),
+            Address::Label(label) => self.labelled(label),
+            Address::File(_) | Address::Name(_) => None,
+        })
+    }
+
+    /// The first node with exactly this label.
+    fn labelled(self, label: &str) -> Option<u32> {
+        let (exact, _) = names_starting(self.base, &label.to_lowercase());
+        let nodes = exact.iter().map(|&name| self.base.ranked()[name as usize / 2]);
+        let compiled = nodes.filter(|&node| Node::parse(self.base.node(node)).is_ok_and(|node| node.label() == label));
+        compiled.min().or_else(|| self.find(&self.overlay.nodes().find(|(_, node)| &*node.label == label)?.1.id))
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::{Link, Node};
-use crate::corpus::Document;
+use crate::document::Document;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a snapshot: an object with `meta`, `nodes` and `links`")]

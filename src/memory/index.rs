@@ -13,7 +13,7 @@ use parking_lot::{Mutex, RwLock};
 use super::{Journal, entries::Entries, postings::Postings};
 use crate::{
     cache,
-    corpus::Document,
+    document::Document,
     graph::Node,
     retrieval::{
         Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Query, TermStatistics, saturation, term_hash,
@@ -111,7 +111,7 @@ impl Index {
             self.keys[number as usize]
                 .get_or_init(|| document(entries, number).map(|document| Key::all_of(&document)).unwrap_or_default())
         };
-        filter.groups.iter().all(|group| group.iter().any(|key| keys().contains(key)))
+        filter.admits(|key| keys().contains(key))
     }
 }
 

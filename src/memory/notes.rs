@@ -6,7 +6,7 @@ use serde_json::{Value, json, value::to_raw_value};
 use super::{Journal, entries::content_hash, journal::Decision, line::Line};
 use crate::{
     contracts::Kind,
-    corpus::wikilinks,
+    document::wikilinks,
     graph::{Compiled, Graph, Link, Node},
     text::{first_chars, quoted},
 };

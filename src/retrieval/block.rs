@@ -10,7 +10,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{analyzer::TokenHash, key::Key};
-use crate::contracts::{ContextDocument, Kind};
+use crate::{
+    contracts::{ContextDocument, Kind},
+    document::Choices,
+};
 
 /// What every result says about its document.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
@@ -61,9 +64,9 @@ pub struct Block {
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct StoredLink {
-    /// Among the block's.
+    /// Which of the block's passages has the link.
     pub passage: u32,
-    pub choices: Vec<Key>,
+    pub choices: Choices<Key>,
 }
 
 /// Where a document stands among the parts of a larger whole.

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     contracts::Kind,
-    corpus::Document,
+    document::{Choices, Document},
     text::{count_newlines, first_chars, shorten},
 };
 
@@ -125,9 +125,9 @@ impl BlockBuilder {
             let written = link.span.clone().unwrap_or_default();
             let passage = spans.partition_point(|span| span.range.start <= written.start).saturating_sub(1);
             block.passages[passage].link_bytes += written.len() as u32;
-            let choices: Vec<_> = link.choices.iter().map(Key::address).collect();
+            let choices: Vec<_> = link.choices.0.iter().map(Key::address).collect();
             keys.extend(choices.iter().map(Key::backlink));
-            block.links.push(StoredLink { passage: passage as u32, choices });
+            block.links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
         }
         if !is_first {
             keys.push(Key::continuation());

@@ -1,12 +1,8 @@
 //! Exact-match keys. Every filter and every look-up is expressed in them, so an engine needs no other feature.
 
-use anyhow::{Result, bail};
-use serde_json::Value;
-
 use crate::{
-    contracts::{Kind, RetrievalRequest},
-    corpus::{Address, Document, scalar_text},
-    text::quoted,
+    contracts::Kind,
+    document::{Address, Document},
 };
 
 /// A letter that says what sort of key this is, then its value.
@@ -15,12 +11,12 @@ pub struct Key(String);
 
 impl Key {
     /// Engines limit the length of a term, so a longer value is replaced by its hash.
-    const LONGEST: usize = 300;
+    const MAX_BYTES: usize = 300;
     /// Bounds what one record with a vast list can cost.
     const MAX_PER_DOCUMENT: usize = 10_000;
 
     fn new(sort: char, value: &str) -> Self {
-        if value.len() > Self::LONGEST {
+        if value.len() > Self::MAX_BYTES {
             return Self(format!("#{sort}{:032x}", xxhash_rust::xxh3::xxh3_128(value.as_bytes())));
         }
         let mut key = String::with_capacity(value.len() + 1);
@@ -47,6 +43,7 @@ impl Key {
             Address::Id(id) => Self::id(id),
             Address::File(path) => Self::new('f', path),
             Address::Name(name) => Self::new('n', name),
+            Address::Label(label) => Self::new('L', label),
         }
     }
 
@@ -70,38 +67,35 @@ impl Key {
         Self::new('+', "")
     }
 
-    fn scope(cluster: &str) -> Self {
-        Self::new('b', cluster)
+    /// For the cluster of a memory; `None` is for everything that concerns all agents.
+    pub fn scope(cluster: Option<&str>) -> Self {
+        Self::new('b', cluster.unwrap_or_default())
     }
 
-    fn folder(id: &str) -> Self {
+    pub(super) fn folder(id: &str) -> Self {
         Self::new('p', id)
     }
 
-    fn kind(kind: Kind) -> Self {
+    pub(super) fn kind(kind: Kind) -> Self {
         Self::new('k', &(kind as u8).to_string())
     }
 
-    fn category(category: &str) -> Self {
+    pub(super) fn category(category: &str) -> Self {
         Self::new('c', &category.trim().to_lowercase())
     }
 
-    fn metadata(name: &str, value: &str) -> Self {
+    pub(super) fn metadata(name: &str, value: &str) -> Self {
         Self::new('m', &[name, "=", value].concat())
     }
 
-    fn unsolved() -> Self {
+    pub(super) fn unsolved() -> Self {
         Self::new('s', "")
     }
 
     /// The keys that filters can ask of `document`.
     pub fn all_of(document: &Document) -> Vec<Self> {
         let mut keys = Vec::with_capacity(12);
-        keys.extend([
-            Self::id(&document.id),
-            Self::kind(document.kind),
-            Self::scope(document.scope.as_deref().unwrap_or_default()),
-        ]);
+        keys.extend([Self::id(&document.id), Self::kind(document.kind), Self::scope(document.scope.as_deref())]);
         keys.extend(document.id.match_indices('/').take(64).map(|(at, _)| Self::folder(&document.id[..at])));
         keys.extend(document.values("category").map(|category| Self::category(&category)));
         let outcome = document.field("outcome");
@@ -113,58 +107,5 @@ impl Key {
         }
         keys.truncate(Self::MAX_PER_DOCUMENT);
         keys
-    }
-}
-
-/// Which documents a request may see.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    /// A document needs at least one key of each group.
-    pub groups: Vec<Vec<Key>>,
-    /// It may have none of these.
-    pub without: Vec<Key>,
-}
-
-impl Filter {
-    pub fn of(request: &RetrievalRequest) -> Result<Self> {
-        let mut groups = Vec::new();
-        groups.extend(request.category.iter().map(|category| vec![Key::category(category)]));
-        groups.extend(request.kind.map(|kind| vec![Key::kind(kind)]));
-        groups.extend(
-            request
-                .scope
-                .iter()
-                .map(|clusters| clusters.iter().map(String::as_str).chain([""]).map(Key::scope).collect()),
-        );
-        if let Some(path) = &request.path {
-            let path = path.trim_start_matches("./").trim_end_matches('/');
-            groups.push(vec![Key::id(path), Key::folder(path)]);
-        }
-        for (name, wanted) in request.metadata.iter().filter(|(_, wanted)| !wanted.is_null()) {
-            let members = if let Value::Array(members) = wanted { members } else { std::slice::from_ref(wanted) };
-            let key = |value: &str| match name.as_str() {
-                "id" => Key::id(value),
-                "category" => Key::category(value),
-                _ => Key::metadata(name, value),
-            };
-            let Some(keys) = members.iter().map(|member| Some(key(&scalar_text(member)?))).collect() else {
-                bail!("`where` takes a string, number or boolean for {}, or a list of them", quoted(name));
-            };
-            groups.push(keys);
-        }
-        if groups.len() > 100 || groups.iter().any(|group| group.len() > 1000) {
-            bail!("`where` is limited to 100 keys of 1,000 values each");
-        }
-        Ok(Self { groups, without: Vec::from_iter(request.only_solved.then(Key::unsolved)) })
-    }
-
-    /// The same documents, one block each.
-    pub fn of_first_blocks(&self) -> Self {
-        Self { groups: self.groups.clone(), without: [&self.without[..], &[Key::continuation()]].concat() }
-    }
-
-    /// Whether this is for following links, rather than for reading a document whole.
-    pub fn wants_first_blocks(&self) -> bool {
-        self.without.contains(&Key::continuation())
     }
 }

@@ -5,12 +5,13 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Searcher,
     block::Block,
-    key::{Filter, Key},
+    filter::Filter,
+    indexes::Indexes,
+    key::Key,
     mentions::{self, mentions},
-    query::Query,
 };
+use crate::document::Choices;
 
 /// A name that more documents than this share is no name.
 const MAX_NAMESAKES: usize = 4;
@@ -20,8 +21,7 @@ const MAX_LISTED: usize = 100;
 
 /// A link, or a phrase that may be a title.
 pub struct Reference {
-    /// It leads to the documents at the first of these that has any.
-    choices: Vec<Key>,
+    choices: Choices<Key>,
     /// For a mention: its passage, and its first and last word there.
     place: Option<(usize, [usize; 2])>,
 }
@@ -32,7 +32,7 @@ impl Reference {
         let phrases = mentions(&block.text[block.passages[passage].range()]).into_iter();
         let number = block.first_passage as usize + passage;
         let mention = move |found: mentions::Mention| Self {
-            choices: vec![Key::title(&found.spelling)],
+            choices: Choices(vec![Key::title(&found.spelling)]),
             place: Some((number, found.words)),
         };
         links.map(|link| Self { choices: link.choices.clone(), place: None }).chain(phrases.map(mention))
@@ -49,126 +49,121 @@ impl Reference {
 
 /// A document that a reference leads to.
 pub struct Target {
-    /// Its first.
+    /// The document's first block.
     pub block: Block,
-    pub reader: usize,
-    /// Which of the references.
+    /// Which of the indexes has it.
+    pub index: usize,
+    /// Which of the references leads to it.
     pub reference: usize,
     /// Below 1 if it has namesakes, or if its title is common.
     pub certainty: f32,
 }
 
-impl Searcher<'_> {
-    /// Each document, other than `own_id`, that `references` lead to and that passes `filter`.
-    pub(super) fn resolve(&self, references: &[Reference], own_id: &str, filter: &Filter) -> Result<Vec<Target>> {
-        let mut keys: Vec<_> = references.iter().flat_map(|reference| &reference.choices).cloned().collect();
-        keys.sort_unstable();
-        keys.dedup();
-        let mut found = HashMap::<&Key, Vec<(usize, Block)>>::default();
-        for (number, reader) in self.readers.iter().enumerate().filter(|_| !keys.is_empty()) {
-            for (key, blocks) in keys.iter().zip(reader.lookup(&keys, &filter.of_first_blocks(), MAX_NAMESAKES + 1)?) {
-                for block in blocks {
-                    let known = found.entry(key).or_default();
-                    if known.iter().all(|(_, other)| other.header.id != block.header.id) {
-                        known.push((number, block));
-                    }
+/// Each document, other than `own_id`, that `references` lead to and that passes `filter`.
+pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter: &Filter) -> Result<Vec<Target>> {
+    let mut keys: Vec<_> = references.iter().flat_map(|reference| &reference.choices.0).cloned().collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let mut found = HashMap::<&Key, Vec<(usize, Block)>>::default();
+    for (number, reader) in indexes.readers.iter().enumerate().filter(|_| !keys.is_empty()) {
+        for (key, blocks) in keys.iter().zip(reader.lookup(&keys, &filter.of_first_blocks(), MAX_NAMESAKES + 1)?) {
+            for block in blocks {
+                let known = found.entry(key).or_default();
+                if known.iter().all(|(_, other)| other.header.id != block.header.id) {
+                    known.push((number, block));
                 }
             }
         }
-        let leading = references
-            .iter()
-            .enumerate()
-            .filter_map(|(index, reference)| Some((index, reference.choices.iter().find_map(|key| found.get(key))?)));
-        let leading: Vec<_> = leading.collect();
-        let (mut targets, mut seen) = (Vec::new(), HashSet::from_iter([own_id]));
-        for &(index, namesakes) in leading.iter().filter(|(_, namesakes)| namesakes.len() <= MAX_NAMESAKES) {
-            let reference = &references[index];
-            let is_own_name = reference.place.is_some() && namesakes.iter().any(|(_, block)| block.header.id == own_id);
-            if is_own_name || leading.iter().any(|&(other, _)| reference.is_inside(&references[other])) {
-                continue;
-            }
-            for (reader, block) in namesakes.iter().filter(|(_, block)| seen.insert(&block.header.id)) {
-                targets.push(Target {
-                    block: block.clone(),
-                    reader: *reader,
-                    reference: index,
-                    certainty: 1.0 / namesakes.len() as f32,
-                });
-            }
-        }
-        self.doubt_common_titles(references, &mut targets)?;
-        targets.retain(|target| target.certainty > 0.0);
-        Ok(targets)
     }
-
-    /// A title made of words that many documents use is more likely a coincidence than a mention.
-    fn doubt_common_titles(&self, references: &[Reference], targets: &mut [Target]) -> Result<()> {
-        let mut mentioned: Vec<_> =
-            targets.iter_mut().filter(|target| references[target.reference].place.is_some()).collect();
-        if mentioned.is_empty() {
-            return Ok(());
+    let leading = references
+        .iter()
+        .enumerate()
+        .filter_map(|(index, reference)| Some((index, reference.choices.resolve(|key| found.get(key))?)));
+    let leading: Vec<_> = leading.collect();
+    let mut targets = Vec::new();
+    let mut seen = HashSet::from_iter([own_id]);
+    for &(number, namesakes) in leading.iter().filter(|(_, namesakes)| namesakes.len() <= MAX_NAMESAKES) {
+        let reference = &references[number];
+        let is_own_name = reference.place.is_some() && namesakes.iter().any(|(_, block)| block.header.id == own_id);
+        if is_own_name || leading.iter().any(|&(other, _)| reference.is_inside(&references[other])) {
+            continue;
         }
-        let names: Vec<_> =
-            mentioned.iter().map(|target| mentions::name_in(&target.block.header.title).to_owned()).collect();
-        for (target, holders) in
-            mentioned.iter_mut().zip(Query::expected_holders(self.analyzer, &names, &self.readers)?)
-        {
-            target.certainty *= if holders > 5.0 * FEW_HOLDERS { 0.0 } else { (FEW_HOLDERS / holders).min(1.0) };
+        for (index, block) in namesakes.iter().filter(|(_, block)| seen.insert(&block.header.id)) {
+            targets.push(Target {
+                block: block.clone(),
+                index: *index,
+                reference: number,
+                certainty: 1.0 / namesakes.len() as f32,
+            });
         }
-        Ok(())
     }
+    doubt_common_titles(indexes, references, &mut targets)?;
+    targets.retain(|target| target.certainty > 0.0);
+    Ok(targets)
+}
 
-    /// The ids that a document links to or mentions.
-    pub(super) fn links_from(&self, blocks: &[Block]) -> Result<Vec<String>> {
-        let passages = blocks.iter().flat_map(|block| (0..block.passages.len()).map(move |index| (block, index)));
-        let (links, phrases): (Vec<_>, Vec<_>) = passages
-            .take(200)
-            .flat_map(|(block, index)| Reference::all_in(block, index))
-            .partition(|reference| reference.place.is_none());
-        let references: Vec<_> = links.into_iter().chain(phrases).take(2000).collect();
-        let targets = self.resolve(&references, &blocks[0].header.id, &Filter::default())?;
-        Ok(targets.into_iter().take(MAX_LISTED).map(|target| target.block.header.id).collect())
+/// A title made of words that many documents use is more likely a coincidence than a mention.
+fn doubt_common_titles(indexes: &Indexes, references: &[Reference], targets: &mut [Target]) -> Result<()> {
+    let mut mentioned: Vec<_> =
+        targets.iter_mut().filter(|target| references[target.reference].place.is_some()).collect();
+    if mentioned.is_empty() {
+        return Ok(());
     }
+    let names: Vec<_> =
+        mentioned.iter().map(|target| mentions::name_in(&target.block.header.title).to_owned()).collect();
+    for (target, holders) in mentioned.iter_mut().zip(indexes.expected_holders(&names)?) {
+        target.certainty *= if holders > 5.0 * FEW_HOLDERS { 0.0 } else { (FEW_HOLDERS / holders).min(1.0) };
+    }
+    Ok(())
+}
 
-    /// The ids that link to the document whose first block is `first`, or mention it.
-    pub(super) fn links_to(&self, first: &Block) -> Result<Vec<String>> {
-        let (id, anything) = (&first.header.id, Filter::default());
-        let name = mentions::as_name(&first.header.title).map(|name| Key::title(&name));
-        let own_keys: Vec<_> = first.addresses.iter().cloned().chain([Key::id(id)]).collect();
-        let backlinks: Vec<_> = own_keys.iter().map(Key::backlink).collect();
-        let by_name = name
-            .as_ref()
-            .map(|_| Query::new(self.analyzer, mentions::name_in(&first.header.title), &self.readers))
-            .transpose()?;
+/// The ids that a document links to or mentions.
+pub fn links_from(indexes: &Indexes, blocks: &[Block]) -> Result<Vec<String>> {
+    let passages = blocks.iter().flat_map(|block| (0..block.passages.len()).map(move |index| (block, index)));
+    let (links, phrases): (Vec<_>, Vec<_>) = passages
+        .take(200)
+        .flat_map(|(block, index)| Reference::all_in(block, index))
+        .partition(|reference| reference.place.is_none());
+    let references: Vec<_> = links.into_iter().chain(phrases).take(2000).collect();
+    let targets = resolve(indexes, &references, &blocks[0].header.id, &Filter::default())?;
+    Ok(targets.into_iter().take(MAX_LISTED).map(|target| target.block.header.id).collect())
+}
 
-        let (mut ids, mut verdicts) = (Vec::new(), HashMap::default());
-        for reader in &self.readers {
-            let mut suspects: Vec<_> =
-                reader.lookup(&backlinks, &anything, MAX_LISTED)?.into_iter().flatten().collect();
-            if let Some(query) = by_name.as_ref().filter(|query| !query.terms.is_empty()) {
-                suspects.extend(reader.best(query, &anything, 30)?);
-            }
-            // A link that names this document may still lead to another, by an earlier choice.
-            for block in suspects.into_iter().filter(|block| block.header.id != *id) {
-                let references = (0..block.passages.len()).flat_map(|index| Reference::all_in(&block, index));
-                for reference in
-                    references.filter(|reference| reference.choices.iter().any(|key| own_keys.contains(key)))
-                {
-                    if !verdicts.contains_key(&reference.choices) {
-                        let choices = reference.choices.clone();
-                        let leads_here = self
-                            .resolve(&[Reference { choices: choices.clone(), ..reference }], "", &anything)?
+/// The ids that link to the document whose first block is `first`, or mention it.
+pub fn links_to(indexes: &Indexes, first: &Block) -> Result<Vec<String>> {
+    let id = &first.header.id;
+    let anything = Filter::default();
+    let name = mentions::as_name(&first.header.title).map(|name| Key::title(&name));
+    let own_keys: Vec<_> = first.addresses.iter().cloned().chain([Key::id(id)]).collect();
+    let backlinks: Vec<_> = own_keys.iter().map(Key::backlink).collect();
+    let by_name = name.as_ref().map(|_| indexes.query(mentions::name_in(&first.header.title))).transpose()?;
+
+    let mut ids = Vec::new();
+    let mut verdicts = HashMap::default();
+    for reader in &indexes.readers {
+        let mut suspects: Vec<_> = reader.lookup(&backlinks, &anything, MAX_LISTED)?.into_iter().flatten().collect();
+        if let Some(query) = by_name.as_ref().filter(|query| !query.terms.is_empty()) {
+            suspects.extend(reader.best(query, &anything, 30)?);
+        }
+        // A link that names this document may still lead to another, by an earlier choice.
+        for block in suspects.into_iter().filter(|block| block.header.id != *id) {
+            let references = (0..block.passages.len()).flat_map(|index| Reference::all_in(&block, index));
+            for reference in references.filter(|reference| reference.choices.0.iter().any(|key| own_keys.contains(key)))
+            {
+                if !verdicts.contains_key(&reference.choices) {
+                    let choices = reference.choices.clone();
+                    let leads_here =
+                        resolve(indexes, &[Reference { choices: choices.clone(), ..reference }], "", &anything)?
                             .iter()
                             .any(|target| target.block.header.id == *id);
-                        verdicts.insert(choices, leads_here);
-                    }
-                    ids.extend(verdicts[&reference.choices].then(|| block.header.id.clone()));
+                    verdicts.insert(choices, leads_here);
                 }
+                ids.extend(verdicts[&reference.choices].then(|| block.header.id.clone()));
             }
         }
-        ids.sort_unstable();
-        ids.dedup();
-        ids.truncate(MAX_LISTED);
-        Ok(ids)
     }
+    ids.sort_unstable();
+    ids.dedup();
+    ids.truncate(MAX_LISTED);
+    Ok(ids)
 }

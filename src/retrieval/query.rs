@@ -1,14 +1,11 @@
 //! A query as weighted terms. Queries are plain text: no character is syntax.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use super::{
-    analyzer::{Analyzer, Role, TokenHash, words},
-    reader::IndexReader,
-};
+use super::analyzer::{Analyzer, Role, TokenHash, words};
 use crate::text::shorten;
 
 const QUERY_LIMIT: usize = 16 << 10;
@@ -24,24 +21,33 @@ pub fn check_query_size(query: &str) -> Result<()> {
     Ok(())
 }
 
+/// One index's share of the statistics that BM25 needs.
+#[derive(Clone, Debug, Default)]
+pub struct TermStatistics {
+    pub blocks: u64,
+    pub terms: u64,
+    /// For each term asked about, how many blocks have it.
+    pub frequencies: Vec<u64>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Term {
     pub text: String,
     pub hash: u32,
     /// How often the query has it.
     pub query_frequency: f32,
-    /// That, times its idf on all readers together.
+    /// Its frequency in the query, times its idf over all indexes.
     pub weight: f32,
 }
 
 #[derive(Debug, Default)]
 pub struct Query {
-    /// Those that some reader has, heaviest first.
+    /// Those that some index has, heaviest first.
     pub terms: Vec<Term>,
     /// The terms that are next to each other in the query, stopwords aside.
     pub pairs: Vec<[usize; 2]>,
     pub unmatched: Vec<String>,
-    /// The mean number of terms in a block, for each reader.
+    /// The mean number of terms in a block, for each index.
     pub mean_lengths: Vec<f32>,
 }
 
@@ -60,7 +66,9 @@ fn parse<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
     let mut found: Vec<_> = words(query).map(word).collect();
     let counts = |(_, token): &(String, TokenHash)| token.role() != Role::Stopword;
     if found.iter().any(|word| word.terms.iter().any(counts)) {
-        found.iter_mut().for_each(|word| word.terms.retain(counts));
+        for word in &mut found {
+            word.terms.retain(counts);
+        }
     }
     found.retain(|word| !word.terms.is_empty());
     found
@@ -70,9 +78,15 @@ impl Query {
     /// A longer query keeps its rarest terms, which carry nearly all of the score.
     pub const MAX_TERMS: usize = 128;
 
-    pub fn new(analyzer: &Analyzer, text: &str, readers: &[Arc<dyn IndexReader>]) -> Result<Self> {
+    /// `statistics_of` gives those of each index, for some terms.
+    pub fn new(
+        analyzer: &Analyzer,
+        text: &str,
+        statistics_of: impl FnOnce(&[&str]) -> Result<Vec<TermStatistics>>,
+    ) -> Result<Self> {
         let words = parse(&mut analyzer.clone(), text);
-        let (mut terms, mut places) = (Vec::<Term>::new(), HashMap::default());
+        let mut terms = Vec::<Term>::new();
+        let mut places = HashMap::default();
         for (text, token) in words.iter().flat_map(|word| &word.terms) {
             let place = *places.entry(token.hash()).or_insert(terms.len());
             if place == terms.len() {
@@ -82,10 +96,10 @@ impl Query {
         }
 
         let texts: Vec<_> = terms.iter().map(|term| term.text.as_str()).collect();
-        let counts = readers.iter().map(|reader| reader.statistics(&texts)).collect::<Result<Vec<_>>>()?;
-        let blocks: u64 = counts.iter().map(|reader| reader.blocks).sum();
+        let statistics = statistics_of(&texts)?;
+        let blocks: u64 = statistics.iter().map(|index| index.blocks).sum();
         for (place, term) in terms.iter_mut().enumerate() {
-            let frequency: u64 = counts.iter().map(|reader| reader.frequencies[place]).sum();
+            let frequency: u64 = statistics.iter().map(|index| index.frequencies[place]).sum();
             term.weight = if frequency == 0 { 0.0 } else { term.query_frequency * idf(frequency, blocks) };
         }
 
@@ -113,27 +127,14 @@ impl Query {
         pairs.dedup();
         pairs.truncate(Self::MAX_TERMS);
         let mean_lengths =
-            counts.iter().map(|reader| (reader.terms as f32 / reader.blocks.max(1) as f32).max(1.0)).collect();
+            statistics.iter().map(|index| (index.terms as f32 / index.blocks.max(1) as f32).max(1.0)).collect();
         Ok(Self { terms, pairs, unmatched, mean_lengths })
     }
+}
 
-    /// For each of `phrases`, how many blocks would have all of its words if words fell by chance.
-    pub fn expected_holders(
-        analyzer: &Analyzer,
-        phrases: &[String],
-        readers: &[Arc<dyn IndexReader>],
-    ) -> Result<Vec<f32>> {
-        let mut analyzer = analyzer.clone();
-        let terms_of =
-            |phrase: &String| parse(&mut analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect();
-        let terms: Vec<Vec<_>> = phrases.iter().map(terms_of).collect();
-        let all: Vec<_> = terms.iter().flatten().map(String::as_str).collect();
-        let counts = readers.iter().map(|reader| reader.statistics(&all)).collect::<Result<Vec<_>>>()?;
-        let blocks = counts.iter().map(|reader| reader.blocks).sum::<u64>() as f32;
-        let mut shares = (0..all.len())
-            .map(|place| counts.iter().map(|reader| reader.frequencies[place]).sum::<u64>() as f32 / blocks);
-        Ok(terms.iter().map(|phrase| blocks * shares.by_ref().take(phrase.len()).product::<f32>()).collect())
-    }
+/// The first term of each word of `phrase` that counts.
+pub fn leading_terms(analyzer: &mut Analyzer, phrase: &str) -> Vec<String> {
+    parse(analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect()
 }
 
 /// BM25's inverse document frequency.
@@ -159,7 +160,9 @@ pub fn focus(analyzer: &Analyzer, query: &str, text: &str) -> usize {
     const REACH: usize = 80;
     let found = matching_words(analyzer, query, text);
     let mut term_frequencies = HashMap::<u32, f32>::default();
-    found.iter().for_each(|(_, hash)| *term_frequencies.entry(*hash).or_default() += 1.0);
+    for (_, hash) in &found {
+        *term_frequencies.entry(*hash).or_default() += 1.0;
+    }
     let worth = |centre: &Range<usize>| {
         let near = found[found.partition_point(|(span, _)| span.end + REACH < centre.start)..].iter();
         let mut hashes: Vec<_> =

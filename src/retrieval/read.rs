@@ -3,15 +3,8 @@
 use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 
-use super::{
-    Searcher,
-    block::Block,
-    key::{Filter, Key},
-};
+use super::{filter::Filter, indexes::Indexes, links, rank::rank};
 use crate::text::{first_chars, quoted, suggestion};
-
-/// More than a document of the largest size has.
-const MAX_BLOCKS: usize = 5000;
 
 #[derive(Default)]
 pub struct Reading {
@@ -24,54 +17,36 @@ pub struct Reading {
     pub backlinks: Vec<String>,
 }
 
-impl Searcher<'_> {
-    pub fn read(&self, id: &str) -> Result<Reading> {
-        let Some(blocks) = self.blocks_of(id)? else {
-            let near = self.ids_near(id)?;
-            bail!(
-                "no document has the id {}.{} Ids come from `search`",
-                quoted(id),
-                suggestion(id, near.iter().map(String::as_str))
-            );
-        };
-        let first = &blocks[0];
-        Ok(Reading {
-            title: first.header.title.clone(),
-            text: blocks.iter().map(|block| &*block.text).collect(),
-            path: first.header.path.clone(),
-            metadata: first.metadata(),
-            links: self.links_from(&blocks)?,
-            backlinks: self.links_to(first)?,
-        })
-    }
+pub fn read(indexes: &Indexes, id: &str) -> Result<Reading> {
+    let Some(blocks) = indexes.blocks_of(id)? else {
+        let near = ids_near(indexes, id)?;
+        bail!(
+            "no document has the id {}.{} Ids come from `search`",
+            quoted(id),
+            suggestion(id, near.iter().map(String::as_str))
+        );
+    };
+    let first = &blocks[0];
+    Ok(Reading {
+        title: first.header.title.clone(),
+        text: blocks.iter().map(|block| &*block.text).collect(),
+        path: first.header.path.clone(),
+        metadata: first.metadata(),
+        links: links::links_from(indexes, &blocks)?,
+        backlinks: links::links_to(indexes, first)?,
+    })
+}
 
-    pub fn has(&self, id: &str) -> Result<bool> {
-        Ok(self.blocks_of(id)?.is_some())
-    }
-
-    /// All of a document's blocks, in order.
-    pub(super) fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
-        for reader in &self.readers {
-            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), MAX_BLOCKS)?.remove(0);
-            blocks.sort_by_key(|block| block.offset);
-            blocks.dedup_by_key(|block| block.offset);
-            if !blocks.is_empty() {
-                return Ok(Some(blocks));
-            }
+/// Ids that start as `id` does, and those of documents that its words find.
+fn ids_near(indexes: &Indexes, id: &str) -> Result<Vec<String>> {
+    let id = first_chars(id, 200);
+    let mut near = Vec::new();
+    for length in [id.len().saturating_sub(2), id.len() * 3 / 4, id.len() / 2, 0] {
+        for reader in &indexes.readers {
+            near.extend(reader.ids_from(&id[..id.floor_char_boundary(length)], 300)?);
         }
-        Ok(None)
     }
-
-    /// Ids that start as `id` does, and those of documents that its words find.
-    fn ids_near(&self, id: &str) -> Result<Vec<String>> {
-        let (id, mut near) = (first_chars(id, 200), Vec::new());
-        for length in [id.len().saturating_sub(2), id.len() * 3 / 4, id.len() / 2, 0] {
-            for reader in &self.readers {
-                near.extend(reader.ids_from(&id[..id.floor_char_boundary(length)], 300)?);
-            }
-        }
-        let request = crate::contracts::RetrievalRequest { query: id.to_owned(), limit: 30, ..Default::default() };
-        near.extend(self.search(&request).into_iter().flat_map(|found| found.results).map(|hit| hit.id));
-        Ok(near)
-    }
+    let hits = rank(indexes, &indexes.query(id)?, &Filter::default(), 30)?;
+    near.extend(hits.iter().map(|hit| hit.header().id.clone()));
+    Ok(near)
 }

@@ -6,18 +6,10 @@ use anyhow::Result;
 
 use super::{
     block::Block,
-    key::{Filter, Key},
-    query::Query,
+    filter::Filter,
+    key::Key,
+    query::{Query, TermStatistics},
 };
-
-/// One reader's share of the statistics that BM25 needs.
-#[derive(Clone, Debug, Default)]
-pub struct TermStatistics {
-    pub blocks: u64,
-    pub terms: u64,
-    /// For each term asked about, how many blocks have it.
-    pub frequencies: Vec<u64>,
-}
 
 /// An index of blocks.
 pub trait IndexReader: Send + Sync {
@@ -33,7 +25,7 @@ pub trait IndexReader: Send + Sync {
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>>;
 }
 
-/// A reader's files cannot be read; rebuilding it will help.
+/// An index's files cannot be read; rebuilding it will help.
 #[derive(Debug)]
 pub struct Damaged(pub String);
 

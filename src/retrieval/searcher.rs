@@ -1,31 +1,26 @@
 //! Everything searchable at one moment, and the answers that can be made from it.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{
     analyzer::Analyzer,
-    key::Filter,
-    query::{Query, check_query, focus},
+    filter::Filter,
+    indexes::Indexes,
+    query::{check_query, focus},
     rank::{Hit, Scored, rank},
-    reader::IndexReader,
+    read::{self, Reading},
 };
 use crate::{
     contracts::{CallError, ContextDocument, Passage, RetrievalRequest, Retrieved},
-    corpus::scalar_text,
+    json::scalar_text,
     text::{first_chars, stretch_around},
 };
 
 pub struct Searcher<'a> {
-    pub analyzer: &'a Analyzer,
-    /// Where two have the same id, the earlier one's document is shown.
-    pub readers: Vec<Arc<dyn IndexReader>>,
+    pub indexes: Indexes<'a>,
     pub stale: bool,
-    /// Ids that can be read, but are never results.
-    pub hidden: Vec<String>,
     /// Why some source could not be searched at all.
     pub outage: Option<String>,
 }
@@ -47,7 +42,15 @@ pub struct Writeup {
 
 impl<'a> Searcher<'a> {
     pub fn new(analyzer: &'a Analyzer) -> Self {
-        Self { analyzer, readers: Vec::new(), stale: false, hidden: Vec::new(), outage: None }
+        Self { indexes: Indexes { analyzer, readers: Vec::new(), hidden: Vec::new() }, stale: false, outage: None }
+    }
+
+    pub fn read(&self, id: &str) -> Result<Reading> {
+        read::read(&self.indexes, id)
+    }
+
+    pub fn has(&self, id: &str) -> Result<bool> {
+        Ok(self.indexes.blocks_of(id)?.is_some())
     }
 
     /// Each document once, with its best passage.
@@ -68,7 +71,7 @@ impl<'a> Searcher<'a> {
     pub fn writeups(&self, request: &RetrievalRequest, excerpt_chars: usize) -> Result<Vec<Writeup>> {
         let writeup = |hit: &Hit| {
             let Scored { block, .. } = &hit.blocks[0];
-            let loaded = if block.is_partial() { self.blocks_of(&block.header.id)? } else { None };
+            let loaded = if block.is_partial() { self.indexes.blocks_of(&block.header.id)? } else { None };
             let text = loaded
                 .as_ref()
                 .map_or_else(|| block.text.clone(), |blocks| blocks.iter().map(|block| &*block.text).collect());
@@ -76,8 +79,9 @@ impl<'a> Searcher<'a> {
             let field = |key| metadata.get(key).and_then(scalar_text).map(String::from);
 
             let passage = block.passages[hit.blocks[0].best_passage()].range();
-            let centre =
-                block.offset as usize + passage.start + focus(self.analyzer, &request.query, &block.text[passage]);
+            let centre = block.offset as usize
+                + passage.start
+                + focus(self.indexes.analyzer, &request.query, &block.text[passage]);
             let excerpt = stretch_around(&text, centre, |part| first_chars(part, excerpt_chars).len() == part.len());
             Ok(Writeup {
                 score: rounded(hit.score),
@@ -101,8 +105,8 @@ impl<'a> Searcher<'a> {
     ) -> Result<Retrieved<T>> {
         check_query(&request.query)?;
         let filter = Filter::of(request)?;
-        let query = Query::new(self.analyzer, &request.query, &self.readers)?;
-        let hits = rank(self, &query, &filter, request.limit)?;
+        let query = self.indexes.query(&request.query)?;
+        let hits = rank(&self.indexes, &query, &filter, request.limit)?;
         // "Nothing matched" would be a lie when something could not be searched.
         if let Some(outage) = self.outage.as_ref().filter(|_| hits.is_empty()) {
             return Err(CallError::Unavailable(outage.clone()).into());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{ByteBudget, duplicates::Delivered};
+use super::{budget::ByteBudget, duplicates::Delivered};
 use crate::{
     contracts::{ContextDocument, Passage},
     text::{count_newlines, json_len, stretch_around},

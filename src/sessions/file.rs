@@ -5,7 +5,10 @@ use std::{
     time::SystemTime,
 };
 
-use super::{LIFETIME, MAX_SESSIONS, MemorySessions, bound};
+use super::{
+    limits::{LIFETIME, MAX_SESSIONS, bound},
+    memory::MemorySessions,
+};
 use crate::{
     contracts::{Session, SessionStore},
     files,

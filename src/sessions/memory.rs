@@ -2,7 +2,7 @@ use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 
-use super::{LIFETIME, MAX_SESSIONS, bound};
+use super::limits::{LIFETIME, MAX_SESSIONS, bound};
 use crate::contracts::{Session, SessionStore};
 
 /// Sessions that last as long as the process.

@@ -10,8 +10,9 @@ use crate::{
     Boop,
     config::Settings,
     contracts::BYTES_PER_TOKEN,
-    corpus::scalar_text,
-    graph::{Census, Neighborhood, Tally, moment_of},
+    date::moment_of,
+    graph::{Census, Neighborhood, Tally},
+    json::scalar_text,
     text::quoted,
 };
 

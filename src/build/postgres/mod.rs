@@ -8,7 +8,7 @@ use tokio_postgres::{IsolationLevel, Transaction};
 
 use self::connection::Target;
 use super::{
-    Object, Parts, object,
+    parts::{Object, Parts, object},
     plan::{Database, LinkTable, NodeTable},
     walls,
 };

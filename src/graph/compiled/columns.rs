@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use serde_json::value::RawValue;
 
 use super::file::{Array, Strings, StringsAt, StringsBuilder, Writer};
-use crate::graph::{
-    count::moment_of,
-    node::{Node, text_of},
+use crate::{
+    date::moment_of,
+    graph::node::{Node, text_of},
 };
 
 /// Each column costs four bytes a node. Other fields are counted from the nodes' JSON.

@@ -2,58 +2,20 @@
 
 mod columns;
 mod file;
+mod layout;
 mod write;
 
 use std::{fs::File, path::Path, sync::OnceLock};
 
 use anyhow::{Result, ensure};
-use borsh::{BorshDeserialize, BorshSerialize};
 use memmap2::{Mmap, MmapMut};
-use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::{columns::Column, file::Strings, write::compile};
 use self::{
-    columns::ColumnAt,
-    file::{Array, StringsAt},
+    file::StringsAt,
+    layout::{Contents, NONE, Summary, id_slot},
 };
 use crate::cache::{self, Stamp};
-
-/// Marks an empty slot.
-const NONE: u32 = u32::MAX;
-
-/// What a snapshot says of itself.
-#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
-pub struct Summary {
-    /// Of the snapshot file.
-    pub stamp: Stamp,
-    pub root: String,
-    pub layers: Vec<String>,
-    pub nodes: u32,
-    pub links: u32,
-    pub warnings: Vec<String>,
-}
-
-#[derive(BorshSerialize, BorshDeserialize)]
-struct Contents {
-    version: String,
-    summary: Summary,
-    nodes: StringsAt,
-    links: StringsAt,
-    ids: StringsAt,
-    /// Open addressing, from an id's hash to its node.
-    id_table: Array,
-    /// Where each node's edges start.
-    edge_starts: Array,
-    /// The node at the other end and the link, in the links' file order.
-    edges: Array,
-    /// The nodes in the order that search prefers them.
-    ranked: Array,
-    /// The lower-cased label and id of each of `ranked`.
-    names: StringsAt,
-    /// Indexes into `names`, in alphabetical order.
-    sorted_names: Array,
-    columns: Vec<ColumnAt>,
-}
 
 pub struct Compiled {
     bytes: Mmap,
@@ -160,11 +122,4 @@ impl Compiled {
     pub fn column(&self, field: &str) -> Option<Column<'_>> {
         self.contents.columns.iter().find(|column| column.field == field).map(|column| column.of(&self.bytes))
     }
-}
-
-/// The slot that holds `id`, or the empty one where it belongs. The table's size is a power of two.
-fn id_slot(table: &[u32], ids: Strings, id: &str) -> usize {
-    let start = xxh3_64(id.as_bytes()) as usize;
-    let mut slots = (0..table.len()).map(|step| start.wrapping_add(step) & (table.len() - 1));
-    slots.find(|&slot| table[slot] == NONE || ids.bytes(table[slot]) == id.as_bytes()).expect("the table is never full")
 }

@@ -6,18 +6,17 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::value::RawValue;
 
 use super::{
-    Contents, NONE, Summary,
     columns::ColumnsBuilder,
     file::{Strings, StringsBuilder, Writer},
-    id_slot,
+    layout::{Contents, NONE, Summary, id_slot},
 };
 use crate::{
     cache::{self, Stamp},
-    corpus::scalar_text,
     graph::{
         Snapshot,
         node::{Link, Node, push_compact},
     },
+    json::scalar_text,
     text::{Warnings, quoted},
 };
 

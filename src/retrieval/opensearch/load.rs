@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use super::{
-    ABOUT_ID, About, OpenSearchReader,
+    about::{ABOUT_ID, About},
     client::{Body, Client, FOR_LOADING, is_retryable, reason},
-    reader::hits,
+    reader::{OpenSearchReader, hits},
 };
 use crate::{
     cache::Progress,
-    corpus::{Corpus, CorpusReport, Discard, Document, Manifest, Origin, Sink},
+    corpus::{Corpus, CorpusReport, Discard, Manifest, Origin, Sink},
+    document::Document,
     retrieval::BlockBuilder,
 };
 

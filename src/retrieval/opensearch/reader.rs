@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::{
-    ABOUT_ID, About,
+    about::{ABOUT_ID, About},
     client::{Client, FOR_SEARCH},
 };
 use crate::{

@@ -1,6 +1,7 @@
 //! Reads one commit of a tantivy index.
 
 use std::{
+    cell::RefCell,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
 };
@@ -15,16 +16,17 @@ use tantivy::{
 };
 
 use super::{
-    KEYS, ORIGIN, TERMS,
+    schema::{KEYS, ORIGIN, TERMS},
     top::{Cursor, Top},
 };
 use crate::{
     corpus::Origin,
     retrieval::{
         block::Block,
-        key::{Filter, Key},
-        query::Query,
-        reader::{Damaged, IndexReader, TermStatistics},
+        filter::Filter,
+        key::Key,
+        query::{Query, TermStatistics},
+        reader::{Damaged, IndexReader},
     },
 };
 
@@ -75,19 +77,12 @@ impl Segment {
 
     /// A test for `filter`, which must be given blocks in rising order. `None` if no block can pass.
     fn sieve(&self, filter: &Filter) -> Result<Option<impl FnMut(DocId) -> bool>> {
-        let any_of = |keys: &Vec<Key>| {
-            keys.iter().filter_map(|key| self.postings(KEYS, key.as_str()).transpose()).collect::<Result<Vec<_>>>()
-        };
-        let mut groups = filter.groups.iter().map(any_of).collect::<Result<Vec<_>>>()?;
+        let filter = filter.prepare(|key| Ok(self.postings(KEYS, key.as_str())?.map(RefCell::new)))?;
         let has = |postings: &mut SegmentPostings, doc| {
             postings.doc() == doc || postings.doc() < doc && postings.seek(doc) == doc
         };
-        let mut without = any_of(&filter.without)?;
-        let can_pass = groups.iter().all(|group| !group.is_empty());
-        Ok(can_pass.then_some(move |doc| {
-            let has_any = |group: &mut Vec<SegmentPostings>| group.iter_mut().any(|postings| has(postings, doc));
-            groups.iter_mut().all(has_any) && !has_any(&mut without)
-        }))
+        Ok((!filter.admits_nothing())
+            .then_some(move |doc| filter.admits(|postings| has(&mut postings.borrow_mut(), doc))))
     }
 }
 

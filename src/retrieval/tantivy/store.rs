@@ -16,10 +16,15 @@ use tantivy::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BLOCK, KEYS, ORIGIN, TERMS, directory::IndexFolder, reader::TantivyReader, schema};
+use super::{
+    directory::IndexFolder,
+    reader::TantivyReader,
+    schema::{BLOCK, KEYS, ORIGIN, TERMS, schema},
+};
 use crate::{
     cache,
-    corpus::{Document, Origin, Sink},
+    corpus::{Origin, Sink},
+    document::Document,
     files,
     retrieval::BlockBuilder,
 };

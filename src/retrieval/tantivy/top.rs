@@ -144,7 +144,7 @@ mod tests {
     use tantivy::{Index, Term, doc, schema::IndexRecordOption};
 
     use super::*;
-    use crate::retrieval::tantivy::{TERMS, schema};
+    use crate::retrieval::tantivy::schema::{TERMS, schema};
 
     #[test]
     fn pruning_finds_the_scores_that_scoring_everything_does() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::markdown::Outline;
+use super::outline::Outline;
 use crate::text::first_chars;
 
 const MAX_CHARS: usize = 1500;
@@ -17,8 +17,9 @@ pub struct Span {
     pub heading_len: usize,
 }
 
-/// The passages of `text[start..]`: at least one, even if it is empty.
-pub fn cut(text: &str, start: usize, outline: &Outline) -> Vec<Span> {
+/// The passages of `text`: at least one, even if it is empty.
+pub fn cut(text: &str, outline: &Outline) -> Vec<Span> {
+    let start = outline.body_start;
     let starts = std::iter::once((start..start, ""))
         .chain(outline.headings.iter().map(|heading| (heading.span.clone(), &*heading.text)));
     let ends = outline.headings.iter().map(|heading| heading.span.start).chain([text.len()]);
@@ -83,9 +84,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::document::markdown;
 
     fn passages(text: &str) -> Vec<(&str, String)> {
-        cut(text, 0, &Outline::of(text, 0)).into_iter().map(|span| (&text[span.range], span.heading)).collect()
+        cut(text, &markdown::outline(text, 0)).into_iter().map(|span| (&text[span.range], span.heading)).collect()
     }
 
     #[test]
@@ -120,7 +122,7 @@ mod tests {
         ) {
             let text: String = pieces.iter().map(|(mark, word, times)| format!("{mark}{}", word.repeat(*times))).collect();
             let mut done = 0;
-            for span in cut(&text, 0, &Outline::of(&text, 0)) {
+            for span in cut(&text, &markdown::outline(&text, 0)) {
                 prop_assert!(text[done..span.range.start].trim().is_empty());
                 prop_assert!(text[span.range.clone()].chars().count() <= MAX_CHARS);
                 done = span.range.end;

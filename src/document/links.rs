@@ -1,13 +1,15 @@
-//! Links between documents, as addresses. Whoever holds the documents matches them up.
+//! Links, as addresses, and the one rule by which they find their targets.
 
 use std::{ops::Range, path::Path};
 
+use borsh::{BorshDeserialize, BorshSerialize};
+use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
-use super::{Document, markdown::Written, text_file::is_markdown};
+use super::{markdown::is_markdown, outline::WrittenLink};
 use crate::files;
 
-/// What a link asks for, and what a document answers to.
+/// What a link asks for, and what a document or node answers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Address {
     Id(String),
@@ -15,57 +17,82 @@ pub enum Address {
     File(String),
     /// A title, alias or file name, whatever its case and punctuation.
     Name(String),
+    /// A node's label, exactly.
+    Label(String),
+}
+
+impl Address {
+    pub(super) fn file(path: &Path) -> Self {
+        let path = files::tidy(path);
+        let is_page = is_markdown(&path) || path.extension().is_some_and(|extension| extension == "html");
+        Self::File(if is_page { path.with_extension("") } else { path }.to_string_lossy().into_owned())
+    }
+
+    pub(super) fn name(name: &str) -> Self {
+        let lower = name.to_lowercase();
+        Self::Name(lower.split([' ', '-', '_']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// The addresses that a link may mean, likeliest first. An index stores them as its own keys.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+pub struct Choices<A = Address>(pub Vec<A>);
+
+impl<A> Choices<A> {
+    /// A link leads to whatever is at the first of its addresses that has anything.
+    pub fn resolve<T>(&self, holder_of: impl FnMut(&A) -> Option<T>) -> Option<T> {
+        self.0.iter().find_map(holder_of)
+    }
+}
+
+impl Choices {
+    /// What `[[name]]` means in a graph.
+    pub fn node_named(name: &str) -> Self {
+        Self(vec![Address::Id(name.to_owned()), Address::Label(name.to_owned())])
+    }
+}
+
+/// The id that answers to each address, for documents or nodes that are all in memory. The first to claim one keeps it.
+#[derive(Default)]
+pub struct AddressBook(HashMap<Address, String>);
+
+impl AddressBook {
+    pub fn add(&mut self, id: &str, other_addresses: impl IntoIterator<Item = Address>) {
+        for address in other_addresses.into_iter().chain([Address::Id(id.to_owned())]) {
+            self.0.entry(address).or_insert_with(|| id.to_owned());
+        }
+    }
+
+    pub fn target_of(&self, choices: &Choices) -> Option<&str> {
+        choices.resolve(|address| self.0.get(address).map(String::as_str))
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Link {
     /// Where it is in the text, if it is there at all.
     pub span: Option<Range<usize>>,
-    /// It leads to the documents at the first of these that has any.
-    pub choices: Vec<Address>,
+    pub choices: Choices,
 }
 
-impl Address {
-    fn file(path: &Path) -> Self {
-        let path = files::tidy(path);
-        let is_page = is_markdown(&path) || path.extension().is_some_and(|extension| extension == "html");
-        Self::File(if is_page { path.with_extension("") } else { path }.to_string_lossy().into_owned())
+impl Link {
+    pub fn to_id(id: &str) -> Self {
+        Self { span: None, choices: Choices(vec![Address::Id(id.to_owned())]) }
     }
 
-    fn name(name: &str) -> Self {
-        let lower = name.to_lowercase();
-        Self::Name(lower.split([' ', '-', '_']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
-    }
-}
-
-impl Document {
-    /// Every address of this document, apart from its id.
-    pub fn addresses(&self) -> Vec<Address> {
-        let mut names: Vec<_> = self.values("aliases").take(20).chain([self.title.as_str().into()]).collect();
-        let mut addresses = Vec::new();
-        if let Some(path) = &self.file {
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            addresses.push(Address::file(path));
-            if ["readme", "index", "_index"].iter().any(|known| stem.eq_ignore_ascii_case(known)) {
-                addresses.extend(path.parent().map(Address::file));
-            }
-            names.extend(is_markdown(path).then_some(stem));
-        }
-        addresses.extend(names.iter().filter(|name| !name.trim().is_empty()).map(|name| Address::name(name)));
-        addresses
-    }
-
-    pub(super) fn link_to(&self, written: &Written) -> Option<Link> {
+    /// What `written` means in the document `id`, which may be a `file`.
+    pub(super) fn new(written: &WrittenLink, id: &str, file: Option<&Path>) -> Option<Self> {
+        let link = |choices| Self { span: Some(written.span.clone()), choices: Choices(choices) };
         let whole = written.target.trim().trim_end_matches('\\');
         let page = whole.split(['#', '?']).next().filter(|page| !page.is_empty())?;
         let mut choices = vec![Address::Id(whole.to_owned())];
         if page.contains("://") || page.starts_with("mailto:") {
             // Records are often named by their URL, but a file never is.
-            return self.file.is_none().then_some(Link { span: Some(written.span.clone()), choices });
+            return file.is_none().then(|| link(choices));
         }
         let page = percent_decode_str(page).decode_utf8_lossy();
-        if let Some(path) = &self.file {
-            let root = path.ancestors().nth(self.id.matches('/').count().max(1))?;
+        if let Some(path) = file {
+            let root = path.ancestors().nth(id.matches('/').count().max(1))?;
             if !written.is_wiki {
                 choices.clear();
             }
@@ -82,7 +109,7 @@ impl Document {
             choices.extend([name, last.strip_suffix(".md").unwrap_or(last)].map(Address::name));
         }
         choices.dedup();
-        Some(Link { span: Some(written.span.clone()), choices })
+        Some(link(choices))
     }
 }
 

@@ -1,0 +1,39 @@
+//! Nodes and links as plain JSON objects, on their way from the sources to a snapshot.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+pub type Object = Map<String, Value>;
+
+/// Nodes and links in the shape of a snapshot's.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an object with `nodes` and `links`")]
+pub struct Parts {
+    pub nodes: Vec<Object>,
+    pub links: Vec<Object>,
+}
+
+pub fn text(object: &Object, key: &str) -> Option<String> {
+    crate::json::scalar_text(object.get(key)?).map(String::from)
+}
+
+pub fn object(value: Value) -> Object {
+    if let Value::Object(keys) = value { keys } else { Object::new() }
+}
+
+/// Visits every string in `value`, however deep.
+pub fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(members) => members.iter_mut().for_each(|member| each_string(member, visit)),
+        Value::Object(members) => members.values_mut().for_each(|member| each_string(member, visit)),
+        _ => {}
+    }
+}
+
+/// Visits a node's label, and the strings of its `data`.
+pub fn each_text(node: &mut Object, visit: &mut dyn FnMut(&mut String)) {
+    node.iter_mut()
+        .filter(|(key, _)| matches!(key.as_str(), "label" | "data"))
+        .for_each(|(_, value)| each_string(value, visit));
+}

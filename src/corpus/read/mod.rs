@@ -1,0 +1,68 @@
+//! One file as one document. Each kind of file has a reader, which gives its text and an outline.
+
+mod markdown;
+mod parsed;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use self::parsed::Parsed;
+use crate::{
+    document::{Document, markdown::is_markdown},
+    files,
+    text::{Warnings, count_newlines},
+};
+
+/// The most bytes in a file of a folder, or in one record.
+pub const SIZE_LIMIT: usize = 16 << 20;
+
+pub enum Content {
+    Text(Box<Document>),
+    Blank,
+    Binary,
+    Secret,
+}
+
+pub fn read(path: &Path, id: &str, warnings: &mut Warnings) -> io::Result<Content> {
+    const SAMPLE: u64 = 8192;
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.by_ref().take(SAMPLE).read_to_end(&mut bytes)?;
+    let (sample, _) = files::decode(&bytes);
+    if is_binary(&sample) {
+        return Ok(Content::Binary);
+    }
+    if is_private_key(&sample) {
+        return Ok(Content::Secret);
+    }
+    file.take(SIZE_LIMIT as u64).read_to_end(&mut bytes)?;
+
+    let (text, damaged) = files::decode(&bytes);
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    if damaged {
+        let line = 1 + count_newlines(text.split('\u{fffd}').next().unwrap_or_default());
+        warnings
+            .push(format!("{}, line {line}: not UTF-8, so some characters are lost. Save it as UTF-8", path.display()));
+    }
+    if text.trim().is_empty() {
+        return Ok(Content::Blank);
+    }
+    let parsed =
+        if is_markdown(path) { markdown::read(path, text, warnings) } else { Parsed { text, ..Parsed::default() } };
+    Ok(Content::Text(Box::new(parsed.into_document(id, path))))
+}
+
+/// A short binary file may have no NUL, but text in a wrong encoding has no other control characters either.
+fn is_binary(sample: &str) -> bool {
+    let is_odd = |c: char| c.is_ascii_control() && !c.is_ascii_whitespace() && c != '\u{1b}';
+    sample.contains('\0') || sample.starts_with("%PDF-") || sample.contains('\u{fffd}') && sample.contains(is_odd)
+}
+
+/// Keys are often saved under names that give nothing away.
+fn is_private_key(text: &str) -> bool {
+    let first_line = text.trim_start().lines().next().unwrap_or_default();
+    first_line.starts_with("-----BEGIN") && first_line.contains("PRIVATE KEY")
+        || first_line.starts_with("PuTTY-User-Key-File")
+}

@@ -1,0 +1,79 @@
+//! Documents, their passages and their links: what every module that handles text shares.
+
+mod links;
+pub mod markdown;
+mod outline;
+mod passages;
+
+use std::{borrow::Cow, path::PathBuf};
+
+use serde_json::{Map, Value};
+
+pub use self::{
+    links::{Address, AddressBook, Choices, Link, wikilinks},
+    outline::Outline,
+    passages::Span,
+};
+use crate::{contracts::Kind, json::scalar_text};
+
+/// Anything that can be searched: a file, a record, a memory or a graph node.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub id: String,
+    pub kind: Kind,
+    pub title: String,
+    pub text: String,
+    /// Never empty, though the only passage may be.
+    pub passages: Vec<Span>,
+    /// Every other key, `category` and `source` included.
+    pub metadata: Map<String, Value>,
+    /// The file that this is the whole of.
+    pub file: Option<PathBuf>,
+    pub links: Vec<Link>,
+    /// The ids of the parts before and after it, in a thread or file that is split into records.
+    pub neighbors: [Option<String>; 2],
+    /// The cluster of a memory, which concerns only some agents.
+    pub scope: Option<String>,
+    /// Its metadata is unknown, rather than empty.
+    pub has_broken_front_matter: bool,
+}
+
+impl Document {
+    /// A document that is no file, and whose text may or may not be Markdown.
+    pub fn new(id: String, title: String, text: String, metadata: Map<String, Value>) -> Self {
+        let outline = markdown::outline_if_marked_up(&text);
+        Self { id, title, text, metadata, ..Self::default() }.outlined(&outline)
+    }
+
+    /// The same document, with the passages and links that `outline` gives its text.
+    pub fn outlined(self, outline: &Outline) -> Self {
+        let links = outline.links.iter().filter_map(|written| Link::new(written, &self.id, self.file.as_deref()));
+        Self { passages: passages::cut(&self.text, outline), links: links.collect(), ..self }
+    }
+
+    /// A metadata value as text; a list's members are joined, and what is absent is empty.
+    pub fn field(&self, key: &str) -> String {
+        self.values(key).reduce(|joined, value| joined + ", " + value).unwrap_or_default().into_owned()
+    }
+
+    /// A metadata value, or each member of a list, as text.
+    pub fn values(&self, key: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        self.metadata.get(key).into_iter().flat_map(crate::json::members).filter_map(scalar_text)
+    }
+
+    /// Every address of this document, apart from its id.
+    pub fn addresses(&self) -> Vec<Address> {
+        let mut names: Vec<_> = self.values("aliases").take(20).chain([self.title.as_str().into()]).collect();
+        let mut addresses = Vec::new();
+        if let Some(path) = &self.file {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            addresses.push(Address::file(path));
+            if ["readme", "index", "_index"].iter().any(|known| stem.eq_ignore_ascii_case(known)) {
+                addresses.extend(path.parent().map(Address::file));
+            }
+            names.extend(markdown::is_markdown(path).then_some(stem));
+        }
+        addresses.extend(names.iter().filter(|name| !name.trim().is_empty()).map(|name| Address::name(name)));
+        addresses
+    }
+}

@@ -1,0 +1,93 @@
+//! Which documents a request may see.
+
+use anyhow::{Result, bail, ensure};
+
+use super::key::Key;
+use crate::{
+    contracts::RetrievalRequest,
+    json::{self, scalar_text},
+    text::quoted,
+};
+
+/// Conditions on keys. An engine may put whatever finds a key quickest in its place.
+#[derive(Clone, Debug)]
+pub struct Filter<K = Key> {
+    /// A document needs at least one key of each group.
+    pub groups: Vec<Vec<K>>,
+    /// It may have none of these.
+    pub without: Vec<K>,
+}
+
+impl<K> Default for Filter<K> {
+    fn default() -> Self {
+        Self { groups: Vec::new(), without: Vec::new() }
+    }
+}
+
+impl<K> Filter<K> {
+    /// Whether a document passes, given which keys it `has`.
+    pub fn admits(&self, mut has: impl FnMut(&K) -> bool) -> bool {
+        self.groups.iter().all(|group| group.iter().any(&mut has)) && !self.without.iter().any(has)
+    }
+
+    /// The same filter in an engine's own terms. `find` gives `None` for a key that no document has.
+    pub fn prepare<P>(&self, mut find: impl FnMut(&K) -> Result<Option<P>>) -> Result<Filter<P>> {
+        let mut prepare = |keys: &Vec<K>| keys.iter().filter_map(|key| find(key).transpose()).collect();
+        Ok(Filter {
+            groups: self.groups.iter().map(&mut prepare).collect::<Result<_>>()?,
+            without: prepare(&self.without)?,
+        })
+    }
+
+    pub fn admits_nothing(&self) -> bool {
+        self.groups.iter().any(Vec::is_empty)
+    }
+}
+
+impl Filter {
+    pub fn of(request: &RetrievalRequest) -> Result<Self> {
+        let mut filter = Self::scoped(request.scope.as_deref());
+        filter.groups.extend(request.category.iter().map(|category| vec![Key::category(category)]));
+        filter.groups.extend(request.kind.map(|kind| vec![Key::kind(kind)]));
+        if let Some(path) = &request.path {
+            let path = path.trim_start_matches("./").trim_end_matches('/');
+            filter.groups.push(vec![Key::id(path), Key::folder(path)]);
+        }
+        for (name, wanted) in request.metadata.iter().filter(|(_, wanted)| !wanted.is_null()) {
+            let key = |value: &str| match name.as_str() {
+                "id" => Key::id(value),
+                "category" => Key::category(value),
+                _ => Key::metadata(name, value),
+            };
+            let Some(keys) = json::members(wanted).iter().map(|member| Some(key(&scalar_text(member)?))).collect()
+            else {
+                bail!("`where` takes a string, number or boolean for {}, or a list of them", quoted(name));
+            };
+            filter.groups.push(keys);
+        }
+        ensure!(
+            filter.groups.len() <= 100 && filter.groups.iter().all(|group| group.len() <= 1000),
+            "`where` is limited to 100 keys of 1,000 values each"
+        );
+        filter.without.extend(request.only_solved.then(Key::unsolved));
+        Ok(filter)
+    }
+
+    /// Leaves out the memories that have a cluster, unless it is one of `clusters`.
+    pub fn scoped(clusters: Option<&[String]>) -> Self {
+        let group = |clusters: &[String]| {
+            clusters.iter().map(|cluster| Key::scope(Some(cluster))).chain([Key::scope(None)]).collect()
+        };
+        Self { groups: Vec::from_iter(clusters.map(group)), ..Self::default() }
+    }
+
+    /// The same documents, one block each.
+    pub fn of_first_blocks(&self) -> Self {
+        Self { groups: self.groups.clone(), without: [&self.without[..], &[Key::continuation()]].concat() }
+    }
+
+    /// Whether this is for following links, rather than for reading a document whole.
+    pub fn wants_first_blocks(&self) -> bool {
+        self.without.contains(&Key::continuation())
+    }
+}

@@ -1,0 +1,60 @@
+//! Several indexes as one collection, with one set of term statistics.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{
+    analyzer::Analyzer,
+    block::Block,
+    filter::Filter,
+    key::Key,
+    query::{Query, TermStatistics, leading_terms},
+    reader::IndexReader,
+};
+
+/// More than a document of the largest size has.
+const MAX_BLOCKS: usize = 5000;
+
+pub struct Indexes<'a> {
+    pub analyzer: &'a Analyzer,
+    /// Where two have the same id, the earlier one's document is shown.
+    pub readers: Vec<Arc<dyn IndexReader>>,
+    /// Ids that can be read, but are never results.
+    pub hidden: Vec<String>,
+}
+
+impl Indexes<'_> {
+    pub fn query(&self, text: &str) -> Result<Query> {
+        Query::new(self.analyzer, text, |terms| self.statistics(terms))
+    }
+
+    fn statistics(&self, terms: &[&str]) -> Result<Vec<TermStatistics>> {
+        self.readers.iter().map(|reader| reader.statistics(terms)).collect()
+    }
+
+    /// For each of `phrases`, how many blocks would have all of its words if words fell by chance.
+    pub fn expected_holders(&self, phrases: &[String]) -> Result<Vec<f32>> {
+        let mut analyzer = self.analyzer.clone();
+        let terms: Vec<_> = phrases.iter().map(|phrase| leading_terms(&mut analyzer, phrase)).collect();
+        let all: Vec<_> = terms.iter().flatten().map(String::as_str).collect();
+        let statistics = self.statistics(&all)?;
+        let blocks = statistics.iter().map(|index| index.blocks).sum::<u64>() as f32;
+        let mut shares = (0..all.len())
+            .map(|term| statistics.iter().map(|index| index.frequencies[term]).sum::<u64>() as f32 / blocks);
+        Ok(terms.iter().map(|phrase| blocks * shares.by_ref().take(phrase.len()).product::<f32>()).collect())
+    }
+
+    /// All of a document's blocks, in order.
+    pub fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
+        for reader in &self.readers {
+            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), MAX_BLOCKS)?.remove(0);
+            blocks.sort_by_key(|block| block.offset);
+            blocks.dedup_by_key(|block| block.offset);
+            if !blocks.is_empty() {
+                return Ok(Some(blocks));
+            }
+        }
+        Ok(None)
+    }
+}
