@@ -86,6 +86,34 @@ pub fn lock(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
+/// Puts what `write` writes in the place of the file at `path`, all at once and durably, or not at all.
+pub fn replace<T, E: From<io::Error>>(path: &Path, write: impl FnOnce(&File) -> Result<T, E>) -> Result<T, E> {
+    let folder = path.parent().unwrap_or(path);
+    let draft = tempfile::Builder::new().prefix(&draft_prefix(path)).tempfile_in(folder)?;
+    if path.exists() {
+        copy_access(path, draft.as_file())?;
+    }
+    let written = write(draft.as_file())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map_err(io::Error::from)?;
+    sync_parent(path)?;
+    Ok(written)
+}
+
+/// Deletes what a [`replace`] of `path` left when it was killed. The caller holds a lock that all its writers take.
+pub fn remove_drafts(path: &Path) {
+    let prefix = draft_prefix(path);
+    for entry in path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+fn draft_prefix(path: &Path) -> String {
+    format!(".{}.draft-", path.file_name().unwrap_or_default().display())
+}
+
 /// Makes the name of a new or renamed file survive a power cut.
 pub fn sync_parent(path: &Path) -> io::Result<()> {
     match path.parent() {
@@ -95,7 +123,7 @@ pub fn sync_parent(path: &Path) -> io::Result<()> {
 }
 
 /// Gives `replacement` the permissions of `original` and, where this user may, its owner.
-pub fn copy_access(original: &Path, replacement: &File) -> io::Result<()> {
+fn copy_access(original: &Path, replacement: &File) -> io::Result<()> {
     let metadata = original.metadata()?;
     #[cfg(unix)]
     {

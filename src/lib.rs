@@ -21,6 +21,7 @@ mod cli;
 mod config;
 mod corpus;
 mod date;
+mod deadline;
 mod document;
 mod eval;
 mod files;
@@ -29,6 +30,7 @@ mod json;
 mod memory;
 mod mounts;
 mod net;
+mod protocol;
 mod retrieval;
 mod router;
 mod sessions;
@@ -36,6 +38,7 @@ mod telemetry;
 mod text;
 mod tools;
 mod transport;
+mod workspace;
 
 pub use app::Boop;
 #[doc(hidden)]

@@ -34,7 +34,7 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
         Corpus::new(vec![Source::at(path)], &[files::resolve(&plan.output.snapshot), files::resolve(&plan.file)]);
     let mut gathered = Gathered(Vec::new());
     let report = Manifest::read_all(&corpus, &mut gathered, &Progress::default())?;
-    if let Some(problem) = report.problems.first() {
+    if let Some(problem) = report.problems().next() {
         bail!("{problem}");
     }
     warnings.extend(report.warnings);

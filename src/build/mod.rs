@@ -51,7 +51,7 @@ pub fn build(build_file: &Path) -> Result<Built> {
     warnings.extend(summary.warnings);
 
     let path = plan.output.snapshot;
-    replace(&files::resolve(&path), &json).with_context(|| format!("cannot write {}", path.display()))?;
+    write(&files::resolve(&path), &json).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Built { snapshot: path, nodes: summary.nodes, links: summary.links, dropped, warnings })
 }
 
@@ -69,15 +69,7 @@ fn read_json(path: &Path) -> Result<Parts> {
     }
 }
 
-fn replace(path: &Path, json: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    if path.exists() {
-        files::copy_access(path, draft.as_file())?;
-    }
-    draft.write_all(json.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    files::sync_parent(path)
+fn write(path: &Path, json: &str) -> io::Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    files::replace(path, |mut file| file.write_all(json.as_bytes()))
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::output;
-use crate::{Boop, app::RunMode, config::Flags, contracts::McpHost};
+use crate::{Boop, config::Flags, contracts::McpHost, workspace::RunMode};
 
 #[derive(clap::Args)]
 pub struct Arguments {

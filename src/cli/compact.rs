@@ -3,7 +3,8 @@ use anyhow::{Result, ensure};
 use super::output;
 use crate::{
     config::{Flags, Settings},
-    memory::{Journal, JournalIndex},
+    memory::Journal,
+    workspace::JournalIndex,
 };
 
 pub fn run(flags: &Flags) -> Result<()> {

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{call::call, output, search::Question};
-use crate::{Boop, app::RunMode, config::Flags, contracts::ContextPayload};
+use crate::{Boop, config::Flags, contracts::ContextPayload, workspace::RunMode};
 
 #[derive(clap::Args)]
 pub struct Arguments {

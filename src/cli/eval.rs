@@ -6,11 +6,11 @@ use serde_json::json;
 use super::output::{self, line};
 use crate::{
     Boop,
-    app::RunMode,
     config::Flags,
     contracts::RetrievalRequest,
     eval::{self, DEPTH, Measures},
     text::{quoted, shorten},
+    workspace::RunMode,
 };
 
 #[derive(clap::Args)]
@@ -55,8 +55,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             ..Default::default()
         };
         let found = boop
-            .knowledge
-            .consult(|searcher| searcher.search(&request))
+            .view()
+            .with_searcher(|searcher| searcher.search(&request))
             .with_context(|| format!("query {}", quoted(&query.id)))?;
         let ranked: Vec<_> = found.results.iter().map(|hit| hit.id.as_str()).collect();
         measures.push(query.judge(&ranked, k));
@@ -71,9 +71,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         std::fs::write(path, trec).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let labelled: std::collections::BTreeSet<_> = queries.iter().flat_map(|query| query.grades.keys()).collect();
-    let absent = boop
-        .knowledge
-        .consult(|searcher| Ok(labelled.iter().filter(|id| !searcher.has(id).unwrap_or(true)).collect::<Vec<_>>()))?;
+    let absent = boop.view().with_searcher(|searcher| {
+        Ok(labelled.iter().filter(|id| !searcher.has(id).unwrap_or(true)).collect::<Vec<_>>())
+    })?;
     if let Some(first) = absent.first() {
         output::tell(format_args!(
             "warning: {} of {} labelled documents are not in the corpus, such as {}",

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{output, status};
-use crate::{Boop, app::RunMode, cache::Progress, config::Flags};
+use crate::{Boop, cache::Progress, config::Flags, workspace::RunMode};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,19 +17,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let boop = Boop::new(&arguments.flags, RunMode::Command)?;
     if arguments.rebuild {
-        boop.knowledge.distrust_caches();
+        boop.workspace.distrust_caches();
     }
     let progress = Progress::default();
-    let loaded = output::showing(
-        || progress.percent(),
-        || boop.knowledge.load_cluster(&boop.settings, arguments.rebuild, &progress),
-    )?;
+    let loaded = output::showing(|| progress.percent(), || boop.workspace.upload_corpus(arguments.rebuild, &progress))?;
     let mut report = output::with_progress(&boop, || boop.status());
     if let Some(loaded) = loaded {
         output::line(format_args!("OpenSearch: sent {} blocks, and deleted {}", loaded.sent, loaded.deleted))?;
         report.warnings.extend(loaded.warnings);
     }
     status::print(&report)?;
-    boop.knowledge.index_journal()?;
+    boop.workspace.index_journal()?;
     Ok(status::exit_code(&report))
 }

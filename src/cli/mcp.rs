@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 
 use crate::{
     Boop,
-    app::RunMode,
     config::{self, Flags},
-    tools,
+    tools::Registry,
     transport::{bridge::Bridge, stdio},
+    workspace::RunMode,
 };
 
 #[derive(clap::Args)]
@@ -24,8 +24,12 @@ pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
     let Some(url) = url.clone().or_else(|| config::variable("CTF_RAG_URL").filter(|_| !flags.names_a_source())) else {
         return stdio::serve(Arc::new(Boop::new(flags, RunMode::Server)?), None);
     };
-    let bridge =
-        Arc::new(Bridge::new(&url, config::token(), flags.read_only()?.unwrap_or(false), tools::usual_definitions())?);
+    let bridge = Arc::new(Bridge::new(
+        &url,
+        config::token(),
+        flags.read_only()?.unwrap_or(false),
+        Registry::usual_definitions(),
+    )?);
     let watched = bridge.clone();
     stdio::serve(bridge, Some(Arc::new(move || watched.has_new_list())))
 }

@@ -45,7 +45,7 @@ pub fn progress_bar(label: &'static str, length: u64) -> ProgressBar {
 
 /// Runs `work`, and shows the progress of any indexing that it waits for.
 pub fn with_progress<T>(boop: &Boop, work: impl FnOnce() -> T) -> T {
-    showing(|| boop.knowledge.progress(), work)
+    showing(|| boop.workspace.progress(), work)
 }
 
 pub fn showing<T>(percent: impl Fn() -> Option<u64> + Send, work: impl FnOnce() -> T) -> T {
@@ -67,7 +67,7 @@ pub fn showing<T>(percent: impl Fn() -> Option<u64> + Send, work: impl FnOnce() 
 
 /// Lists results with their matches highlighted, each cut to about `most_bytes` if that is given.
 pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_bytes: Option<usize>) -> Result<()> {
-    let (analyzer, mut out) = (&boop.knowledge.analyzer, io::stdout().lock());
+    let (analyzer, mut out) = (&boop.workspace.analyzer, io::stdout().lock());
     for (rank, document) in (1..).zip(documents) {
         let ContextDocument { id, title, heading, text, score, .. } = document;
         let heading = Some(heading).filter(|heading| !heading.is_empty() && *heading != title);
@@ -114,8 +114,8 @@ pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String]) {
     if health.has_problem {
         boop.status().problems.iter().for_each(|problem| tell(format_args!("Problem: {problem}")));
     }
-    let has_memories = boop.knowledge.journal.entries().is_ok_and(|entries| entries.overlay.nodes().next().is_some());
-    if is_empty && health.documents == 0 && boop.settings.snapshot.is_none() && !has_memories {
+    let has_memories = boop.workspace.journal.entries().is_ok_and(|entries| entries.overlay.nodes().next().is_some());
+    if is_empty && health.documents == 0 && boop.workspace.settings.snapshot.is_none() && !has_memories {
         tell("There is nothing to search. Add a corpus with --corpus PATH; `boop status` says more.");
     } else if !unmatched.is_empty() {
         tell(format_args!("Found nowhere: {}", unmatched.join(", ")));

@@ -4,9 +4,9 @@ use serde_json::json;
 use super::{call::call, output};
 use crate::{
     Boop,
-    app::RunMode,
     config::Flags,
     contracts::{ContextDocument, Retrieved},
+    workspace::RunMode,
 };
 
 #[derive(clap::Args)]

@@ -5,9 +5,9 @@ use anyhow::{Context, Result};
 use super::output;
 use crate::{
     Boop,
-    app::RunMode,
     config::{self, Flags},
     transport::http::{Listener, Options},
+    workspace::RunMode,
 };
 
 #[derive(clap::Args)]

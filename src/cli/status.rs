@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::output::{self, line};
 use crate::{
     Boop,
-    app::{IndexState, RunMode, Status},
     config::Flags,
+    tools::Status,
+    workspace::{IndexState, RunMode},
 };
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let status = Boop::new(&arguments.flags, RunMode::Command).and_then(|boop| boop.inspect());
+    let status = Boop::new(&arguments.flags, RunMode::Command).map(|boop| boop.inspect());
     if arguments.json {
         // A script that asked for JSON gets it, even when the settings themselves are the problem.
         let status = status.unwrap_or_else(|error| Status::failed(format!("{error:#}")));

@@ -2,6 +2,7 @@
 
 mod context;
 mod graph;
+mod health;
 mod retrieval;
 mod sessions;
 mod telemetry;
@@ -9,6 +10,7 @@ mod tools;
 
 pub use context::{ContextPayload, ContextRequest, OfferedTool, SessionReport, ToolListing, ToolResult};
 pub use graph::{AgentSlice, GraphLink, GraphView};
+pub(crate) use health::Health;
 pub use retrieval::{ContextDocument, Kind, Passage, QueryRetriever, RetrievalRequest, Retrieved};
 pub use sessions::{Session, SessionStore};
 pub use telemetry::{CallRecord, Telemetry};

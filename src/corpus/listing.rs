@@ -11,7 +11,12 @@ use globset::{Glob, GlobSet};
 use serde::{Deserialize, Serialize};
 
 use super::read::SIZE_LIMIT;
-use crate::{cache::Stamp, config::Source, files, text::Warnings};
+use crate::{
+    cache::{CacheKey, Stamp},
+    config::Source,
+    files,
+    text::Warnings,
+};
 
 const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".boopignore"];
 
@@ -58,6 +63,8 @@ pub struct Listing {
     pub kind: SourceKind,
     /// Why the source cannot be reached.
     pub missing: Option<String>,
+    /// It has been missing for so long that its last good copy must go.
+    pub is_overdue: bool,
     /// By document id; a record file goes by the source's name.
     pub files: BTreeMap<String, (PathBuf, Stamp)>,
     pub skipped: Skipped,
@@ -69,6 +76,16 @@ impl Corpus {
         let roots: Vec<_> = sources.iter().map(|source| files::resolve(&source.path)).collect();
         let own = own_paths.iter().filter(|path| roots.iter().any(|root| path.starts_with(root))).cloned().collect();
         Self { sources, own }
+    }
+
+    pub fn cache_key(&self) -> CacheKey {
+        let mut key = CacheKey::new("corpus");
+        for source in &self.sources {
+            key = key.with_path("path", &source.path).with("name", &source.name);
+            key = source.include.iter().fold(key, |key, glob| key.with("include", glob));
+            key = source.exclude.iter().fold(key, |key, glob| key.with("exclude", glob));
+        }
+        self.own.iter().fold(key, |key, path| key.with_path("own", path))
     }
 
     /// Whether a change to `path`, in a listed folder, could change the corpus.
@@ -135,7 +152,14 @@ impl Corpus {
 
 impl Listing {
     pub fn empty(kind: SourceKind) -> Self {
-        Self { kind, missing: None, files: BTreeMap::new(), skipped: Skipped::default(), warnings: Warnings::default() }
+        Self {
+            kind,
+            missing: None,
+            is_overdue: false,
+            files: BTreeMap::new(),
+            skipped: Skipped::default(),
+            warnings: Warnings::default(),
+        }
     }
 
     fn add_file(&mut self, id: String, path: PathBuf) -> io::Result<()> {

@@ -1,10 +1,6 @@
 //! Remembers what has been read, so that only changed files are read again.
 
-use std::{
-    collections::BTreeMap,
-    path::Path,
-    time::{SystemTime, UNIX_EPOCH},
-};
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::Result;
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -13,13 +9,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Corpus, SourceKind,
-    listing::{Listing, Skipped},
+    listing::{Corpus, Listing, Skipped, SourceKind},
     read::{self, Content},
     records::{RecordFile, Taker},
 };
 use crate::{
-    cache::{GRACE, Progress, Stamp},
+    cache::{Progress, Stamp},
     document::Document,
     text::Warnings,
 };
@@ -56,7 +51,6 @@ pub struct Manifest {
 
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 struct SourceState {
-    missing_since: Option<u64>,
     files: BTreeMap<String, FileState>,
 }
 
@@ -76,7 +70,7 @@ struct FileState {
 #[derive(Clone, Debug, Default)]
 pub struct CorpusReport {
     pub sources: Vec<SourceReport>,
-    pub problems: Vec<String>,
+    pub faults: Vec<Fault>,
     pub warnings: Vec<String>,
 }
 
@@ -90,27 +84,34 @@ pub struct SourceReport {
     pub skipped: Skipped,
 }
 
+/// A source that cannot be read as it is.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub problem: String,
+    pub has_old_copy: bool,
+}
+
 impl CorpusReport {
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        self.faults.iter().map(|fault| fault.problem.clone())
+    }
+
     pub fn documents(&self) -> usize {
         self.sources.iter().map(|source| source.documents).sum()
     }
 }
 
 impl SourceState {
-    fn is_overdue(&self) -> bool {
-        self.missing_since.is_some_and(|since| now().saturating_sub(since) >= GRACE.as_secs())
-    }
-
     fn is_current(&self, id: &str, stamp: &Stamp) -> bool {
         self.files.get(id).is_some_and(|file| file.stamp == *stamp)
     }
 
     fn matches(&self, listing: &Listing) -> bool {
         if listing.missing.is_some() {
-            return self.files.is_empty() || self.missing_since.is_some() && !self.is_overdue();
+            return self.files.is_empty() || !listing.is_overdue;
         }
         let on_disk = listing.files.iter().map(|(id, (_, stamp))| (id, stamp));
-        self.missing_since.is_none() && self.files.iter().map(|(id, file)| (id, &file.stamp)).eq(on_disk)
+        self.files.iter().map(|(id, file)| (id, &file.stamp)).eq(on_disk)
     }
 }
 
@@ -133,8 +134,7 @@ impl Manifest {
         self.sources.resize_with(listings.len(), SourceState::default);
         let mut changed = Vec::new();
         for (number, (state, listing)) in self.sources.iter_mut().zip(listings).enumerate() {
-            state.missing_since = listing.missing.as_ref().map(|_| state.missing_since.unwrap_or_else(now));
-            if listing.missing.is_none() || state.is_overdue() {
+            if listing.missing.is_none() || listing.is_overdue {
                 state
                     .files
                     .extract_if(.., |id, _| !listing.files.contains_key(id))
@@ -184,15 +184,15 @@ impl Manifest {
             let path = source.path.display().to_string();
             let sum = |count: fn(&FileState) -> usize| state.files.values().map(count).sum::<usize>();
             let documents = sum(|file| file.documents);
-            let meanwhile = if documents > 0 { " Its last good copy is in service." } else { "" };
+            let fault = |problem| Fault { problem, has_old_copy: documents > 0 };
             if let Some(reason) = &listing.missing {
                 report
-                    .problems
-                    .push(format!("cannot read {path}: {reason}. Restore it, or correct the corpus path.{meanwhile}"));
+                    .faults
+                    .push(fault(format!("cannot read {path}: {reason}. Restore it, or correct the corpus path")));
             }
             let mut warnings = listing.warnings.clone();
             for file in state.files.values() {
-                report.problems.extend(file.problem.iter().map(|problem| format!("{path}: {problem}.{meanwhile}")));
+                report.faults.extend(file.problem.iter().map(|problem| fault(format!("{path}: {problem}"))));
                 file.warnings.iter().for_each(|warning| warnings.push(warning.clone()));
             }
             if documents == 0 && listing.missing.is_none() && state.files.values().all(|file| file.problem.is_none()) {
@@ -271,10 +271,6 @@ impl Taker for Intake<'_> {
     }
 }
 
-fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
-}
-
 #[cfg(test)]
 mod tests {
     use std::fs;
@@ -306,20 +302,6 @@ mod tests {
         let listings = Corpus::new(vec![Source { name: "d".into(), ..Source::at(path) }], &[]).list(&mut |_| {});
         manifest.update(&listings, held, &Progress::default()).unwrap();
         assert!(manifest.matches(&listings));
-    }
-
-    #[test]
-    fn a_missing_source_is_kept_for_a_minute() {
-        let folder = tempfile::tempdir().unwrap();
-        let (path, mut manifest, mut held) = (folder.path().join("a.txt"), Manifest::default(), Held::default());
-        fs::write(&path, "text").unwrap();
-        update(&mut manifest, &path, &mut held);
-        fs::remove_file(&path).unwrap();
-        update(&mut manifest, &path, &mut held);
-        assert_eq!(held.documents.len(), 1);
-        manifest.sources[0].missing_since = Some(now() - GRACE.as_secs());
-        update(&mut manifest, &path, &mut held);
-        assert!(held.documents.is_empty());
     }
 
     proptest! {

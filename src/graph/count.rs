@@ -1,4 +1,4 @@
-//! TermStatistics the nodes that meet some conditions, by group.
+//! Counts the nodes that meet some conditions, by group.
 
 use std::ops::RangeInclusive;
 
@@ -76,8 +76,16 @@ impl Census {
         self.conditions.push((field.to_owned(), Test::Between(within)));
     }
 
+    pub fn take(&self, graph: Graph) -> Tally {
+        let mut tally = self.of_snapshot(graph.base);
+        for (_, node) in graph.added_nodes() {
+            self.count(&node.json, &mut tally);
+        }
+        tally
+    }
+
     /// Columns narrow the nodes down. Only if some field has none are the remaining nodes parsed.
-    pub fn of_snapshot(&self, base: &Compiled) -> Tally {
+    fn of_snapshot(&self, base: &Compiled) -> Tally {
         let (mut kept, mut needs_parsing) = (vec![true; base.summary().nodes as usize], false);
         for (field, test) in &self.conditions {
             let Some(column) = base.column(field) else {
@@ -103,11 +111,6 @@ impl Census {
             }
         }
         tally
-    }
-
-    /// Apart from [`Self::of_snapshot`], so that a long count need not keep the journal locked.
-    pub fn add_overlay(&self, graph: Graph, tally: &mut Tally) {
-        graph.added_nodes().for_each(|(_, node)| self.count(&node.json, tally));
     }
 
     fn count(&self, json: &str, tally: &mut Tally) {

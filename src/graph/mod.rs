@@ -11,7 +11,7 @@ mod view;
 mod walk;
 
 pub use compiled::{Compiled, compile};
-pub use count::{Census, Tally};
+pub use count::Census;
 pub use node::{Link, Node};
 pub use org::Org;
 pub use overlay::{Overlay, OverlayLink, OverlayNode};

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::node::{Link, Node, push_compact};
 use crate::contracts::Kind;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overlay {
     /// `None` where one was removed, so that the others keep their numbers.
     nodes: Vec<Option<OverlayNode>>,
@@ -15,23 +15,25 @@ pub struct Overlay {
     places: HashMap<Arc<str>, Place>,
 }
 
+#[derive(Clone)]
 pub struct OverlayNode {
-    pub json: Box<str>,
+    pub json: Arc<str>,
     pub id: Arc<str>,
-    pub label: Box<str>,
+    pub label: Arc<str>,
     pub standing: f64,
     pub kind: Kind,
 }
 
+#[derive(Clone)]
 pub struct OverlayLink {
-    pub json: Box<str>,
+    pub json: Arc<str>,
     pub source: Arc<str>,
     pub target: Arc<str>,
     pub is_authored: bool,
 }
 
 /// What the overlay has at one id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Place {
     node: Option<u32>,
     links: Vec<u32>,
@@ -117,7 +119,7 @@ impl Overlay {
     }
 }
 
-fn compact(json: &str) -> Box<str> {
+fn compact(json: &str) -> Arc<str> {
     let mut bytes = Vec::with_capacity(json.len());
     push_compact(json, &mut bytes);
     String::from_utf8(bytes).expect("only ASCII was removed").into()

@@ -18,21 +18,18 @@ impl Journal {
         if !self.path().exists() {
             return Ok(0);
         }
-        // One name for every attempt, so that what a killed one left is cleared by the next.
-        let draft = self.path().with_added_extension("new");
-        let replace = || -> io::Result<usize> {
+        let replace = || {
             let _turn = self.lock()?;
-            fs::remove_file(&draft).ok();
-            let removed = rewrite(self.path(), &draft).inspect_err(|_| _ = fs::remove_file(&draft))?;
-            fs::rename(&draft, self.path())?;
-            files::sync_parent(self.path())?;
-            Ok(removed)
+            // A draft that a killed compaction left may hold what has been forgotten since. The first release's had this name.
+            fs::remove_file(self.path().with_added_extension("new")).ok();
+            files::remove_drafts(self.path());
+            files::replace(self.path(), |draft| rewrite(self.path(), draft))
         };
         replace().with_context(|| format!("cannot compact {}", self.path().display()))
     }
 }
 
-fn rewrite(path: &Path, draft: &Path) -> io::Result<usize> {
+fn rewrite(path: &Path, draft: &File) -> io::Result<usize> {
     let lines = || Ok::<_, io::Error>(BufReader::new(File::open(path)?).split(b'\n'));
     let mut forgotten = HashSet::default();
     for bytes in lines()? {
@@ -41,9 +38,7 @@ fn rewrite(path: &Path, draft: &Path) -> io::Result<usize> {
         );
     }
 
-    let file = files::private().write(true).create_new(true).open(draft)?;
-    files::copy_access(path, &file)?;
-    let (mut out, mut removed) = (BufWriter::new(&file), 0);
+    let (mut out, mut removed) = (BufWriter::new(draft), 0);
     for bytes in lines()? {
         let bytes = bytes?;
         let text = String::from_utf8_lossy(&bytes);
@@ -62,6 +57,5 @@ fn rewrite(path: &Path, draft: &Path) -> io::Result<usize> {
         }
     }
     out.flush()?;
-    file.sync_all()?;
     Ok(removed)
 }

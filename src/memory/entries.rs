@@ -13,8 +13,10 @@ use crate::{
     graph::{Link, Node, Overlay, OverlayLink, OverlayNode},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Entries {
+    /// Changes whenever the journal is read again from its start, and so numbered anew.
+    pub epoch: u64,
     pub overlay: Overlay,
     digests: Vec<u64>,
     superseded: HashSet<String>,
@@ -71,6 +73,11 @@ impl Change {
 }
 
 impl Entries {
+    /// No entries, to take the place of `previous`.
+    pub fn after(previous: &Self) -> Self {
+        Self { epoch: previous.epoch + 1, ..Self::default() }
+    }
+
     /// `span` is where the line lies in the file.
     pub fn apply(&mut self, change: Change, span: Range<u64>) {
         if let Some((node, hash)) = change.node {

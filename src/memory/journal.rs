@@ -8,10 +8,11 @@ use std::{
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
     ops::Range,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
-use parking_lot::{MappedRwLockReadGuard, RwLock, RwLockReadGuard};
+use parking_lot::RwLock;
 
 use super::{
     append::{RealDisk, append},
@@ -31,9 +32,8 @@ pub struct Journal {
 
 #[derive(Default)]
 struct State {
-    entries: Entries,
-    /// TermStatistics the times that reading started again.
-    epoch: u64,
+    /// Copied before it is changed, if a call still holds it.
+    entries: Arc<Entries>,
     /// Kept open so that no other file can get its identity.
     file: Option<File>,
     stamp: Option<Stamp>,
@@ -68,15 +68,9 @@ impl Journal {
     }
 
     /// Every write that any process has acknowledged so far.
-    pub fn entries(&self) -> Result<MappedRwLockReadGuard<'_, Entries>> {
+    pub fn entries(&self) -> Result<Arc<Entries>> {
         self.catch_up()?;
-        Ok(self.last_read().1)
-    }
-
-    /// What [`Self::entries`] last saw, with a number that changes whenever entries are renumbered.
-    pub(super) fn last_read(&self) -> (u64, MappedRwLockReadGuard<'_, Entries>) {
-        let state = self.state.read();
-        (state.epoch, RwLockReadGuard::map(state, |state| &state.entries))
+        Ok(self.state.read().entries.clone())
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -152,7 +146,7 @@ impl State {
     }
 
     fn start_again(&mut self) {
-        *self = Self { epoch: self.epoch + 1, ..Self::default() };
+        *self = Self { entries: Arc::new(Entries::after(&self.entries)), ..Self::default() };
     }
 
     fn read_lines(&mut self, mut file: &File, end: u64, path: &Path) -> io::Result<()> {
@@ -163,7 +157,7 @@ impl State {
             for (bytes, change) in read_changes(&batch) {
                 let (span, is_finished) = (self.offset..self.offset + bytes.len() as u64, bytes.ends_with(b"\n"));
                 match change {
-                    Ok(change) => self.entries.apply(change, span.clone()),
+                    Ok(change) => Arc::make_mut(&mut self.entries).apply(change, span.clone()),
                     Err(_) if !is_finished => break,
                     Err(reason) => self.warnings.push(format!(
                         "{}, line {}: skipped, because {reason}",

@@ -3,12 +3,10 @@
 mod append;
 mod compact;
 mod entries;
-mod index;
 mod journal;
 mod line;
 mod notes;
-mod postings;
 
-pub use index::JournalIndex;
+pub use entries::Entries;
 pub use journal::Journal;
 pub use notes::{Memory, Report};

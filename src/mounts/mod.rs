@@ -1,4 +1,4 @@
-//! Other MCP servers, run as children. Each has a task that starts it again whenever it ends.
+//! Other MCP servers, run as children.
 
 mod supervisor;
 
@@ -8,78 +8,51 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, bail};
-use rmcp::{
-    Peer, RoleClient,
-    model::{CallToolRequestParams, CallToolResult, Tool},
-};
+use rmcp::model::{CallToolRequestParams, CallToolResult};
 use serde_json::{Value, json};
-use tokio::{
-    sync::{Notify, watch},
-    task::JoinHandle,
-    time::timeout,
-};
+use tokio::{task::JoinHandle, time::timeout};
 
-use crate::{config, net};
+use self::supervisor::{State, Supervisor};
+use crate::{config, deadline::Deadline, net};
 
 pub struct Mount {
-    settings: config::Server,
-    state: watch::Sender<State>,
-    /// Asks the supervisor to end the server, and to look at `State::is_closed`.
-    interrupt: Notify,
-    started: OnceLock<Instant>,
-    supervisor: parking_lot::Mutex<Option<JoinHandle<()>>>,
-}
-
-#[derive(Clone, Default)]
-pub struct State {
-    /// Its last list, which stands while it restarts.
-    pub tools: Option<Arc<[Tool]>>,
-    /// Why it is not running.
-    pub failure: Option<String>,
-    peer: Option<Peer<RoleClient>>,
-    is_closed: bool,
+    supervisor: Arc<Supervisor>,
+    /// When the supervisor was started, and its task.
+    started: OnceLock<(Instant, JoinHandle<()>)>,
 }
 
 impl Mount {
-    pub fn new(settings: config::Server) -> Arc<Self> {
-        Arc::new(Self {
-            settings,
-            state: watch::Sender::default(),
-            interrupt: Notify::new(),
-            started: OnceLock::new(),
-            supervisor: Default::default(),
-        })
+    pub fn new(settings: config::Server) -> Self {
+        Self { supervisor: Arc::new(Supervisor::new(settings)), started: OnceLock::new() }
     }
 
     pub fn name(&self) -> &str {
-        &self.settings.name
+        &self.supervisor.settings.name
     }
 
     /// Starts it in the background, the first time. Gives when that was.
-    pub fn start(self: &Arc<Self>) -> Instant {
-        *self.started.get_or_init(|| {
-            *self.supervisor.lock() = Some(net::spawn(self.clone().supervise()));
-            Instant::now()
-        })
+    pub fn start(&self) -> Instant {
+        self.started.get_or_init(|| (Instant::now(), net::spawn(self.supervisor.clone().supervise()))).0
     }
 
-    /// Waits for the outcome of its first start, but only until `patience` after that began.
-    pub fn state(self: &Arc<Self>, patience: Duration) -> State {
-        let left =
-            patience.min(self.settings.time_limit + Duration::from_secs(1)).saturating_sub(self.start().elapsed());
+    /// Waits for the outcome of its first start, but only until it has had `time_to_start`.
+    pub fn state(&self, time_to_start: Duration, deadline: &Deadline) -> State {
+        let allowed = time_to_start.min(self.supervisor.settings.time_limit + Duration::from_secs(1));
+        let left = allowed.saturating_sub(self.start().elapsed()).min(deadline.remaining());
         self.wait(left, |state| state.tools.is_some() || state.failure.is_some())
     }
 
     fn wait(&self, limit: Duration, until: impl Fn(&State) -> bool) -> State {
-        if !limit.is_zero() && !until(&self.state.borrow()) {
-            net::block_on(async { timeout(limit, self.state.subscribe().wait_for(until)).await.is_ok() });
+        if !limit.is_zero() && !until(&self.supervisor.state.borrow()) {
+            net::block_on(async { timeout(limit, self.supervisor.state.subscribe().wait_for(until)).await.is_ok() });
         }
-        self.state.borrow().clone()
+        self.supervisor.state.borrow().clone()
     }
 
     /// The tool's answer, as JSON. It is never tried twice.
     pub fn call(&self, tool: &str, arguments: Value) -> Result<String> {
-        let (name, limit) = (self.name(), self.settings.time_limit);
+        let name = self.name();
+        let limit = self.supervisor.settings.time_limit;
         let is_up = |state: &State| state.peer.as_ref().is_some_and(|peer| !peer.is_transport_closed());
         let state = self.wait(limit.min(Duration::from_secs(5)), is_up);
         let peer = state
@@ -90,8 +63,8 @@ impl Mount {
             Ok(Ok(result)) => answer(result),
             Ok(Err(error)) => bail!("the server {name} failed: {error}"),
             Err(_) => {
-                self.state.send_modify(|state| state.peer = None);
-                self.interrupt.notify_one();
+                self.supervisor.state.send_modify(|state| state.peer = None);
+                self.supervisor.interrupt.notify_one();
                 bail!("the server {name} did not answer within {} s, and is being restarted", limit.as_secs())
             }
         }
@@ -99,10 +72,10 @@ impl Mount {
 
     /// Ends the server, and waits a moment for it to go.
     pub fn close(&self) {
-        self.state.send_modify(|state| state.is_closed = true);
-        self.interrupt.notify_one();
+        self.supervisor.state.send_modify(|state| state.is_closed = true);
+        self.supervisor.interrupt.notify_one();
         let deadline = Instant::now() + Duration::from_secs(1);
-        while self.supervisor.lock().as_ref().is_some_and(|task| !task.is_finished()) && Instant::now() < deadline {
+        while self.started.get().is_some_and(|(_, task)| !task.is_finished()) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(2));
         }
     }

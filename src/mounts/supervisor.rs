@@ -1,30 +1,57 @@
+//! Starts one server, and starts it again whenever it ends.
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail};
-use rmcp::{RoleClient, ServiceExt, model::Tool, service::RunningService, transport::TokioChildProcess};
+use rmcp::{Peer, RoleClient, ServiceExt, model::Tool, service::RunningService, transport::TokioChildProcess};
 use tokio::{
     process::Command,
+    sync::{Notify, watch},
     time::{sleep, timeout},
 };
 
-use super::Mount;
+use crate::{config, contracts::ToolDefinition, protocol::definition_of};
 
 /// All that a server inherits. The rest of boop's environment holds secrets that are not the server's.
 const INHERITED: [&str; 9] = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "SYSTEMROOT", "APPDATA"];
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-impl Mount {
-    pub(super) async fn supervise(self: Arc<Self>) {
+#[derive(Clone, Default)]
+pub struct State {
+    /// Its last list, which stands while it restarts.
+    pub tools: Option<Arc<[ToolDefinition]>>,
+    /// Why it is not running.
+    pub failure: Option<String>,
+    pub(super) peer: Option<Peer<RoleClient>>,
+    pub(super) is_closed: bool,
+}
+
+pub struct Supervisor {
+    pub settings: config::Server,
+    pub state: watch::Sender<State>,
+    /// Asks it to end the server, and to look at [`State::is_closed`].
+    pub interrupt: Notify,
+}
+
+impl Supervisor {
+    pub fn new(settings: config::Server) -> Self {
+        Self { settings, state: watch::Sender::default(), interrupt: Notify::new() }
+    }
+
+    pub async fn supervise(self: Arc<Self>) {
         let mut pause = SHORTEST_PAUSE;
         while !self.state.borrow().is_closed {
             let start = Instant::now();
             let Err(failure) = self.run().await else { continue };
-            tracing::warn!("the server {}: {failure:#}", self.name());
-            self.state.send_modify(|state| (state.peer, state.failure) = (None, Some(format!("{failure:#}"))));
+            tracing::warn!("the server {}: {failure:#}", self.settings.name);
+            self.state.send_modify(|state| {
+                state.peer = None;
+                state.failure = Some(format!("{failure:#}"));
+            });
             // One that keeps dying is tried less and less often.
             pause = if start.elapsed() > LONGEST_PAUSE { SHORTEST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
             tokio::select! {
@@ -41,7 +68,9 @@ impl Mount {
             () = self.interrupt.notified() => return Ok(()),
         };
         self.state.send_modify(|state| {
-            (state.peer, state.tools, state.failure) = (Some(client.peer().clone()), Some(tools.into()), None)
+            state.peer = Some(client.peer().clone());
+            state.tools = Some(tools.into_iter().map(definition_of).collect());
+            state.failure = None;
         });
         let stop = client.cancellation_token();
         let mut end = std::pin::pin!(client.waiting());

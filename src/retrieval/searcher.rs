@@ -5,7 +5,6 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{
-    analyzer::Analyzer,
     filter::Filter,
     indexes::Indexes,
     query::{check_query, focus},
@@ -40,11 +39,7 @@ pub struct Writeup {
     stale: bool,
 }
 
-impl<'a> Searcher<'a> {
-    pub fn new(analyzer: &'a Analyzer) -> Self {
-        Self { indexes: Indexes { analyzer, readers: Vec::new(), hidden: Vec::new() }, stale: false, outage: None }
-    }
-
+impl Searcher<'_> {
     pub fn read(&self, id: &str) -> Result<Reading> {
         read::read(&self.indexes, id)
     }

@@ -23,28 +23,33 @@ const SMALL_RESULT_BYTES: usize = 250;
 const LINKS_PER_NODE: usize = 8;
 
 pub struct ContextRouter {
-    pub retriever: Arc<dyn QueryRetriever>,
-    pub graph: Arc<dyn GraphView>,
     pub sessions: Arc<dyn SessionStore>,
     /// Whether a request may name a tool that writes.
     pub allow_writes: bool,
 }
 
+/// What the router draws on, lent for one call.
+pub struct Parts<'a> {
+    pub retriever: &'a dyn QueryRetriever,
+    pub graph: &'a dyn GraphView,
+    pub host: &'a dyn McpHost,
+}
+
 impl ContextRouter {
-    /// `host` is lent for the call, because the router is itself one of the host's tools.
-    pub fn route(&self, request: &ContextRequest, host: &dyn McpHost) -> Result<ContextPayload> {
-        let Some(id) = &request.session_id else { return self.take_turn(request, host, &mut Session::default()) };
+    pub fn route(&self, request: &ContextRequest, parts: &Parts) -> Result<ContextPayload> {
+        let Some(id) = &request.session_id else { return self.take_turn(request, parts, &mut Session::default()) };
         let mut outcome = None;
-        self.sessions.update(id, &mut |session| outcome = Some(self.take_turn(request, host, session)));
+        self.sessions.update(id, &mut |session| outcome = Some(self.take_turn(request, parts, session)));
         outcome.expect("a store always runs the turn")
     }
 
-    fn take_turn(&self, request: &ContextRequest, host: &dyn McpHost, session: &mut Session) -> Result<ContextPayload> {
+    fn take_turn(&self, request: &ContextRequest, parts: &Parts, session: &mut Session) -> Result<ContextPayload> {
+        let host = parts.host;
         let budget = request.max_tokens * BYTES_PER_TOKEN;
         let requested = tooling::requested(request, host, self.allow_writes)?;
-        let agent = request.agent.as_deref().map(|id| self.graph.agent(id)).transpose()?.flatten();
+        let agent = request.agent.as_deref().map(|id| parts.graph.agent(id)).transpose()?.flatten();
         let scope = agent.as_ref().map(AgentSlice::scope);
-        let found = self.retrieve(request, scope.clone(), session)?;
+        let found = parts.retrieve(request, scope.clone(), session)?;
 
         // First what is never cut, with the counts at their widest.
         let mut payload = ContextPayload {
@@ -73,19 +78,19 @@ impl ContextRouter {
 
         // Then the best passage, so that nothing optional can crowd it out.
         let mut packer = Packer::new(found.results, &session.sent);
-        packer.pack_best(&mut unspent, |text| self.retriever.focus(&request.query, text));
+        packer.pack_best(&mut unspent, |text| parts.retriever.focus(&request.query, text));
         if request.tools == ToolListing::Brief {
             payload.tools = tooling::brief(&request.query, host, &mut unspent, budget, self.allow_writes);
         }
         payload.session.repeated = unspent.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
 
         // Links depend on what is packed, so their share is held back if the likely results have any.
-        let likely = self.links(packer.ids().take(10), scope.as_deref())?;
+        let likely = parts.links(packer.ids().take(10), scope.as_deref())?;
         let held_back = if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.0) };
         unspent.0 -= held_back;
         packer.pack_rest(&mut unspent);
         unspent.0 += held_back;
-        payload.links = unspent.take_list("links", self.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
+        payload.links = unspent.take_list("links", parts.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
         if held_back > 0 {
             packer.pack_rest(&mut unspent);
         }
@@ -101,7 +106,9 @@ impl ContextRouter {
         }
         Ok(payload)
     }
+}
 
+impl Parts<'_> {
     fn retrieve(
         &self,
         request: &ContextRequest,

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::ByteBudget;
+use super::budget::ByteBudget;
 use crate::{
     contracts::{ContextRequest, Effect, McpHost, OfferedTool, ToolDefinition, ToolResult},
     text::{first_sentence, json_len, json_prefix},

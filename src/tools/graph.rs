@@ -5,13 +5,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json, value::RawValue};
 
-use super::{Tool, status::NoArguments};
+use super::{
+    schema::{IdArgument, NoArguments, default},
+    tool::{Call, Tool},
+};
 use crate::{
-    Boop,
     config::Settings,
     contracts::BYTES_PER_TOKEN,
     date::moment_of,
-    graph::{Census, Neighborhood, Tally},
+    graph::{Census, Neighborhood},
     json::scalar_text,
     text::quoted,
 };
@@ -42,21 +44,13 @@ pub fn tools(settings: &Settings) -> Vec<Tool> {
     ]
 }
 
-fn take_census(boop: &Boop, census: &Census) -> Result<Tally> {
-    boop.knowledge.with_snapshot(|base| {
-        let mut tally = census.of_snapshot(base);
-        boop.knowledge.overlaid(base, |graph| census.add_overlay(graph, &mut tally))?;
-        Ok(tally)
-    })
-}
-
-fn stats(boop: &Boop, _: NoArguments) -> Result<Value> {
+fn stats(call: &Call, _: NoArguments) -> Result<Value> {
     let mut census = Census::default();
     census.group_by = Some("layer".into());
-    let tally = take_census(boop, &census)?;
+    let (tally, links) = call.view.with_graph(|graph| Ok((census.take(graph), graph.link_count())))?;
     let nodes = tally.total;
     let by_layer: Map<_, _> = tally.groups().into_iter().map(|(layer, count)| (layer, count.into())).collect();
-    Ok(json!({"nodes": nodes, "links": boop.knowledge.with_graph(|graph| graph.link_count())?, "byLayer": by_layer}))
+    Ok(json!({"nodes": nodes, "links": links, "byLayer": by_layer}))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -76,7 +70,7 @@ struct CountArguments {
     date_field: String,
     /// A node's key, or data.KEY.
     group_by: Option<String>,
-    #[serde(default = "super::default::<20>")]
+    #[serde(default = "default::<20>")]
     #[schemars(range(min = 1, max = 200))]
     limit: usize,
 }
@@ -93,7 +87,7 @@ struct Count {
     group_by: Option<String>,
 }
 
-fn count(boop: &Boop, arguments: CountArguments) -> Result<Count> {
+fn count(call: &Call, arguments: CountArguments) -> Result<Count> {
     let mut census = Census::default();
     census.group_by = arguments.group_by.clone();
     for (field, wanted) in [("layer", arguments.layer), ("type", arguments.node_type), ("cluster", arguments.cluster)] {
@@ -125,12 +119,14 @@ fn count(boop: &Boop, arguments: CountArguments) -> Result<Count> {
         };
         written.map(parse).transpose()
     };
-    let (since, until) = (bound("since", arguments.since)?, bound("until", arguments.until)?);
+    let since = bound("since", arguments.since)?;
+    let until = bound("until", arguments.until)?;
     if since.or(until).is_some() {
         census.require_date(&arguments.date_field, since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX));
     }
-    let tally = take_census(boop, &census)?;
-    let (total, shown) = (tally.total, if arguments.group_by.is_some() { arguments.limit } else { 0 });
+    let tally = call.view.with_graph(|graph| Ok(census.take(graph)))?;
+    let total = tally.total;
+    let shown = if arguments.group_by.is_some() { arguments.limit } else { 0 };
     let groups =
         tally.groups().into_iter().take(shown).map(|(key, count)| json!({"key": key, "count": count})).collect();
     Ok(Count { total, groups, group_by: arguments.group_by })
@@ -140,34 +136,28 @@ fn count(boop: &Boop, arguments: CountArguments) -> Result<Count> {
 #[serde(deny_unknown_fields)]
 struct SearchArguments {
     query: String,
-    #[serde(default = "super::default::<20>")]
+    #[serde(default = "default::<20>")]
     #[schemars(range(min = 1, max = 100))]
     limit: usize,
 }
 
-fn search(boop: &Boop, SearchArguments { query, limit }: SearchArguments) -> Result<Vec<Box<RawValue>>> {
+fn search(call: &Call, SearchArguments { query, limit }: SearchArguments) -> Result<Vec<Box<RawValue>>> {
     crate::retrieval::check_query_size(&query)?;
-    boop.knowledge.with_graph(|graph| graph.nodes(&graph.search(&query, limit)))
+    call.view.with_graph(|graph| Ok(graph.nodes(&graph.search(&query, limit))))
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct IdArgument {
-    pub id: String,
-}
-
-fn node(boop: &Boop, IdArgument { id }: IdArgument) -> Result<Option<Box<RawValue>>> {
-    boop.knowledge.with_graph(|graph| graph.find(&id).map(|node| graph.node(node)))
+fn node(call: &Call, IdArgument { id }: IdArgument) -> Result<Option<Box<RawValue>>> {
+    call.view.with_graph(|graph| Ok(graph.find(&id).map(|node| graph.node(node))))
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NeighborsArguments {
     id: String,
-    #[serde(default = "super::default::<1>")]
+    #[serde(default = "default::<1>")]
     #[schemars(range(min = 1, max = 6))]
     depth: usize,
-    #[serde(default = "super::default::<200>")]
+    #[serde(default = "default::<200>")]
     #[schemars(range(min = 1, max = 2000))]
     limit: usize,
     /// Size limit of the answer.
@@ -176,11 +166,11 @@ struct NeighborsArguments {
 }
 
 fn neighbors(
-    boop: &Boop,
+    call: &Call,
     NeighborsArguments { id, depth, limit, max_tokens }: NeighborsArguments,
 ) -> Result<Neighborhood> {
     let budget = max_tokens.map_or(usize::MAX, |tokens| tokens * BYTES_PER_TOKEN);
-    boop.knowledge.with_graph(|graph| graph.neighbors(&id, depth, limit, budget))?
+    call.view.with_graph(|graph| graph.neighbors(&id, depth, limit, budget))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -188,11 +178,11 @@ fn neighbors(
 struct PathArguments {
     from: String,
     to: String,
-    #[serde(default = "super::default::<64>")]
+    #[serde(default = "default::<64>")]
     #[schemars(range(min = 1, max = 10_000))]
     max_hops: usize,
 }
 
-fn path(boop: &Boop, PathArguments { from, to, max_hops }: PathArguments) -> Result<Option<Vec<Box<RawValue>>>> {
-    boop.knowledge.with_graph(|graph| Some(graph.nodes(&graph.path(&from, &to, max_hops)?)))
+fn path(call: &Call, PathArguments { from, to, max_hops }: PathArguments) -> Result<Option<Vec<Box<RawValue>>>> {
+    call.view.with_graph(|graph| Ok(graph.path(&from, &to, max_hops).map(|nodes| graph.nodes(&nodes))))
 }

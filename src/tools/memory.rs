@@ -5,15 +5,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Tool, graph::IdArgument};
+use super::{
+    schema::IdArgument,
+    tool::{Call, Tool},
+};
 use crate::{
-    Boop,
-    config::Settings,
     contracts::Effect,
     memory::{Memory, Report},
 };
 
-pub fn tools(_: &Settings) -> Vec<Tool> {
+pub fn tools() -> Vec<Tool> {
     let remembering = "Save one lasting fact, decision or fix for later sessions and other agents. \
         Write it to stand alone; [[node id]] links it into the graph.";
     vec![
@@ -56,7 +57,7 @@ fn trimmed(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().map(str::trim)
 }
 
-fn remember(boop: &Boop, arguments: RememberArguments) -> Result<Box<RawValue>> {
+fn remember(call: &Call, arguments: RememberArguments) -> Result<Box<RawValue>> {
     let memory = Memory {
         text: arguments.text.trim(),
         agent: trimmed(&arguments.agent),
@@ -65,18 +66,18 @@ fn remember(boop: &Boop, arguments: RememberArguments) -> Result<Box<RawValue>> 
         title: trimmed(&arguments.title),
         supersedes: trimmed(&arguments.supersedes),
     };
-    Ok(RawValue::from_string(boop.knowledge.with_snapshot(|base| boop.knowledge.journal.remember(base, &memory))?)?)
+    Ok(RawValue::from_string(call.journal.remember(call.view.snapshot()?, &memory)?)?)
 }
 
-fn report(boop: &Boop, arguments: ReportArguments) -> Result<Box<RawValue>> {
+fn report(call: &Call, arguments: ReportArguments) -> Result<Box<RawValue>> {
     let report = Report {
         text: arguments.text.trim(),
         agent: trimmed(&arguments.agent),
         status: trimmed(&arguments.status).unwrap_or("ok"),
     };
-    Ok(RawValue::from_string(boop.knowledge.with_snapshot(|base| boop.knowledge.journal.report(base, &report))?)?)
+    Ok(RawValue::from_string(call.journal.report(call.view.snapshot()?, &report)?)?)
 }
 
-fn forget(boop: &Boop, IdArgument { id }: IdArgument) -> Result<Box<RawValue>> {
-    Ok(RawValue::from_string(boop.knowledge.journal.forget(id.trim())?)?)
+fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<Box<RawValue>> {
+    Ok(RawValue::from_string(call.journal.forget(id.trim())?)?)
 }

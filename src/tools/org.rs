@@ -5,8 +5,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Tool, status::NoArguments};
-use crate::{Boop, config::Settings};
+use super::{
+    schema::NoArguments,
+    tool::{Call, Tool},
+};
+use crate::config::Settings;
 
 pub fn tools(settings: &Settings) -> Vec<Tool> {
     if settings.org.is_none() {
@@ -28,10 +31,10 @@ struct BootArguments {
     agent: String,
 }
 
-fn boot(boop: &Boop, BootArguments { agent }: BootArguments) -> Result<Value> {
-    Ok(serde_json::to_value(boop.knowledge.org()?.boot(agent.trim())?)?)
+fn boot(call: &Call, BootArguments { agent }: BootArguments) -> Result<Value> {
+    Ok(serde_json::to_value(call.view.org()?.boot(agent.trim())?)?)
 }
 
-fn org(boop: &Boop, _: NoArguments) -> Result<Value> {
-    Ok(boop.knowledge.org()?.file.clone())
+fn org(call: &Call, _: NoArguments) -> Result<Value> {
+    Ok(call.view.org()?.file.clone())
 }

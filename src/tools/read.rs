@@ -5,16 +5,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Tool;
+use super::{
+    schema::default,
+    tool::{Call, Tool},
+};
 use crate::{
-    Boop,
-    config::Settings,
     contracts::BYTES_PER_TOKEN,
     retrieval::Reading,
     text::{count_newlines, first_chars, json_len, json_prefix, quoted},
 };
 
-pub fn tools(_: &Settings) -> Vec<Tool> {
+pub fn tools() -> Vec<Tool> {
     vec![Tool::new(
         "read",
         "Open a result by its id. Gives the whole text or a range of lines, with its links and backlinks; go on from next_line.",
@@ -26,16 +27,16 @@ pub fn tools(_: &Settings) -> Vec<Tool> {
 #[serde(deny_unknown_fields)]
 struct Arguments {
     id: String,
-    #[serde(default = "super::default::<1>")]
+    #[serde(default = "default::<1>")]
     #[schemars(range(min = 1))]
     from_line: usize,
     #[schemars(range(min = 1))]
     to_line: Option<usize>,
     /// Only to go on from next_column.
-    #[serde(default = "super::default::<1>")]
+    #[serde(default = "default::<1>")]
     #[schemars(range(min = 1))]
     from_column: usize,
-    #[serde(default = "super::default::<4000>")]
+    #[serde(default = "default::<4000>")]
     #[schemars(range(min = 200, max = 25_000))]
     max_tokens: usize,
 }
@@ -64,8 +65,8 @@ struct Page {
     truncated: bool,
 }
 
-fn read(boop: &Boop, arguments: Arguments) -> Result<Page> {
-    page(boop.knowledge.read(&arguments.id)?, &arguments)
+fn read(call: &Call, arguments: Arguments) -> Result<Page> {
+    page(call.view.read(&arguments.id)?, &arguments)
 }
 
 fn page(reading: Reading, arguments: &Arguments) -> Result<Page> {

@@ -1,6 +1,7 @@
 //! Input schemas in the subset of JSON Schema that every client accepts.
 
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 pub fn of<A: JsonSchema>() -> Map<String, Value> {
@@ -30,4 +31,19 @@ fn portable(schema: &mut Schema) {
     if let Some(Value::String(description)) = keys.get_mut("description") {
         *description = description.replace('\n', " ");
     }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoArguments {}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct IdArgument {
+    pub id: String,
+}
+
+/// For `#[serde(default = "…")]`, which takes only a function.
+pub fn default<const N: usize>() -> usize {
+    N
 }

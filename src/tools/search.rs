@@ -3,14 +3,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Tool;
-use crate::{
-    Boop,
-    config::Settings,
-    contracts::{ContextDocument, GraphView, Kind, RetrievalRequest, Retrieved},
+use super::{
+    schema::default,
+    tool::{Call, Tool},
 };
+use crate::contracts::{ContextDocument, GraphView, Kind, RetrievalRequest, Retrieved};
 
-pub fn tools(_: &Settings) -> Vec<Tool> {
+pub fn tools() -> Vec<Tool> {
     let description = "Rank documents, memories and graph nodes by keywords, each with its best passage. \
         Use it to filter or to list candidates; identifiers and hashes match whole.";
     vec![Tool::new("search", description, search)]
@@ -21,7 +20,7 @@ pub fn tools(_: &Settings) -> Vec<Tool> {
 struct Arguments {
     /// Plain words; no operators.
     query: String,
-    #[serde(default = "super::default::<5>")]
+    #[serde(default = "default::<5>")]
     #[schemars(range(min = 1, max = 100))]
     top_k: usize,
     category: Option<String>,
@@ -36,9 +35,9 @@ struct Arguments {
     agent: Option<String>,
 }
 
-fn search(boop: &Boop, arguments: Arguments) -> Result<Retrieved<ContextDocument>> {
+fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument>> {
     let Arguments { query, top_k, category, kind, path, metadata, agent } = arguments;
-    let scope = agent.map(|id| boop.knowledge.agent(&id)).transpose()?.flatten().map(|agent| agent.scope());
+    let scope = agent.map(|id| call.view.agent(&id)).transpose()?.flatten().map(|agent| agent.scope());
     let request = RetrievalRequest {
         query,
         limit: top_k,
@@ -49,5 +48,5 @@ fn search(boop: &Boop, arguments: Arguments) -> Result<Retrieved<ContextDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    boop.knowledge.consult(|searcher| searcher.search(&request))
+    call.view.with_searcher(|searcher| searcher.search(&request))
 }

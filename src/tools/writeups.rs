@@ -4,9 +4,11 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Tool;
+use super::{
+    schema::default,
+    tool::{Call, Tool},
+};
 use crate::{
-    Boop,
     config::Settings,
     contracts::{Kind, RetrievalRequest},
     corpus::SourceKind,
@@ -25,7 +27,7 @@ pub fn tools(settings: &Settings) -> Vec<Tool> {
 #[serde(deny_unknown_fields)]
 struct Arguments {
     query: String,
-    #[serde(default = "super::default::<5>")]
+    #[serde(default = "default::<5>")]
     #[schemars(range(min = 1, max = 100))]
     top_k: usize,
     category: Option<String>,
@@ -34,7 +36,7 @@ struct Arguments {
     only_solved: bool,
 }
 
-fn search_writeups(boop: &Boop, arguments: Arguments) -> Result<Vec<Writeup>> {
+fn search_writeups(call: &Call, arguments: Arguments) -> Result<Vec<Writeup>> {
     let Arguments { query, top_k, category, only_solved } = arguments;
     let request = RetrievalRequest {
         query,
@@ -44,5 +46,5 @@ fn search_writeups(boop: &Boop, arguments: Arguments) -> Result<Vec<Writeup>> {
         kind: Some(Kind::Document),
         ..Default::default()
     };
-    boop.knowledge.consult(|searcher| searcher.writeups(&request, boop.settings.excerpt_chars))
+    call.view.with_searcher(|searcher| searcher.writeups(&request, call.view.workspace.settings.excerpt_chars))
 }

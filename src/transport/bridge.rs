@@ -15,13 +15,11 @@ use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    http::{CALL_LIMIT, IDLE_LIMIT},
-    mcp::definition_of,
-};
+use super::limits::{CALL_LIMIT, IDLE_LIMIT};
 use crate::{
     contracts::{CallError, Effect, McpHost, ToolDefinition},
     net::{self, Remote},
+    protocol::definition_of,
     text::{quoted, shorten},
 };
 

@@ -7,13 +7,16 @@ use rmcp::{
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
         ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
     },
     service::RequestContext,
 };
 use serde_json::Value;
 
-use crate::contracts::{CallError, Effect, McpHost, ToolDefinition};
+use crate::{
+    contracts::{CallError, McpHost},
+    protocol::describe,
+};
 
 const INSTRUCTIONS: &str = "\
 boop holds this project's documents, a graph of its system, and what agents have learned before.
@@ -141,24 +144,4 @@ impl ServerHandler for McpServer {
             Err(error) => Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()),
         }
     }
-}
-
-/// Another server's tool. Without hints, MCP says to assume the worst.
-pub fn definition_of(tool: Tool) -> ToolDefinition {
-    let hints = tool.annotations.unwrap_or_default();
-    let effect = match (hints.read_only_hint, hints.destructive_hint) {
-        (Some(true), _) => Effect::Reads,
-        (_, Some(false)) => Effect::Adds,
-        _ => Effect::Changes,
-    };
-    let (name, description) = (tool.name.into(), tool.description.unwrap_or_default().into());
-    ToolDefinition { name, description, input_schema: Arc::unwrap_or_clone(tool.input_schema), effect, mounted: false }
-}
-
-fn describe(tool: &ToolDefinition) -> Tool {
-    let hints = match tool.effect {
-        Effect::Reads => ToolAnnotations::new().read_only(true),
-        effect => ToolAnnotations::new().read_only(false).destructive(effect == Effect::Changes),
-    };
-    Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema.clone()).annotate(hints)
 }

@@ -2,10 +2,6 @@
 
 pub mod bridge;
 pub mod http;
+mod limits;
 mod mcp;
 pub mod stdio;
-
-pub use mcp::definition_of;
-
-/// The most bytes in one message.
-const MESSAGE_LIMIT: usize = 4 << 20;

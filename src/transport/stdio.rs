@@ -7,7 +7,7 @@ use rmcp::{
     transport::{async_rw::AsyncRwTransport, io::stdio_pipes},
 };
 
-use super::{MESSAGE_LIMIT, mcp::McpServer};
+use super::{limits::MESSAGE_LIMIT, mcp::McpServer};
 use crate::contracts::McpHost;
 
 /// Tells whether the host's tools have changed since they were listed. It may block.

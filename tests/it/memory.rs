@@ -150,18 +150,23 @@ fn compaction_killed_midway_loses_nothing() {
         )
     };
     let original = (0..5000).map(entry).collect::<String>() + "{\"forget\":\"m0\"}\n";
+    let has_draft = || {
+        fs::read_dir(project.path(""))
+            .unwrap()
+            .any(|entry| entry.unwrap().file_name().to_str().unwrap().contains("draft"))
+    };
     let was_killed_midway = || {
         let mut compactor =
             Running(project.write("j.jsonl", &original).command(&COMPACT).stdout(Stdio::null()).spawn().unwrap());
-        eventually(|| project.path("j.jsonl.new").exists() || compactor.0.try_wait().unwrap().is_some());
+        eventually(|| has_draft() || compactor.0.try_wait().unwrap().is_some());
         drop(compactor);
-        project.path("j.jsonl.new").exists()
+        has_draft()
     };
     eventually(was_killed_midway);
     assert!(fs::read_to_string(project.path("j.jsonl")).unwrap() == original);
     project.serve(&JOURNAL).remember("after the kill");
     assert_mentions(project.run(&COMPACT), &["removed 1", "5000 remain"]);
-    assert!(!project.path("j.jsonl.new").exists());
+    assert!(!has_draft());
 }
 
 #[test]

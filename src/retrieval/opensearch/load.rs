@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 use super::{
     about::{ABOUT_ID, About},
     client::{Body, Client, FOR_LOADING, is_retryable, reason},
-    reader::{OpenSearchReader, hits},
+    reader::{Cluster, hits},
 };
 use crate::{
     cache::Progress,
@@ -21,16 +21,22 @@ use crate::{
 
 const BATCH_BYTES: usize = 4 << 20;
 
-/// TermStatistics of blocks.
+/// Counts of blocks.
 #[derive(Default)]
-pub struct Loaded {
+pub struct Uploaded {
     pub sent: usize,
     pub deleted: usize,
     pub warnings: Vec<String>,
 }
 
-impl OpenSearchReader {
-    pub fn load(&self, corpus: &Corpus, builder: BlockBuilder, rebuild: bool, progress: &Progress) -> Result<Loaded> {
+impl Cluster {
+    pub fn upload(
+        &self,
+        corpus: &Corpus,
+        builder: BlockBuilder,
+        rebuild: bool,
+        progress: &Progress,
+    ) -> Result<Uploaded> {
         // A broken source must leave its last good copy in service, so all are read once before anything is sent.
         read(corpus, &mut Discard, &Progress::default())?;
         let stored = self.stored_about()?;
@@ -102,7 +108,7 @@ impl OpenSearchReader {
         unseen: HashMap<String, String>,
         old: Option<&About>,
         (corpus, builder, progress): (&Corpus, BlockBuilder, &Progress),
-    ) -> Result<Loaded> {
+    ) -> Result<Uploaded> {
         let about = About { format: self.format.clone(), ..About::default() };
         let mut loader =
             Loader { client: &self.client, index, builder, unseen, about, batch: Vec::new(), batch_bytes: 0, sent: 0 };
@@ -114,13 +120,14 @@ impl OpenSearchReader {
         }
         loader.flush()?;
         self.manage(&Method::POST, &[index, "_refresh"], &Body::None)?;
-        Ok(Loaded { sent: loader.sent, deleted: gone.len(), warnings: report.warnings })
+        Ok(Uploaded { sent: loader.sent, deleted: gone.len(), warnings: report.warnings })
     }
 }
 
 fn read(corpus: &Corpus, sink: &mut dyn Sink, progress: &Progress) -> Result<CorpusReport> {
     let report = Manifest::read_all(corpus, sink, progress)?;
-    ensure!(report.problems.is_empty(), "{}", report.problems.join("\n"));
+    let problems: Vec<_> = report.problems().collect();
+    ensure!(problems.is_empty(), "{}", problems.join("\n"));
     Ok(report)
 }
 

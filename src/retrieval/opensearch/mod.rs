@@ -6,4 +6,4 @@ mod client;
 mod load;
 mod reader;
 
-pub use self::{load::Loaded, reader::OpenSearchReader};
+pub use self::{about::About, load::Uploaded, reader::Cluster};

@@ -18,7 +18,7 @@ use crate::{
 
 const ABOUT_LIFETIME: Duration = Duration::from_secs(2);
 
-pub struct OpenSearchReader {
+pub struct Cluster {
     pub(super) client: Client,
     /// An alias, which a rebuild moves.
     pub index: String,
@@ -27,7 +27,7 @@ pub struct OpenSearchReader {
     pub(super) about: Mutex<Option<(Instant, About)>>,
 }
 
-impl OpenSearchReader {
+impl Cluster {
     /// Opens no connection.
     pub fn new(settings: &config::OpenSearch, language: Language) -> Result<Self> {
         let format = format!("format {}, {}", cache::FORMAT, language.name());
@@ -110,7 +110,7 @@ fn filtered(wanted: Value, filter: &Filter) -> Value {
     json!({"bool": {"must": wanted, "filter": filter.groups.iter().map(|group| any_of(group)).collect::<Vec<_>>(), "must_not": any_of(&filter.without)}})
 }
 
-impl IndexReader for OpenSearchReader {
+impl IndexReader for Cluster {
     fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
         let about = self.about()?;
         let responses = self.search(

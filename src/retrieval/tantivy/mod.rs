@@ -1,13 +1,9 @@
 //! The embedded engine.
 
-mod corpus_index;
 mod directory;
 mod reader;
 mod schema;
 mod store;
 mod top;
 
-pub use self::{
-    corpus_index::{CorpusIndex, CorpusView},
-    store::Store,
-};
+pub use store::{Commit, Store};

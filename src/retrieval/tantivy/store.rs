@@ -164,7 +164,9 @@ impl Store {
 
     fn create(&self) -> Result<Index> {
         if self.fallback.is_none() {
-            for entry in fs::read_dir(&self.folder)?.flatten().filter(|entry| entry.file_name() != LOCK) {
+            for entry in fs::read_dir(&self.folder)?.flatten().filter(|entry| {
+                entry.file_name() != LOCK && !entry.file_name().to_string_lossy().starts_with("missing-")
+            }) {
                 fs::remove_file(entry.path())?;
             }
         }

@@ -12,11 +12,19 @@ use axum::{
 use subtle::ConstantTimeEq;
 use tokio::{sync::Semaphore, time::timeout};
 
-use super::{CALL_LIMIT, IDLE_LIMIT, Options, routes::Refusal};
-use crate::transport::MESSAGE_LIMIT;
+use super::refusal::Refusal;
+use crate::transport::limits::{CALL_LIMIT, IDLE_LIMIT, MESSAGE_LIMIT};
 
 /// More calls than this wait their turn.
 const MAX_CALLS: usize = 64;
+
+pub struct Options {
+    pub host: String,
+    pub port: u16,
+    pub token: Option<String>,
+    pub allow_anonymous: bool,
+    pub allowed_hosts: Vec<String>,
+}
 
 pub struct Guard {
     token: Option<String>,

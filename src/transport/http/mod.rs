@@ -1,6 +1,7 @@
 //! One server for many clients.
 
 mod guard;
+mod refusal;
 mod routes;
 
 use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
@@ -19,23 +20,12 @@ use tokio::{
 };
 
 use self::guard::Guard;
-pub use self::routes::Health;
-use crate::contracts::McpHost;
+pub use self::guard::Options;
+use super::limits::{CALL_LIMIT, IDLE_LIMIT};
+use crate::contracts::{Health, McpHost};
 
-/// How long a client may take over its headers, or stay idle between requests.
-pub const IDLE_LIMIT: Duration = Duration::from_secs(30);
-/// How long a call may take, from when its body has arrived.
-pub const CALL_LIMIT: Duration = Duration::from_secs(60);
 /// A connection is asked to close after this long, which is what ends one whose client has stopped reading.
 const CONNECTION_LIMIT: Duration = Duration::from_secs(600);
-
-pub struct Options {
-    pub host: String,
-    pub port: u16,
-    pub token: Option<String>,
-    pub allow_anonymous: bool,
-    pub allowed_hosts: Vec<String>,
-}
 
 /// A socket that is open, and safe to serve on.
 pub struct Listener {

@@ -4,9 +4,9 @@ use axum::{
     Router,
     body::Bytes,
     extract::{DefaultBodyLimit, Path, State, rejection::PathRejection},
-    http::{HeaderValue, StatusCode, header},
+    http::StatusCode,
     middleware::from_fn_with_state,
-    response::{IntoResponse, Response},
+    response::Response,
     routing::{get, post},
 };
 use rmcp::transport::streamable_http_server::{
@@ -14,46 +14,14 @@ use rmcp::transport::streamable_http_server::{
 };
 use serde_json::{Value, json};
 
-use super::guard::{Guard, admit};
-use crate::{
-    contracts::{CallError, McpHost},
-    transport::{MESSAGE_LIMIT, mcp::McpServer},
+use super::{
+    guard::{Guard, admit},
+    refusal::{Refusal, reply},
 };
-
-pub struct Health {
-    pub documents: usize,
-    pub can_serve: bool,
-    pub has_problem: bool,
-}
-
-/// An error, as every route gives it.
-pub struct Refusal(pub StatusCode, pub String);
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let mut response = reply(self.0, json!({"error": self.1}).to_string());
-        if self.0 == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-        }
-        response
-    }
-}
-
-impl From<CallError> for Refusal {
-    fn from(error: CallError) -> Self {
-        let status = match error {
-            CallError::UnknownTool(_) => StatusCode::NOT_FOUND,
-            CallError::Invalid(_) => StatusCode::BAD_REQUEST,
-            CallError::ReadOnly(_) => StatusCode::FORBIDDEN,
-            CallError::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
-        };
-        Self(status, error.to_string())
-    }
-}
-
-fn reply(status: StatusCode, json: String) -> Response {
-    (status, [(header::CONTENT_TYPE, "application/json")], json).into_response()
-}
+use crate::{
+    contracts::{Health, McpHost},
+    transport::{limits::MESSAGE_LIMIT, mcp::McpServer},
+};
 
 pub fn router(host: Arc<dyn McpHost>, health: Arc<dyn Fn() -> Health + Send + Sync>, guard: Guard) -> Router {
     let server = McpServer::new(host);

@@ -19,7 +19,7 @@ pub struct Postings {
     /// How many terms each entry has.
     pub lengths: Vec<u32>,
     pub terms: u64,
-    /// A seal and a count of entries, their lengths, then a sorted `[hash, entry]` for each use of a term.
+    /// A digest and a count of entries, their lengths, then a sorted `[hash, entry]` for each use of a term.
     saved: Option<Mmap>,
     saved_entries: usize,
     /// The same for the entries after those, by hash.
@@ -29,15 +29,15 @@ pub struct Postings {
 const HEADER: usize = size_of::<[u64; 2]>();
 
 impl Postings {
-    /// `seal_of` gives, for a count of entries, a digest of everything that their postings depend on.
-    pub fn load(path: &Path, seal_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
+    /// `digest_of` gives, for a count of entries, a digest of everything that their postings depend on.
+    pub fn load(path: &Path, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
         // SAFETY: boop replaces this file by renaming, and never writes to it in place.
         let saved = unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?;
-        let ([seal, count], rest) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
+        let ([digest, count], rest) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
         let (lengths, uses) = <[u32]>::ref_from_prefix_with_elems(rest, count as usize).ok()?;
         let (lengths, terms) = (lengths.to_vec(), lengths.iter().map(|&length| u64::from(length)).sum());
         let is_whole =
-            uses.len() as u64 == terms * size_of::<[u32; 2]>() as u64 && seal_of(lengths.len()) == Some(seal);
+            uses.len() as u64 == terms * size_of::<[u32; 2]>() as u64 && digest_of(lengths.len()) == Some(digest);
         is_whole.then(|| Self {
             saved_entries: lengths.len(),
             lengths,
@@ -47,17 +47,15 @@ impl Postings {
         })
     }
 
-    pub fn save(&self, path: &Path, seal: u64) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        files::create_private_folder(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    pub fn save(&self, path: &Path, digest: u64) -> io::Result<()> {
+        files::create_private_folder(path.parent().unwrap_or(path))?;
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
-        [[seal, self.lengths.len() as u64].as_bytes(), self.lengths.as_bytes(), uses.as_bytes()]
-            .iter()
-            .try_for_each(|part| draft.write_all(part))?;
-        draft.as_file().sync_data()?;
-        Ok(draft.persist(path).map(drop)?)
+        files::replace(path, |mut file| {
+            file.write_all([digest, self.lengths.len() as u64].as_bytes())?;
+            file.write_all(self.lengths.as_bytes())?;
+            file.write_all(uses.as_bytes())
+        })
     }
 
     fn saved_uses(&self) -> &[[u32; 2]] {

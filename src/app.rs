@@ -1,0 +1,99 @@
+//! The one place that wires the parts together.
+
+use std::{path::Path, sync::Arc, time::Instant};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::{
+    config::{Flags, Settings},
+    contracts::{CallError, Health, McpHost, SessionStore, ToolDefinition},
+    mounts::Mount,
+    router::ContextRouter,
+    sessions::{FileSessions, MemorySessions},
+    telemetry::JsonlTelemetry,
+    tools::{Dispatcher, Registry, Status},
+    workspace::{RunMode, Survey, View, Workspace},
+};
+
+/// boop as a library. Its tools are called through [`McpHost`].
+pub struct Boop {
+    pub(crate) workspace: Workspace,
+    registry: Registry,
+    mounts: Vec<Arc<Mount>>,
+}
+
+impl Boop {
+    /// Opens what a config file describes, as `boop mcp --config` would. Indexing goes on in the background.
+    pub fn open(config_file: &Path) -> Result<Self> {
+        Self::new(&Flags { config: Some(config_file.to_owned()), ..Flags::default() }, RunMode::Server)
+    }
+
+    pub(crate) fn new(flags: &Flags, mode: RunMode) -> Result<Self> {
+        let workspace = Workspace::new(Settings::resolve(flags)?, mode)?;
+        let adapters = &workspace.settings.adapters;
+        let sessions: Arc<dyn SessionStore> = match &adapters.sessions_folder {
+            Some(folder) => Arc::new(FileSessions::new(folder.clone())),
+            None => Arc::new(MemorySessions::default()),
+        };
+        let router = ContextRouter { sessions, allow_writes: adapters.allow_writes };
+        let telemetry = adapters.telemetry.clone().map(|jsonl| Box::new(JsonlTelemetry(jsonl)) as _);
+        let mounts: Vec<_> = adapters.servers.iter().map(|server| Arc::new(Mount::new(server.clone()))).collect();
+        if mode == RunMode::Server {
+            for mount in &mounts {
+                mount.start();
+            }
+        }
+        let registry = Registry::new(&workspace.settings, router, &mounts, telemetry);
+        Ok(Self { workspace, registry, mounts })
+    }
+
+    /// What a call that arrived now would see.
+    pub(crate) fn view(&self) -> View<'_> {
+        View::new(&self.workspace, self.workspace.deadline(Instant::now()))
+    }
+
+    /// What is being served.
+    pub(crate) fn status(&self) -> Status {
+        let view = self.view();
+        Status::new(Survey::of_service(&view), &view, &self.mounts)
+    }
+
+    /// What would be served, without building anything.
+    pub(crate) fn inspect(&self) -> Status {
+        let view = self.view();
+        Status::new(Survey::of_sources(&view), &view, &self.mounts)
+    }
+
+    pub(crate) fn health(&self) -> Health {
+        Survey::health(&self.view())
+    }
+}
+
+impl Drop for Boop {
+    fn drop(&mut self) {
+        std::thread::scope(|scope| {
+            for mount in &self.mounts {
+                scope.spawn(|| mount.close());
+            }
+        });
+    }
+}
+
+impl McpHost for Boop {
+    fn tools(&self) -> Vec<Arc<ToolDefinition>> {
+        Dispatcher::for_client(&self.registry, &self.view()).tools()
+    }
+
+    fn tool(&self, name: &str) -> Result<Arc<ToolDefinition>, CallError> {
+        Dispatcher::for_client(&self.registry, &self.view()).tool(name)
+    }
+
+    fn fitting(&self, query: &str) -> Vec<Arc<ToolDefinition>> {
+        Dispatcher::for_client(&self.registry, &self.view()).fitting(query)
+    }
+
+    fn call(&self, name: &str, arguments: Value) -> Result<String, CallError> {
+        Dispatcher::for_client(&self.registry, &self.view()).call(name, arguments)
+    }
+}

@@ -1,0 +1,30 @@
+//! How long one call may still wait, for everything together.
+
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Default)]
+pub struct Deadline {
+    /// `None` waits for as long as it takes.
+    at: Option<Instant>,
+}
+
+impl Deadline {
+    pub fn at(time: Instant) -> Self {
+        Self { at: Some(time) }
+    }
+
+    /// The same deadline, but no more than `limit` from now. One that never comes stays so.
+    pub fn sooner(&self, limit: Duration) -> Self {
+        Self { at: self.at.map(|at| at.min(Instant::now() + limit)) }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.at.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()))
+    }
+
+    /// How long to wait before asking again, unless the time is up.
+    pub fn next_pause(&self) -> Option<Duration> {
+        const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+        Some(self.remaining().min(LONGEST_PAUSE)).filter(|pause| !pause.is_zero())
+    }
+}

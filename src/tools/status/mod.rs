@@ -1,0 +1,98 @@
+//! The health report.
+
+mod probes;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{schema::NoArguments, tool::Tool};
+use crate::{
+    corpus::SourceReport,
+    mounts::Mount,
+    workspace::{IndexState, Survey, View},
+};
+
+pub fn tools(mounts: Vec<Arc<Mount>>) -> Vec<Tool> {
+    let description = "Show what is indexed, and any problem with its remedy. Use it when results look wrong.";
+    vec![Tool::new("status", description, move |call, _: NoArguments| {
+        Ok(Status::new(Survey::of_service(call.view), call.view, &mounts))
+    })]
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Status {
+    pub ok: bool,
+    pub version: &'static str,
+    pub documents: usize,
+    pub passages: usize,
+    pub nodes: usize,
+    pub links: usize,
+    pub memories: usize,
+    pub read_only: bool,
+    pub sources: Vec<SourceReport>,
+    pub index: IndexStatus,
+    pub journal: JournalStatus,
+    pub adapters: serde_json::Value,
+    pub problems: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct JournalStatus {
+    pub path: String,
+    /// Memories and reports, superseded ones included.
+    pub entries: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct IndexStatus {
+    pub path: String,
+    pub state: IndexState,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub percent: Option<u64>,
+}
+
+impl Status {
+    pub fn new(survey: Survey, view: &View, mounts: &[Arc<Mount>]) -> Self {
+        let Survey { sources, nodes, links, memories, entries, index, mut problems, mut warnings } = survey;
+        let workspace = view.workspace;
+        let settings = &workspace.settings;
+        for unused in settings.other_journals.iter().filter(|path| path.metadata().is_ok_and(|found| found.len() > 0)) {
+            warnings.push(format!(
+                "the journal {} has entries, but is not in use. Name it with --journal, or append it to the one that is",
+                unused.display()
+            ));
+        }
+        if settings.corpus.is_empty() && workspace.cluster.is_none() && settings.snapshot.is_none() {
+            warnings.push("no corpus is set. Add one with --corpus PATH, or under \"corpus\" in boop.json".into());
+        }
+        let probed = probes::probe(view, mounts);
+        problems.extend(probed.problems);
+        let cluster = probed.cluster.unwrap_or_default();
+        Self {
+            ok: problems.is_empty(),
+            version: env!("CARGO_PKG_VERSION"),
+            documents: cluster.documents + sources.iter().map(|source| source.documents).sum::<usize>(),
+            passages: cluster.passages + sources.iter().map(|source| source.passages).sum::<usize>(),
+            nodes,
+            links,
+            memories,
+            read_only: settings.read_only,
+            sources,
+            index: IndexStatus {
+                path: settings.index_dir.display().to_string(),
+                state: index,
+                percent: workspace.progress(),
+            },
+            journal: JournalStatus { path: workspace.journal.path().display().to_string(), entries },
+            adapters: probed.adapters,
+            problems,
+            warnings,
+        }
+    }
+
+    pub fn failed(problem: String) -> Self {
+        Self { version: env!("CARGO_PKG_VERSION"), problems: vec![problem], ..Self::default() }
+    }
+}

@@ -1,0 +1,76 @@
+//! What `status` says of each adapter. It shows no setting that could hold a secret.
+
+use std::{io, path::Path, sync::Arc, time::Duration};
+
+use serde_json::{Map, Value, json};
+
+use crate::{files, mounts::Mount, retrieval::opensearch::About, workspace::View};
+
+#[derive(Default)]
+pub struct Probed {
+    pub adapters: Value,
+    pub problems: Vec<String>,
+    pub cluster: Option<About>,
+}
+
+pub fn probe(view: &View, mounts: &[Arc<Mount>]) -> Probed {
+    for mount in mounts {
+        mount.start();
+    }
+    let settings = &view.workspace.settings.adapters;
+    let mut probed = Probed::default();
+    let retrieval = match &view.workspace.cluster {
+        Some(cluster) => {
+            let about = cluster.about();
+            let problem = about.as_ref().err().map(ToString::to_string);
+            probed.cluster = about.ok();
+            probed.report(json!({"adapter": "opensearch", "url": cluster.url(), "index": cluster.index}), problem)
+        }
+        None => json!({"adapter": "tantivy"}),
+    };
+    let sessions = match &settings.sessions_folder {
+        Some(folder) => probed.report_path("sessions", "file", folder, true),
+        None => json!({"adapter": "memory"}),
+    };
+    let telemetry = match &settings.telemetry {
+        Some(jsonl) => probed.report_path("telemetry", "jsonl", &jsonl.path, false),
+        None => json!({"adapter": "none"}),
+    };
+    let mut servers = Map::new();
+    for mount in mounts {
+        let name = mount.name();
+        let state = mount.state(Duration::MAX, &view.deadline);
+        let problem = state
+            .failure
+            .map(|failure| format!("the server {name} is not running: {failure}. Check `tools.servers.{name}`"));
+        let tools = state.tools.map_or(0, |tools| tools.len());
+        servers.insert(name.into(), probed.report(json!({"tools": tools}), problem));
+    }
+    probed.adapters = json!({"retrieval": retrieval, "sessions": sessions, "telemetry": telemetry, "servers": servers});
+    probed
+}
+
+impl Probed {
+    fn report(&mut self, mut known: Value, problem: Option<String>) -> Value {
+        known["ok"] = problem.is_none().into();
+        self.problems.extend(problem);
+        known
+    }
+
+    fn report_path(&mut self, key: &str, adapter: &str, path: &Path, is_folder: bool) -> Value {
+        let problem = check_writable(path, is_folder)
+            .err()
+            .map(|error| format!("cannot write to {}: {error}. Correct `{key}.path`", path.display()));
+        self.report(json!({"adapter": adapter, "path": path.display().to_string()}), problem)
+    }
+}
+
+/// Leaves nothing behind.
+fn check_writable(path: &Path, is_folder: bool) -> io::Result<()> {
+    let existing = path.ancestors().find(|place| place.exists()).unwrap_or(path);
+    match (existing == path && !is_folder, existing.is_file()) {
+        (true, true) => files::private().append(true).open(path).map(drop),
+        (true, false) => Err(io::Error::other("it is not a plain file")),
+        (false, _) => tempfile::tempfile_in(existing).map(drop),
+    }
+}

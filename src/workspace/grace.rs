@@ -1,0 +1,44 @@
+//! Times how long sources have been missing.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::files;
+
+/// How long a source may be missing, as during a deploy, before its last good copy goes.
+const GRACE: Duration = Duration::from_secs(60);
+
+pub struct Grace {
+    /// Where the last good copy is cached. The age of a marker there tells other processes how long it has been.
+    cache_folder: Option<PathBuf>,
+    missing_since: HashMap<PathBuf, SystemTime>,
+}
+
+impl Grace {
+    pub fn new(cache_folder: Option<PathBuf>) -> Self {
+        Self { cache_folder, missing_since: HashMap::default() }
+    }
+
+    /// Notes whether `source` is missing now, and tells whether it has been for too long.
+    pub fn is_overdue(&mut self, source: &Path, is_missing: bool) -> bool {
+        let name = format!("missing-{:016x}", xxh3_64(source.as_os_str().as_encoded_bytes()));
+        let marker = self.cache_folder.as_ref().map(|folder| folder.join(name));
+        if !is_missing {
+            self.missing_since.remove(source);
+            if let Some(marker) = marker {
+                fs::remove_file(marker).ok();
+            }
+            return false;
+        }
+        let marked = || files::private().append(true).create(true).open(marker?).ok()?.metadata().ok()?.modified().ok();
+        let since =
+            self.missing_since.entry(source.to_owned()).or_insert_with(|| marked().unwrap_or_else(SystemTime::now));
+        since.elapsed().is_ok_and(|elapsed| elapsed >= GRACE)
+    }
+}

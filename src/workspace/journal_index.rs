@@ -1,0 +1,177 @@
+//! Makes the journal searchable. Each process indexes new entries in its own memory, so that a write
+//! shows in the very next call, whoever holds the index on disk.
+
+use std::{
+    collections::BinaryHeap,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use anyhow::Result;
+use foldhash::HashMap;
+use parking_lot::{Mutex, RwLock};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{
+    cache::{self, CacheKey},
+    document::Document,
+    graph::Node,
+    memory::{Entries, Journal},
+    retrieval::{
+        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Postings, Query, TermStatistics, saturation, term_hash,
+    },
+};
+
+/// A process that has had to analyse this many entries at once saves the next one the trouble.
+const WORTH_SAVING: usize = 1000;
+
+pub struct JournalIndex {
+    cache_file: PathBuf,
+    builder: Arc<Mutex<BlockBuilder>>,
+    /// With the epoch of the entries that it numbers.
+    latest: Mutex<Option<(u64, Arc<RwLock<Index>>)>>,
+}
+
+/// It only grows, so it serves readers of older entries too.
+struct Index {
+    postings: Postings,
+    /// For each entry; worked out when a filter first asks.
+    keys: Vec<OnceLock<Vec<Key>>>,
+}
+
+/// The journal's index as of some entries.
+pub struct JournalReader {
+    entries: Arc<Entries>,
+    index: Arc<RwLock<Index>>,
+    builder: Arc<Mutex<BlockBuilder>>,
+}
+
+impl JournalIndex {
+    pub fn new(journal: &Journal, analyzer: Analyzer, cache_root: &Path) -> Self {
+        Self {
+            cache_file: Self::cache_folder(journal, cache_root).join("postings"),
+            builder: Arc::new(Mutex::new(BlockBuilder { analyzer, index_chars: None })),
+            latest: Mutex::default(),
+        }
+    }
+
+    pub fn cache_folder(journal: &Journal, cache_root: &Path) -> PathBuf {
+        CacheKey::new("journal").with_path("path", journal.path()).folder_in(cache_root)
+    }
+
+    pub fn reader(&self, entries: Arc<Entries>) -> JournalReader {
+        let mut latest = self.latest.lock();
+        let index = match &*latest {
+            Some((epoch, index)) if *epoch == entries.epoch => index.clone(),
+            _ => Arc::new(RwLock::new(Index { postings: self.load(&entries).unwrap_or_default(), keys: Vec::new() })),
+        };
+        if index.read().keys.len() < entries.overlay.node_numbers() as usize {
+            self.catch_up(&mut index.write(), &entries);
+        }
+        *latest = Some((entries.epoch, index.clone()));
+        JournalReader { entries, index, builder: self.builder.clone() }
+    }
+
+    /// Stands for everything that the postings of the first `count` entries depend on.
+    fn digest(&self, entries: &Entries, count: usize) -> Option<u64> {
+        let settings = [cache::FORMAT, &self.builder.lock().analyzer.language().name()].join(" ");
+        Some(xxh3_64_with_seed(settings.as_bytes(), entries.digest(count)?))
+    }
+
+    fn load(&self, entries: &Entries) -> Option<Postings> {
+        Postings::load(&self.cache_file, |count| self.digest(entries, count))
+    }
+
+    fn catch_up(&self, index: &mut Index, entries: &Entries) {
+        let known = index.postings.lengths.len();
+        let count = entries.overlay.node_numbers() as usize;
+        let mut hashes = Vec::new();
+        for number in known..count {
+            let node = entries.overlay.node(number as u32).and_then(|node| Node::parse(&node.json).ok());
+            for text in node.iter().flat_map(|node| [node.label(), node.text()]) {
+                self.builder.lock().analyzer.each_token(&text, |token| hashes.push(token.hash()));
+            }
+            index.postings.push(&hashes);
+            hashes.clear();
+        }
+        index.keys.resize_with(count, OnceLock::new);
+        if count - known >= WORTH_SAVING
+            && let Some(digest) = self.digest(entries, count)
+            && index.postings.save(&self.cache_file, digest).is_ok()
+            && let Some(mapped) = self.load(entries).filter(|mapped| mapped.lengths.len() == count)
+        {
+            index.postings = mapped;
+        }
+    }
+}
+
+fn document(entries: &Entries, number: u32) -> Option<Document> {
+    let node = entries.overlay.node(number)?;
+    let authored = entries.overlay.links_of(&node.id).filter(|(_, link)| link.is_authored && link.source == node.id);
+    Some(Node::parse(&node.json).ok()?.to_document(authored.map(|(_, link)| &*link.target)))
+}
+
+impl JournalReader {
+    fn blocks(&self, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
+        let documents = numbers.filter_map(|number| document(&self.entries, number));
+        documents.flat_map(|document| self.builder.lock().entries(&document)).map(|entry| entry.block).collect()
+    }
+
+    fn passes(&self, index: &Index, number: u32, filter: &Filter) -> bool {
+        let work_out = || document(&self.entries, number).map(|document| Key::all_of(&document)).unwrap_or_default();
+        filter.admits(|key| index.keys[number as usize].get_or_init(work_out).contains(key))
+    }
+}
+
+impl IndexReader for JournalReader {
+    fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
+        let postings = &self.index.read().postings;
+        let frequency = |term: &&str| {
+            let having = || postings.having(term_hash(term));
+            if having().any(|(number, _)| self.entries.is_live(number)) { having().count() as u64 } else { 0 }
+        };
+        Ok(TermStatistics {
+            blocks: postings.lengths.len() as u64,
+            terms: postings.terms,
+            frequencies: terms.iter().map(frequency).collect(),
+        })
+    }
+
+    fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
+        let index = self.index.read();
+        let postings = &index.postings;
+        let mean_length = postings.terms as f32 / postings.lengths.len() as f32;
+        let mut scores = HashMap::<u32, f32>::default();
+        for term in &query.terms {
+            for (number, term_frequency) in postings.having(term.hash) {
+                let relative_length = postings.lengths[number as usize] as f32 / mean_length;
+                *scores.entry(number).or_default() += term.weight * saturation(term_frequency as f32, relative_length);
+            }
+        }
+        // Scores are positive, so their bits sort as they do. Of two equals, the newer comes first.
+        let mut heap: BinaryHeap<_> = scores.into_iter().map(|(number, score)| (score.to_bits(), number)).collect();
+        let best_first = std::iter::from_fn(|| heap.pop()).map(|(_, number)| number);
+        let admitted = best_first.filter(|&number| self.entries.is_live(number) && self.passes(&index, number, filter));
+        Ok(self.blocks(admitted.take(limit)))
+    }
+
+    fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {
+        let index = self.index.read();
+        let overlay = &self.entries.overlay;
+        let blocks = |key: &Key| {
+            let linking = |id| overlay.links_of(id).filter(move |(_, link)| link.is_authored && &*link.target == id);
+            let sources = key.linked_id().into_iter().flat_map(linking).map(|(_, link)| &*link.source);
+            let numbers = Key::id_in(key.as_str()).into_iter().chain(sources).filter_map(|id| overlay.find(id));
+            // A superseded entry can be read by its id, but no link brings it back.
+            let is_read_by_id = !filter.wants_first_blocks() && key.linked_id().is_none();
+            let visible = numbers.filter(|&number| is_read_by_id || self.entries.is_live(number));
+            self.blocks(visible.filter(|&number| self.passes(&index, number, filter)).take(limit))
+        };
+        Ok(keys.iter().map(blocks).collect())
+    }
+
+    fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
+        let ids = self.entries.overlay.nodes().map(|(_, node)| &*node.id);
+        Ok(ids.filter(|id| id.starts_with(prefix)).take(limit).map(str::to_owned).collect())
+    }
+}

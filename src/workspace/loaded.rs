@@ -1,0 +1,46 @@
+//! A source as one call sees it.
+
+use std::sync::Arc;
+
+use crate::contracts::CallError;
+
+pub struct Loaded<T> {
+    /// The last good copy, if there is one.
+    pub copy: Option<Arc<T>>,
+    pub freshness: Freshness,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    Current,
+    /// The time ran out while it was being loaded, this many percent of the way.
+    Loading(Option<u64>),
+    Failed(String),
+}
+
+impl<T> Loaded<T> {
+    pub fn is_loading(&self) -> bool {
+        matches!(self.freshness, Freshness::Loading(_))
+    }
+
+    /// The copy, however old, or why there is none.
+    pub fn require(&self) -> Result<&T, CallError> {
+        let reason = || match &self.freshness {
+            Freshness::Failed(failure) => failure.clone(),
+            Freshness::Loading(Some(percent)) => {
+                format!("the first index is still being built: {percent}% done. Try again shortly")
+            }
+            _ => "the first index is still being built, perhaps by another boop process. Try again shortly".into(),
+        };
+        self.copy.as_deref().ok_or_else(|| CallError::Unavailable(reason()))
+    }
+}
+
+impl<T> From<anyhow::Result<T>> for Loaded<T> {
+    fn from(outcome: anyhow::Result<T>) -> Self {
+        match outcome {
+            Ok(copy) => Self { copy: Some(Arc::new(copy)), freshness: Freshness::Current },
+            Err(error) => Self { copy: None, freshness: Freshness::Failed(format!("{error:#}")) },
+        }
+    }
+}

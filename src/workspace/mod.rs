@@ -1,0 +1,141 @@
+//! Everything that boop knows, kept fresh: the corpus, the snapshot, the org and the journal.
+//! A call sees them through a [`View`].
+
+mod corpus_source;
+mod grace;
+mod health;
+mod journal_index;
+mod loaded;
+mod org_source;
+mod reloading;
+mod routing;
+mod snapshot_source;
+mod source;
+mod survey;
+mod view;
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+
+use self::{
+    corpus_source::{CorpusCopy, CorpusSource},
+    org_source::OrgSource,
+    reloading::Reloading,
+    snapshot_source::{SnapshotCopy, SnapshotSource},
+};
+pub use self::{
+    journal_index::JournalIndex,
+    survey::{IndexState, Survey},
+    view::View,
+};
+use crate::{
+    cache::Progress,
+    config::Settings,
+    corpus::Corpus,
+    deadline::Deadline,
+    graph::Org,
+    memory::Journal,
+    retrieval::{
+        Analyzer, BlockBuilder, Language,
+        opensearch::{Cluster, Uploaded},
+    },
+};
+
+/// How long a call to a server waits, for everything together.
+const MAX_WAIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunMode {
+    /// Starts indexing at once and watches folders. A call waits for the index only so long.
+    Server,
+    /// Does only what its one answer needs, and waits for as long as that takes.
+    Command,
+}
+
+pub struct Workspace {
+    pub settings: Settings,
+    pub analyzer: Analyzer,
+    pub journal: Journal,
+    /// In place of `corpus`, when the documents are in OpenSearch.
+    pub cluster: Option<Arc<Cluster>>,
+    mode: RunMode,
+    journal_index: JournalIndex,
+    corpus: Option<Reloading<CorpusCopy>>,
+    snapshot: Option<Reloading<SnapshotCopy>>,
+    org: Option<Reloading<Org>>,
+}
+
+impl Workspace {
+    pub fn new(settings: Settings, mode: RunMode) -> Result<Self> {
+        let language = Language::named(&settings.language).context("`retrieval.language`")?;
+        let analyzer = Analyzer::new(language);
+        let journal = Journal::new(&settings.journal);
+        let cluster = settings.adapters.opensearch.as_ref().map(|cluster| Cluster::new(cluster, language));
+        let workspace = Self {
+            corpus: CorpusSource::of(&settings, &analyzer, mode == RunMode::Server).map(Reloading::new),
+            snapshot: SnapshotSource::of(&settings, &analyzer).map(Reloading::new),
+            org: settings.org.clone().map(OrgSource).map(Reloading::new),
+            cluster: cluster.transpose()?.map(Arc::new),
+            journal_index: JournalIndex::new(&journal, analyzer.clone(), &settings.index_dir),
+            journal,
+            analyzer,
+            settings,
+            mode,
+        };
+        if mode == RunMode::Server {
+            workspace.wake();
+        }
+        Ok(workspace)
+    }
+
+    /// For a call that arrived at `arrival`.
+    pub fn deadline(&self, arrival: Instant) -> Deadline {
+        if self.mode == RunMode::Server { Deadline::at(arrival + MAX_WAIT) } else { Deadline::default() }
+    }
+
+    /// Starts every reload that is due, so that they run side by side.
+    fn wake(&self) {
+        if let Some(corpus) = &self.corpus {
+            corpus.wake();
+        }
+        if let Some(snapshot) = &self.snapshot {
+            snapshot.wake();
+        }
+        if let Some(org) = &self.org {
+            org.wake();
+        }
+    }
+
+    /// Makes the next use build everything from the sources again.
+    pub fn distrust_caches(&self) {
+        if let Some(corpus) = &self.corpus {
+            corpus.distrust();
+        }
+        if let Some(snapshot) = &self.snapshot {
+            snapshot.distrust();
+        }
+    }
+
+    /// How far indexing has come, in percent, while it runs.
+    pub fn progress(&self) -> Option<u64> {
+        self.corpus.as_ref().and_then(Reloading::progress).or_else(|| self.snapshot.as_ref()?.progress())
+    }
+
+    /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
+    pub fn upload_corpus(&self, rebuild: bool, progress: &Progress) -> Result<Option<Uploaded>> {
+        let Some(cluster) = self.cluster.as_ref().filter(|_| !self.settings.corpus.is_empty()) else { return Ok(None) };
+        let corpus = Corpus::new(self.settings.corpus.clone(), &self.settings.own_paths());
+        let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: self.settings.index_chars };
+        cluster.upload(&corpus, builder, rebuild, progress).map(Some)
+    }
+
+    /// Indexes the journal now, rather than at the next search.
+    pub fn index_journal(&self) -> Result<()> {
+        self.journal_index.reader(self.journal.entries()?);
+        Ok(())
+    }
+}
