@@ -6,7 +6,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{files, json::scalar_text, text::quoted};
+use crate::{
+    files,
+    json::{self, scalar_text},
+    text::quoted,
+};
 
 /// nDCG and MRR look this deep.
 pub const DEPTH: usize = 10;
@@ -60,10 +64,10 @@ fn numbered<'a>(text: &'a str, path: &'a Path) -> impl Iterator<Item = (String, 
 
 /// The labelled queries, in the order of their file.
 pub fn load(queries: &Path, qrels: &Path) -> Result<Vec<Labelled>> {
-    let mut grades = read_qrels(&files::read_text(qrels)?, qrels)?;
+    let mut grades = read_qrels(&files::read_text(&qrels.into())?, qrels)?;
     let mut labelled = Vec::new();
-    for (place, line) in numbered(&files::read_text(queries)?, queries) {
-        let query: Value = serde_json::from_str(line)
+    for (place, line) in numbered(&files::read_text(&queries.into())?, queries) {
+        let query: Value = json::parse(line)
             .map_err(|_| anyhow!("{place}: not a JSON object such as {{\"_id\": \"1\", \"text\": \"…\"}}"))?;
         let field = |key| scalar_text(&query[key]).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
         let id = field("_id").or_else(|| field("id")).with_context(|| format!("{place}: the query has no `_id`"))?;

@@ -1,16 +1,13 @@
 //! A line of JSON for each call.
 
-use std::{
-    fs,
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
+use cap_std::fs::OpenOptions;
 use serde_json::{Value, json};
 
 use crate::{
     config,
     contracts::{CallRecord, Telemetry},
-    files,
     text::{json_len, shorten},
 };
 
@@ -23,20 +20,20 @@ pub struct JsonlTelemetry(pub config::Telemetry);
 impl JsonlTelemetry {
     /// Opened for each line, so that processes can share the file and any of them rotate it.
     fn append(&self, line: &str) -> io::Result<()> {
-        let [path, previous] = &self.0.files();
-        match path.metadata() {
-            // Opening a pipe could block the call for ever.
-            Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a plain file")),
-            Ok(found) if found.len() >= ROTATE_AT => {
-                let _turn = files::lock(path)?;
-                if path.metadata()?.len() >= ROTATE_AT {
-                    fs::rename(path, previous)?;
-                }
+        let [current, previous] = self.0.files();
+        let open = || current.open_to_write(OpenOptions::new().append(true));
+        let mut file = open()?;
+        if file.metadata()?.len() >= ROTATE_AT {
+            file.lock()?;
+            // Whoever had the lock before may have done this already.
+            if open()?.metadata()?.len() >= ROTATE_AT {
+                let (folder, name) = current.entry(false)?;
+                let (previous_folder, previous_name) = previous.entry(false)?;
+                folder.rename(name, &previous_folder, previous_name)?;
             }
-            Ok(_) => {}
-            Err(_) => files::create_private_folder(path.parent().unwrap_or(path))?,
+            file = open()?;
         }
-        files::private().append(true).create(true).open(path)?.write_all(line.as_bytes())
+        file.write_all(line.as_bytes())
     }
 }
 
@@ -63,7 +60,7 @@ impl Telemetry for JsonlTelemetry {
             line[if call.outcome.is_ok() { "answer" } else { "error" }] = shorten(&text, MAX_CONTENT).into();
         }
         if let Err(error) = self.append(&format!("{line}\n")) {
-            tracing::debug!("cannot write to {}: {error}", self.0.path.display());
+            tracing::debug!("cannot write to {}: {error}", self.0.file);
         }
     }
 }

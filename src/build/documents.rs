@@ -13,7 +13,7 @@ use super::{
 use crate::{
     cache::Progress,
     config::Source,
-    corpus::{Corpus, Manifest, Origin, Sink},
+    corpus::{self, Corpus, Origin, Sink},
     document::{AddressBook, Document},
     files,
     graph::Link,
@@ -30,10 +30,12 @@ impl Sink for Gathered {
 }
 
 pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<String>) -> Result<Parts> {
-    let corpus =
-        Corpus::new(vec![Source::at(path)], &[files::resolve(&plan.output.snapshot), files::resolve(&plan.file)]);
+    let corpus = Corpus::new(
+        vec![Source::at(path.into())],
+        &[files::resolve(&plan.output.snapshot), files::resolve(&plan.file)],
+    );
     let mut gathered = Gathered(Vec::new());
-    let report = Manifest::read_all(&corpus, &mut gathered, &Progress::default())?;
+    let report = corpus::read_all(&corpus, &mut gathered, &Progress::default())?;
     if let Some(problem) = report.problems().next() {
         bail!("{problem}");
     }

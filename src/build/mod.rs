@@ -56,8 +56,8 @@ pub fn build(build_file: &Path) -> Result<Built> {
 }
 
 fn read_json(path: &Path) -> Result<Parts> {
-    let json = files::read_text(path)?;
-    let parts: Parts = serde_json::from_str(&json).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+    let json = files::read_text(&path.into())?;
+    let parts: Parts = crate::json::parse(&json).map_err(|error| anyhow!("{}: {error}", path.display()))?;
     ensure!(
         json.contains("\"nodes\"") || json.contains("\"links\""),
         "{} has neither `nodes` nor `links`",
@@ -71,5 +71,5 @@ fn read_json(path: &Path) -> Result<Parts> {
 
 fn write(path: &Path, json: &str) -> io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    files::replace(path, |mut file| file.write_all(json.as_bytes()))
+    files::replace(&path.into(), |mut file| file.write_all(json.as_bytes()))
 }

@@ -120,7 +120,7 @@ impl Default for Output {
 
 impl Plan {
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_text(path)?, path).with_context(|| path.display().to_string())
+        Self::parse(&files::read_text(&path.into())?, path).with_context(|| path.display().to_string())
     }
 
     fn parse(yaml: &str, path: &Path) -> Result<Self> {

@@ -23,11 +23,20 @@ impl Stamp {
     /// Waits until the clock that stamps files has ticked, so that a write after the coming read
     /// cannot leave this same stamp.
     pub fn settle(&self) {
-        const TICK: Duration = Duration::from_millis(12);
-        let age = u64::try_from(nanoseconds(SystemTime::now()).saturating_sub(self.changed));
-        if let Some(rest) = age.ok().and_then(|age| TICK.checked_sub(Duration::from_nanos(age))) {
+        if let Some(rest) = self.rest_of_tick() {
             std::thread::sleep(rest);
         }
+    }
+
+    /// Whether a write now could leave this same stamp.
+    pub fn is_racy(&self) -> bool {
+        self.rest_of_tick().is_some()
+    }
+
+    fn rest_of_tick(&self) -> Option<Duration> {
+        const TICK: Duration = Duration::from_millis(12);
+        let age = u64::try_from(nanoseconds(SystemTime::now()).saturating_sub(self.changed)).ok()?;
+        TICK.checked_sub(Duration::from_nanos(age))
     }
 }
 

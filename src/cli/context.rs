@@ -40,6 +40,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             payload.session.tokens, payload.session.omitted
         ))?;
     }
-    output::remarks(&boop, payload.documents.is_empty(), &payload.unmatched);
+    output::remarks(&boop, payload.documents.is_empty(), &payload.unmatched, &payload.gaps);
     Ok(())
 }

@@ -58,7 +58,9 @@ pub fn showing<T>(percent: impl Fn() -> Option<u64> + Send, work: impl FnOnce() 
                     bar.get_or_insert_with(|| progress_bar("Indexing", 100)).set_position(percent);
                 }
             }
-            bar.inspect(ProgressBar::finish_and_clear);
+            if let Some(bar) = bar {
+                bar.finish_and_clear();
+            }
         });
         let _working = working;
         work()
@@ -109,10 +111,16 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
 }
 
 /// Says why an answer is thin: words found nowhere, a broken source, or nothing to search at all.
-pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String]) {
+pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String]) {
     let health = boop.health();
     if health.has_problem {
-        boop.status().problems.iter().for_each(|problem| tell(format_args!("Problem: {problem}")));
+        for problem in boop.status().problems {
+            tell(format_args!("Problem: {problem}"));
+        }
+    } else {
+        for gap in gaps {
+            tell(gap);
+        }
     }
     let has_memories = boop.workspace.journal.entries().is_ok_and(|entries| entries.overlay.nodes().next().is_some());
     if is_empty && health.documents == 0 && boop.workspace.settings.snapshot.is_none() && !has_memories {

@@ -62,6 +62,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let found: Retrieved<ContextDocument> = serde_json::from_str(&answer)?;
     output::documents(&boop, &query, &found.results, Some(320))?;
-    output::remarks(&boop, found.results.is_empty(), &found.unmatched);
+    output::remarks(&boop, found.results.is_empty(), &found.unmatched, &found.gaps);
     Ok(())
 }

@@ -5,14 +5,14 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::Expander;
-use crate::text::quoted;
+use super::expand::Expander;
+use crate::{files::Location, text::quoted};
 
 /// `None` stands for the built-in adapter.
 #[derive(Clone, Default)]
 pub struct Adapters {
     pub opensearch: Option<OpenSearch>,
-    pub sessions_folder: Option<PathBuf>,
+    pub sessions_folder: Option<Location>,
     pub telemetry: Option<Telemetry>,
     pub servers: Vec<Server>,
     pub allow_writes: bool,
@@ -28,14 +28,14 @@ pub struct OpenSearch {
 
 #[derive(Clone)]
 pub struct Telemetry {
-    pub path: PathBuf,
+    pub file: Location,
     pub content: bool,
 }
 
 impl Telemetry {
     /// The file, and what it is renamed to when it is full.
-    pub fn files(&self) -> [PathBuf; 2] {
-        [self.path.clone(), self.path.with_added_extension("1")]
+    pub fn files(&self) -> [Location; 2] {
+        [self.file.clone(), self.file.with_added_extension("1")]
     }
 }
 
@@ -128,16 +128,16 @@ impl WrittenRetrieval {
 }
 
 impl WrittenSessions {
-    pub fn resolve(self, expander: &Expander) -> Result<Option<PathBuf>> {
+    pub fn resolve(self, expander: &Expander) -> Result<Option<Location>> {
         let Self::File { path } = self else { return Ok(None) };
-        expander.path(&path).map(Some)
+        Ok(Some(expander.path(&path)?.pinned()))
     }
 }
 
 impl WrittenTelemetry {
     pub fn resolve(self, expander: &Expander) -> Result<Option<Telemetry>> {
         let Self::Jsonl { path, content } = self else { return Ok(None) };
-        Ok(Some(Telemetry { path: expander.path(&path)?, content: content.unwrap_or(false) }))
+        Ok(Some(Telemetry { file: expander.log(expander.path(&path)?)?, content: content.unwrap_or(false) }))
     }
 }
 

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{files, text::quoted};
+use crate::{
+    files::{self, Location},
+    text::quoted,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
@@ -42,14 +45,24 @@ impl Expander {
         substitute(written, |name| std::env::var(name).ok())
     }
 
-    pub fn path(&self, written: &str) -> Result<PathBuf> {
+    pub fn path(&self, written: &str) -> Result<Location> {
         ensure!(!written.trim().is_empty(), "a path is blank. Use \".\" for this file's folder");
         if Path::new(written).starts_with("~") {
             self.require_trust("use ~")?;
         }
-        let path = self.locate(self.text(written)?.as_ref());
-        self.confine(&path)?;
-        Ok(path)
+        self.confine(self.locate(self.text(written)?.as_ref()))
+    }
+
+    /// For a file that boop appends to. Appending to a repository's own files could change a document, or a git hook.
+    pub fn log(&self, file: Location) -> Result<Location> {
+        if self.trust == Trust::Named {
+            return Ok(file);
+        }
+        let pinned = file.pinned();
+        if pinned.path.extension().is_none_or(|extension| extension != "jsonl") {
+            self.require_trust(&format!("write to {file}, which is not a .jsonl file"))?;
+        }
+        Ok(pinned)
     }
 
     /// A path whose variables are already replaced.
@@ -57,12 +70,16 @@ impl Expander {
         self.folder.join(home(path))
     }
 
-    /// Checks a path that the file names or implies.
-    pub fn confine(&self, path: &Path) -> Result<()> {
-        if self.trust == Trust::Found && !files::resolve(path).starts_with(files::resolve(&self.folder)) {
-            self.require_trust(&format!("reach outside its folder, as {} does", path.display()))?;
+    /// Checks a path that the file names or implies, now and at each use.
+    pub fn confine(&self, path: PathBuf) -> Result<Location> {
+        if self.trust == Trust::Named {
+            return Ok(path.into());
         }
-        Ok(())
+        let location = Location::from(path).within(&files::resolve(&self.folder));
+        if location.check().is_err() {
+            self.require_trust(&format!("reach outside its folder, as {location} does"))?;
+        }
+        Ok(location)
     }
 }
 

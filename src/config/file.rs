@@ -7,21 +7,27 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{
-    Source,
     adapters::{Adapters, WrittenRetrieval, WrittenSessions, WrittenTelemetry, WrittenTools},
     expand::{Expander, Trust},
     journal,
+    source::Source,
 };
-use crate::files;
+use crate::{
+    files::{self, Location},
+    json,
+};
 
 /// A config file with its variables and paths resolved.
 #[derive(Default)]
 pub struct ConfigFile {
     pub path: Option<PathBuf>,
     pub corpus: Vec<Source>,
-    pub snapshot: Option<PathBuf>,
-    pub org: Option<PathBuf>,
-    pub journal: Option<PathBuf>,
+    pub snapshot: Option<Location>,
+    pub org: Option<Location>,
+    pub journal: Option<Location>,
+    /// The journals that it implies, should it name none.
+    pub journal_beside_snapshot: Option<Location>,
+    pub journal_beside_config: Option<Location>,
     pub read_only: bool,
     pub language: Option<String>,
     pub adapters: Adapters,
@@ -58,16 +64,16 @@ struct WrittenSource {
 
 impl ConfigFile {
     pub fn load(path: &Path, trust: Trust) -> Result<Self> {
-        let text = files::read_text(path)?;
+        let text = files::read_text(&path.into())?;
         Self::parse(&text, path, &Expander::new(path, trust)).with_context(|| path.display().to_string())
     }
 
     fn parse(text: &str, path: &Path, expander: &Expander) -> Result<Self> {
-        let mut json: Value = serde_json::from_str(text).map_err(|error| anyhow!("not valid JSON: {error}"))?;
+        let mut json: Value = json::parse(text).map_err(|error| anyhow!("not valid JSON: {error}"))?;
         if let Value::Object(keys) = &mut json {
-            keys.values_mut()
-                .filter(|section| section.as_object().is_some_and(Map::is_empty))
-                .for_each(|section| *section = Value::Null);
+            for section in keys.values_mut().filter(|section| section.as_object().is_some_and(Map::is_empty)) {
+                *section = Value::Null;
+            }
         }
         let written: Written = typed(json)?;
         let entries = match written.corpus {
@@ -83,7 +89,8 @@ impl ConfigFile {
             written.map(|path| expander.path(&path).context(key)).transpose()
         };
         let graph = written.graph.unwrap_or_default();
-        let (retrieval, tools) = (written.retrieval.unwrap_or_default(), written.tools.unwrap_or_default());
+        let retrieval = written.retrieval.unwrap_or_default();
+        let tools = written.tools.unwrap_or_default();
         let adapters = Adapters {
             opensearch: retrieval.resolve(expander).context("retrieval")?,
             sessions_folder: written
@@ -97,33 +104,26 @@ impl ConfigFile {
             allow_writes: tools.allow_writes.unwrap_or(false),
             servers: tools.resolve(expander)?,
         };
-        let file = Self {
+        let snapshot = file_at("graph.snapshot", graph.snapshot)?;
+        // A journal that the file only implies could be a link to anywhere.
+        let journal_at = |path: PathBuf| {
+            let journal = expander.log(expander.confine(path)?)?;
+            expander.confine(journal::lock_of(&journal.path))?;
+            anyhow::Ok(journal)
+        };
+        let beside_snapshot = snapshot.as_ref().map(|snapshot| journal::beside_snapshot(&snapshot.path));
+        Ok(Self {
             adapters,
             path: Some(path.to_owned()),
             corpus,
-            snapshot: file_at("graph.snapshot", graph.snapshot)?,
+            snapshot,
             org: file_at("graph.org", graph.org)?,
-            journal: file_at("graph.journal", graph.journal)?,
+            journal: file_at("graph.journal", graph.journal)?.map(|named| journal_at(named.path)).transpose()?,
+            journal_beside_snapshot: beside_snapshot.map(journal_at).transpose()?,
+            journal_beside_config: Some(journal_at(journal::beside_config(path))?),
             language: retrieval.language.map(|name| expander.text(&name)).transpose()?,
             read_only: graph.read_only.unwrap_or(false),
-        };
-        let journals: Vec<_> = file
-            .snapshot
-            .as_deref()
-            .map(journal::beside_snapshot)
-            .into_iter()
-            .chain([journal::beside_config(path)])
-            .chain(file.journal.clone())
-            .collect();
-        // Appending to a repository's own files could change a document, or a git hook.
-        for appended in journals.iter().chain(file.adapters.telemetry.iter().map(|jsonl| &jsonl.path)) {
-            if files::resolve(appended).extension().is_none_or(|extension| extension != "jsonl") {
-                expander.require_trust(&format!("write to {}, which is not a .jsonl file", appended.display()))?;
-            }
-        }
-        // A journal that the file only implies could be a link to anywhere.
-        journals.iter().flat_map(|journal| journal::files_of(journal)).try_for_each(|path| expander.confine(&path))?;
-        Ok(file)
+        })
     }
 }
 
@@ -138,7 +138,7 @@ fn source(entry: Value, expander: &Expander) -> Result<Source> {
         Value::String(path) => WrittenSource { path, ..WrittenSource::default() },
         other => typed(other)?,
     };
-    let mut source = Source::at(&expander.path(&written.path)?);
+    let mut source = Source::at(expander.path(&written.path)?);
     if let Some(name) = written.name {
         source.name = expander.text(&name)?.trim().to_owned();
         ensure!(!source.name.is_empty() && !source.name.contains('/'), "`name` must be a word without a slash");

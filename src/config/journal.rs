@@ -25,10 +25,12 @@ pub fn in_data_folder(data_folder: &Path, project: &Path) -> PathBuf {
     data_folder.join(format!("{readable}-{:016x}.journal.jsonl", xxh3_64(project.as_os_str().as_encoded_bytes())))
 }
 
-/// The journal, its lock, and the draft that compaction writes.
-pub fn files_of(journal: &Path) -> [PathBuf; 3] {
-    let journal = files::resolve(journal);
-    [journal.with_added_extension("lock"), journal.with_added_extension("new"), journal]
+pub fn has_entries(journal: &Path) -> bool {
+    journal.metadata().is_ok_and(|found| found.len() > 0)
+}
+
+pub fn lock_of(journal: &Path) -> PathBuf {
+    files::resolve(journal).with_added_extension("lock")
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod journal;
 mod source;
 
 use std::{
+    collections::HashSet,
     env,
     path::{Path, PathBuf},
 };
@@ -19,9 +20,13 @@ pub use self::{
     adapters::{Adapters, OpenSearch, Server, Telemetry},
     expand::{Expander, Trust},
     file::typed,
+    journal::has_entries,
     source::Source,
 };
-use crate::{files, text::quoted};
+use crate::{
+    files::{self, Location},
+    text::quoted,
+};
 
 /// The config file that is used when it is in the working folder.
 pub const DEFAULT_FILE: &str = "boop.json";
@@ -70,11 +75,11 @@ pub struct Settings {
     pub adapters: Adapters,
     pub config_file: Option<PathBuf>,
     pub corpus: Vec<Source>,
-    pub snapshot: Option<PathBuf>,
-    pub org: Option<PathBuf>,
-    pub journal: PathBuf,
+    pub snapshot: Option<Location>,
+    pub org: Option<Location>,
+    pub journal: Location,
     /// The other places where this project's journal would be under other settings.
-    pub other_journals: Vec<PathBuf>,
+    pub other_journals: Vec<Location>,
     pub read_only: bool,
     pub index_dir: PathBuf,
     pub language: String,
@@ -106,26 +111,37 @@ impl Settings {
         if paths.is_empty() {
             paths.extend(variable("CTF_RAG_CORPUS_PATH").map(PathBuf::from));
         }
-        let corpus =
-            if paths.is_empty() { file.corpus } else { paths.iter().map(|path| Source::at(&given(path))).collect() };
+        let corpus = if paths.is_empty() {
+            file.corpus
+        } else {
+            paths.iter().map(|path| Source::at(given(path).into())).collect()
+        };
 
-        let snapshot = flags.snapshot.as_deref().map(given).or(file.snapshot);
+        let given_snapshot = flags.snapshot.as_deref().map(given);
+        let named_journal = flags.journal.as_deref().map(given).map(Location::from).or(file.journal);
+        let lacks_journal = named_journal.is_none() && switch("BOOP_NAMED_JOURNAL_ONLY")? == Some(true);
+        let beside_snapshot = given_snapshot.as_deref().map(journal::beside_snapshot).map(Location::from);
         let data_folder = user_folder(BaseStrategy::data_dir)?;
-        let projects = corpus.first().map(|source| &source.path).into_iter().chain([&here]);
-        let mut journals = Vec::from_iter(flags.journal.as_deref().map(given).or(file.journal));
-        let lacks_journal = journals.is_empty() && switch("BOOP_NAMED_JOURNAL_ONLY")? == Some(true);
-        journals.extend(snapshot.as_deref().map(journal::beside_snapshot));
-        journals.extend(file.path.as_deref().map(journal::beside_config));
-        journals.extend(projects.map(|project| journal::in_data_folder(&data_folder, project)));
+        let projects = corpus.first().map(|source| &source.location.path).into_iter().chain([&here]);
+        let mut journals = Vec::from_iter(named_journal);
+        // Naming a snapshot in the config file must not hide what agents have saved so far.
+        let is_unused = |beside_snapshot: &Location| !journal::has_entries(&beside_snapshot.path);
+        if given_snapshot.is_none() && file.journal_beside_snapshot.as_ref().is_some_and(is_unused) {
+            journals.extend(file.journal_beside_config.clone().filter(|journal| journal::has_entries(&journal.path)));
+        }
+        journals.extend(beside_snapshot.or(file.journal_beside_snapshot));
+        journals.extend(file.journal_beside_config);
+        journals.extend(projects.map(|project| journal::in_data_folder(&data_folder, project).into()));
         let journal = journals.remove(0);
-        journals.retain(|other| files::resolve(other) != files::resolve(&journal));
-        journals.dedup();
+        journals.retain(|other| files::resolve(&other.path) != files::resolve(&journal.path));
+        let mut seen = HashSet::new();
+        journals.retain(|other| seen.insert(other.path.clone()));
 
         let settings = Self {
             config_file: file.path,
             adapters: file.adapters,
-            snapshot,
-            org: flags.org.as_deref().map(given).or(file.org),
+            snapshot: given_snapshot.map(Location::from).or(file.snapshot),
+            org: flags.org.as_deref().map(given).map(Location::from).or(file.org),
             journal,
             other_journals: journals,
             read_only: lacks_journal || flags.read_only()?.unwrap_or(file.read_only),
@@ -143,14 +159,11 @@ impl Settings {
     }
 
     fn check_that_no_source_is_written(&self) -> Result<()> {
-        let sources = self
-            .corpus
-            .iter()
-            .map(|source| &source.path)
-            .chain([&self.config_file, &self.snapshot, &self.org].into_iter().flatten());
-        let mut taken: Vec<_> = sources.map(|path| files::resolve(path)).collect();
-        let telemetry = self.adapters.telemetry.as_ref().map(|jsonl| ("telemetry file", &jsonl.path));
-        for (what, path) in [("journal", &self.journal)].into_iter().chain(telemetry) {
+        let sources = self.corpus.iter().map(|source| &source.location).chain(&self.snapshot).chain(&self.org);
+        let paths = sources.map(|source| &source.path).chain(&self.config_file);
+        let mut taken: Vec<_> = paths.map(|path| files::resolve(path)).collect();
+        let telemetry = self.adapters.telemetry.as_ref().map(|jsonl| ("telemetry file", &jsonl.file.path));
+        for (what, path) in [("journal", &self.journal.path)].into_iter().chain(telemetry) {
             let real = files::resolve(path);
             anyhow::ensure!(
                 !taken.contains(&real),
@@ -164,12 +177,12 @@ impl Settings {
 
     /// The files and folders that are boop's own, and so never documents.
     pub fn own_paths(&self) -> Vec<PathBuf> {
-        let named = [&self.config_file, &self.snapshot, &self.org, &self.adapters.sessions_folder]
-            .into_iter()
-            .flatten()
-            .chain([&self.index_dir]);
+        let mut paths = vec![self.index_dir.clone(), self.journal.path.clone(), journal::lock_of(&self.journal.path)];
+        paths.extend(self.config_file.clone());
+        let named = [&self.snapshot, &self.org, &self.adapters.sessions_folder].into_iter().flatten().cloned();
         let logs = self.adapters.telemetry.iter().flat_map(Telemetry::files);
-        named.cloned().chain(logs).chain(journal::files_of(&self.journal)).map(|path| files::resolve(&path)).collect()
+        paths.extend(named.chain(logs).map(|location| location.path));
+        paths.iter().map(|path| files::resolve(path)).collect()
     }
 }
 

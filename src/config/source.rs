@@ -1,27 +1,29 @@
 //! The entries of a corpus.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::{Result, bail};
 
-use crate::{files, text::quoted};
+use crate::{
+    files::{self, Location},
+    text::quoted,
+};
 
 /// One entry of the corpus.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
-    pub path: PathBuf,
+    pub location: Location,
     pub name: String,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
 }
 
 impl Source {
-    /// A source that takes everything at the absolute `path`, and is named after it.
-    pub fn at(path: &Path) -> Self {
+    /// A source that takes everything at the absolute `location`, and is named after it.
+    pub fn at(location: Location) -> Self {
+        let path = &location.path;
         let goes_up = path.components().any(|part| part == std::path::Component::ParentDir);
         let path = if goes_up { files::resolve(path) } else { files::tidy(path) };
         let name = path.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned());
-        Self { path, name, include: Vec::new(), exclude: Vec::new() }
+        Self { location: location.with_path(path), name, include: Vec::new(), exclude: Vec::new() }
     }
 }
 
@@ -36,8 +38,8 @@ pub fn distinct(sources: Vec<Source>) -> Result<Vec<Source>> {
                 "two sources are named {}: {} and {}. Set a `name` for one in the config file: \
                  \"corpus\": [{{\"path\": \"…\", \"name\": \"other\"}}]",
                 quoted(&source.name),
-                other.path.display(),
-                source.path.display(),
+                other.location,
+                source.location,
             ),
         }
     }

@@ -64,6 +64,9 @@ pub struct ContextPayload {
     pub unmatched: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+    /// A sentence for each source that could not be searched, or only in part or in an old copy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 /// A tool as a payload describes it.

@@ -84,9 +84,12 @@ pub struct Retrieved<T> {
     /// Query words found nowhere.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<String>,
-    /// The sources have changed, and the index that answered has not caught up yet.
+    /// Some of what answered is older than its source.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+    /// A sentence for each source that could not be searched, or only in part or in an old copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 /// Finds the passages that answer a query.

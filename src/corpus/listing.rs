@@ -1,24 +1,26 @@
-//! Which files the sources hold right now. Reads no file's content.
+//! Which files the sources hold right now.
 
 use std::{
     collections::BTreeMap,
+    fs::{DirEntry, Metadata},
     io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use globset::{Glob, GlobSet};
 use serde::{Deserialize, Serialize};
 
-use super::read::SIZE_LIMIT;
+use super::{
+    ignore_rules::{IGNORE_FILES, folders_above},
+    read::{self, SIZE_LIMIT},
+    selection::Selection,
+};
 use crate::{
     cache::{CacheKey, Stamp},
     config::Source,
-    files,
+    files::{self, Location},
     text::Warnings,
 };
-
-const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".boopignore"];
 
 #[derive(Clone, Debug)]
 pub struct Corpus {
@@ -66,14 +68,24 @@ pub struct Listing {
     /// It has been missing for so long that its last good copy must go.
     pub is_overdue: bool,
     /// By document id; a record file goes by the source's name.
-    pub files: BTreeMap<String, (PathBuf, Stamp)>,
+    pub files: BTreeMap<String, ListedFile>,
+    /// The ids of the folders in it that cannot be listed, each with the reason.
+    pub closed_folders: Vec<(String, String)>,
     pub skipped: Skipped,
+    /// Those that are too large, or named as secrets are.
+    pub skipped_files: Vec<PathBuf>,
     pub warnings: Warnings,
+}
+
+#[derive(Debug)]
+pub struct ListedFile {
+    pub location: Location,
+    pub stamp: Stamp,
 }
 
 impl Corpus {
     pub fn new(sources: Vec<Source>, own_paths: &[PathBuf]) -> Self {
-        let roots: Vec<_> = sources.iter().map(|source| files::resolve(&source.path)).collect();
+        let roots: Vec<_> = sources.iter().map(|source| files::resolve(&source.location.path)).collect();
         let own = own_paths.iter().filter(|path| roots.iter().any(|root| path.starts_with(root))).cloned().collect();
         Self { sources, own }
     }
@@ -81,73 +93,86 @@ impl Corpus {
     pub fn cache_key(&self) -> CacheKey {
         let mut key = CacheKey::new("corpus");
         for source in &self.sources {
-            key = key.with_path("path", &source.path).with("name", &source.name);
+            key = key.with_path("path", &source.location.path).with("name", &source.name);
             key = source.include.iter().fold(key, |key, glob| key.with("include", glob));
             key = source.exclude.iter().fold(key, |key, glob| key.with("exclude", glob));
         }
         self.own.iter().fold(key, |key, path| key.with_path("own", path))
     }
 
-    /// Whether a change to `path`, in a listed folder, could change the corpus.
-    pub fn is_affected_by(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        !is_own(&self.own, path) && (!name.starts_with('.') || IGNORE_FILES.contains(&&*name))
-    }
-
     /// One listing for each source. `on_folder` sees every folder before its entries are read.
-    pub fn list(&self, on_folder: &mut dyn FnMut(&Path)) -> Vec<Listing> {
+    pub fn list(&self, on_folder: &mut dyn FnMut(&Path, &Selection)) -> Vec<Listing> {
         let list = |source: &Source| {
-            let mut listing = Listing::empty(SourceKind::of(&source.path));
-            let outcome = match listing.kind {
-                SourceKind::Folder => self.walk(source, &mut listing, on_folder),
-                _ => source.path.canonicalize().and_then(|path| listing.add_file(source.name.clone(), path)),
-            };
+            let mut listing = Listing::empty(SourceKind::of(&source.location.path));
+            let outcome = source.location.follow().and_then(|real| match listing.kind {
+                SourceKind::Folder => self.walk(source, real, &mut listing, on_folder),
+                _ => real.path.metadata().and_then(|metadata| listing.add_file(source.name.clone(), real, &metadata)),
+            });
             listing.missing = outcome.err().map(|error| error.to_string());
             listing
         };
         self.sources.iter().map(list).collect()
     }
 
-    fn walk(&self, source: &Source, listing: &mut Listing, on_folder: &mut dyn FnMut(&Path)) -> io::Result<()> {
-        let root = source.path.canonicalize()?;
-        root.read_dir()?;
-        let (include, exclude) = (glob_set(&source.include)?, glob_set(&source.exclude)?);
-        let (own, top) = (self.own.clone(), root.clone());
-        let walk = ignore::WalkBuilder::new(&root)
-            .require_git(false)
-            .git_global(false)
-            .add_custom_ignore_filename(IGNORE_FILES[2])
-            .filter_entry(move |entry| {
-                !is_own(&own, entry.path())
-                    && !exclude.is_match(entry.path().strip_prefix(&top).unwrap_or(entry.path()))
-            })
-            .build();
-        for entry in walk {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) if error.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound) => continue,
+    fn walk(
+        &self,
+        source: &Source,
+        root: Location,
+        listing: &mut Listing,
+        on_folder: &mut dyn FnMut(&Path, &Selection),
+    ) -> io::Result<()> {
+        // A file that is swapped for a link after it is listed must not bring in one from elsewhere.
+        let root = root.clone().within(&root.path);
+        let inherited = Selection::new(source, &root.path, self.own.clone())?;
+        let mut folders = vec![(root.path.clone(), source.name.clone(), inherited)];
+        while let Some((folder, folder_id, inherited)) = folders.pop() {
+            let (selection, entries) = match enter(&folder, &inherited, on_folder) {
+                Ok(entered) => entered,
+                Err(error) if folder == root.path => return Err(error),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 Err(error) => {
-                    listing.warnings.push(error.to_string());
+                    listing.closed_folders.push((folder_id, error.to_string()));
                     continue;
                 }
             };
-            let (Some(sort), Ok(below)) = (entry.file_type(), entry.path().strip_prefix(&root)) else { continue };
-            // A `!pattern` in an ignore file would otherwise bring a hidden file back.
-            let hidden = below.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
-            if sort.is_dir() {
-                on_folder(entry.path());
-            } else if hidden || !include.is_empty() && !below.ancestors().any(|part| include.is_match(part)) {
-                continue;
-            } else if sort.is_symlink() {
-                listing.skipped.symlinks += 1;
-            } else if sort.is_file() {
-                let id = below.iter().fold(source.name.clone(), |id, part| id + "/" + &part.to_string_lossy());
-                // An error here is a file that has just been deleted.
-                listing.add_file(id, entry.into_path()).ok();
+            for entry in entries {
+                let path = entry.path();
+                let Some(kind) = entry.file_type().ok().filter(|kind| selection.takes(&path, kind.is_dir())) else {
+                    continue;
+                };
+                let id = format!("{folder_id}/{}", entry.file_name().display());
+                if kind.is_dir() {
+                    folders.push((path, id, selection.clone()));
+                } else if kind.is_symlink() {
+                    listing.skipped.symlinks += 1;
+                } else if kind.is_file() {
+                    // A file whose stamp cannot be had has just been deleted, or its folder is closed.
+                    match entry.metadata() {
+                        Ok(metadata) => drop(listing.add_file(id, root.with_path(path), &metadata)),
+                        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                        Err(error) => {
+                            listing.closed_folders.push((folder_id, error.to_string()));
+                            break;
+                        }
+                    }
+                }
             }
         }
         Ok(())
     }
+}
+
+/// What holds in `folder`, and its entries in order of name.
+fn enter(
+    folder: &Path,
+    inherited: &Selection,
+    on_folder: &mut dyn FnMut(&Path, &Selection),
+) -> io::Result<(Selection, Vec<DirEntry>)> {
+    let selection = inherited.entering(folder)?;
+    on_folder(folder, &selection);
+    let mut entries = folder.read_dir()?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_cached_key(DirEntry::file_name);
+    Ok((selection, entries))
 }
 
 impl Listing {
@@ -157,47 +182,47 @@ impl Listing {
             missing: None,
             is_overdue: false,
             files: BTreeMap::new(),
+            closed_folders: Vec::new(),
             skipped: Skipped::default(),
+            skipped_files: Vec::new(),
             warnings: Warnings::default(),
         }
     }
 
-    fn add_file(&mut self, id: String, path: PathBuf) -> io::Result<()> {
-        let metadata = path.metadata()?;
+    fn add_file(&mut self, id: String, file: Location, metadata: &Metadata) -> io::Result<()> {
         if !metadata.is_file() {
             return Err(io::Error::other("it is neither a file nor a folder"));
         }
-        if is_likely_secret(&path) {
+        if is_likely_secret(&file.path) {
             self.skipped.secrets += 1;
         } else if self.kind != SourceKind::Records && metadata.len() > SIZE_LIMIT as u64 {
             self.skipped.too_large += 1;
-            self.warnings.push(format!(
-                "{}: left out, as it is over the limit of 16 MiB. Split it, or exclude it",
-                path.display()
-            ));
+            self.warnings.push(format!("{file}: left out, as it is over the limit of 16 MiB. Split it, or exclude it"));
         } else {
-            self.files.insert(id, (path, Stamp::from(&metadata)));
+            self.files.insert(id, ListedFile { location: file, stamp: Stamp::from(metadata) });
+            return Ok(());
         }
+        self.skipped_files.push(file.path);
         Ok(())
     }
 }
 
+/// Whether the file in a folder at `path` would be left out for what it is. Reads no more than its start.
+pub fn is_skipped(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| {
+        found.is_file() && (is_likely_secret(path) || found.len() > SIZE_LIMIT as u64 || read::starts_unfit(path))
+    })
+}
+
 /// What decides a source's files without being inside it: its own path, and ignore files in the folders above.
 pub fn unwatched_paths(source: &Source) -> Vec<PathBuf> {
-    let root = files::resolve(&source.path);
-    let above = root.ancestors().skip(1).filter(|_| SourceKind::of(&source.path) != SourceKind::Records);
-    above.flat_map(|folder| IGNORE_FILES.map(|name| folder.join(name))).chain([source.path.clone()]).collect()
-}
-
-fn glob_set(patterns: &[String]) -> io::Result<GlobSet> {
-    let globs = patterns.iter().map(|pattern| Glob::new(pattern.trim_start_matches("./").trim_matches('/')));
-    globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(io::Error::other)
-}
-
-/// Journals are also known by name: one that is not in use still holds what was meant to be forgotten.
-fn is_own(own: &[PathBuf], path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name == crate::config::DEFAULT_FILE || name.contains(".journal.jsonl") || own.iter().any(|own| own == path)
+    let mut paths = vec![source.location.path.clone()];
+    let root = files::resolve(&source.location.path);
+    if SourceKind::of(&root) != SourceKind::Records {
+        let names = IGNORE_FILES.iter().filter(|name| !name.contains('/'));
+        paths.extend(folders_above(&root).flat_map(|folder| names.clone().map(|name| folder.join(name))));
+    }
+    paths
 }
 
 fn is_likely_secret(path: &Path) -> bool {

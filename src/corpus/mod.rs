@@ -1,9 +1,18 @@
 //! Sources become documents, with warnings. Nothing here knows about indexes.
 
+mod ignore_rules;
 mod listing;
 mod manifest;
 mod read;
 mod records;
+mod report;
+mod selection;
+mod sink;
+mod update;
 
-pub use listing::{Corpus, Listing, SourceKind, unwatched_paths};
-pub use manifest::{CorpusReport, Discard, Manifest, Origin, Sink, SourceReport};
+pub use listing::{Corpus, Listing, SourceKind, is_skipped, unwatched_paths};
+pub use manifest::{Ledger, Manifest};
+pub use report::{CorpusReport, Fault, SourceReport};
+pub use selection::Selection;
+pub use sink::{Discard, Origin, Sink};
+pub use update::{read_all, update};

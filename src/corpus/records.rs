@@ -1,26 +1,27 @@
 //! Record files: a JSON array, or JSON Lines. Both are streamed, so a file's size costs no memory.
 
 use std::{
+    borrow::Cow,
     fmt,
-    fs::File,
     io::{self, BufRead, BufReader, Read},
-    path::Path,
 };
 
-use anyhow::{Result, anyhow, bail};
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::de::{Deserializer, SeqAccess, Visitor};
 use serde_json::{Map, Value, value::RawValue};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::read::SIZE_LIMIT;
 use crate::{
     cache::Progress,
     document::Document,
-    json::scalar_text,
+    files::Location,
+    json::{self, scalar_text},
     text::{Warnings, quoted},
 };
 
 pub struct RecordFile<'a> {
-    pub path: &'a Path,
+    pub file: &'a Location,
     /// What a record without an id is named after.
     pub name: &'a str,
     pub progress: &'a Progress,
@@ -32,30 +33,80 @@ pub trait Taker {
     /// Reserves `id`, unless another document has it.
     fn claim(&mut self, id: &str) -> bool;
 
-    fn take(&mut self, document: Document);
+    fn take(&mut self, record: Record);
+}
+
+/// Why a file as a whole is of no use.
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+pub enum Failure {
+    /// This may pass.
+    Unreadable(String),
+    Malformed(String),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
+}
+
+/// A record that has been parsed, but not yet cut into passages.
+pub struct Record {
+    id: String,
+    title: String,
+    text: String,
+    metadata: Map<String, Value>,
+    neighbors: [Option<String>; 2],
+    json_hash: u64,
+}
+
+impl Record {
+    /// Stands for everything that its document depends on.
+    pub fn fingerprint(&self, source_name: &str) -> u64 {
+        let [before, after] = self.neighbors.each_ref().map(|id| id.as_deref().unwrap_or_default());
+        [source_name, &self.id, before, after]
+            .iter()
+            .fold(self.json_hash, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
+    }
+
+    pub fn into_document(self) -> Document {
+        Document { neighbors: self.neighbors, ..Document::new(self.id, self.title, self.text, self.metadata) }
+    }
+
+    fn parent(&self) -> Vec<Cow<'_, str>> {
+        let members = self.metadata.get("parent").into_iter().flat_map(json::members);
+        members.filter_map(scalar_text).filter(|name| !name.is_empty()).collect()
+    }
 }
 
 impl RecordFile<'_> {
-    /// A bad record is a warning. An error means that the file as a whole cannot be trusted.
-    pub fn read(self, taker: &mut dyn Taker) -> Result<()> {
+    /// A bad record is a warning.
+    pub fn read(self, taker: &mut dyn Taker) -> Result<(), Failure> {
         let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
-            .build(File::open(self.path)?);
+            .build(self.file.open_exactly()?);
         let input = BufReader::with_capacity(1 << 16, decoder);
-        let is_array = self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let is_array = self.file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let mut reader = Reader { file: self, taker, position: 0, taken: 0, repeats: 0, held: None };
         if is_array {
             let mut json = serde_json::Deserializer::from_reader(input);
             json.deserialize_seq(&mut reader).and_then(|()| json.end()).map_err(|error| {
-                anyhow!("{error}. A .json corpus is one array of records; with one record a line, name it .jsonl")
+                if error.is_io() {
+                    return Failure::Unreadable(error.to_string());
+                }
+                Failure::Malformed(format!(
+                    "{error}. A .json corpus is one array of records; with one record a line, name it .jsonl"
+                ))
             })?;
         } else {
             reader.read_lines(input)?;
         }
-        reader.held.into_iter().for_each(|last| reader.taker.take(last));
+        if let Some(last) = reader.held {
+            reader.taker.take(last);
+        }
         if let (0, Some(first)) = (reader.taken, reader.file.warnings.first()) {
-            bail!("it has no usable record. The first: {first}");
+            return Err(Failure::Malformed(format!("it has no usable record. The first: {first}")));
         }
         Ok(())
     }
@@ -64,12 +115,12 @@ impl RecordFile<'_> {
 struct Reader<'a, 'b> {
     file: RecordFile<'a>,
     taker: &'b mut dyn Taker,
-    /// Of the current record, from 1.
+    /// The current record's place in the file, from 1.
     position: usize,
     taken: usize,
     repeats: usize,
     /// A record waits for the next, which may be its neighbour.
-    held: Option<Document>,
+    held: Option<Record>,
 }
 
 impl Reader<'_, '_> {
@@ -96,34 +147,36 @@ impl Reader<'_, '_> {
     fn record(&mut self, json: &str, line: Option<usize>) {
         self.position += 1;
         self.file.progress.advance(json.len() as u64);
-        let (path, position) = (self.file.path.display(), self.position);
+        let path = self.file.file;
+        let position = self.position;
         let mut warn = |what: &dyn fmt::Display| {
             let place = line.map_or(format!("record {position}"), |line| format!("line {line}"));
             self.file.warnings.push(format!("{path}, {place}: {what}"));
         };
-        let mut document = match parse(json, || format!("{}#{position}", self.file.name)) {
-            Ok(document) => document,
+        let mut record = match parse(json, || format!("{}#{position}", self.file.name)) {
+            Ok(record) => record,
             Err(reason) => return warn(&format_args!("skipped, because {reason}")),
         };
         if json.contains('\u{fffd}') {
             warn(&"some characters are lost, as happens when a file is not saved as UTF-8");
         }
-        if !self.taker.claim(&document.id) {
-            let repeated = document.id.clone();
-            while !self.taker.claim(&document.id) {
+        if !self.taker.claim(&record.id) {
+            let repeated = record.id.clone();
+            while !self.taker.claim(&record.id) {
                 self.repeats += 1;
-                document.id = format!("{repeated}~{}", self.repeats + 1);
+                record.id = format!("{repeated}~{}", self.repeats + 1);
             }
-            warn(&format_args!("the id {} is repeated, so this record is {}", quoted(&repeated), quoted(&document.id)));
+            warn(&format_args!("the id {} is repeated, so this record is {}", quoted(&repeated), quoted(&record.id)));
         }
         self.taken += 1;
         if let Some(mut previous) = self.held.take() {
-            if !previous.field("parent").is_empty() && previous.field("parent") == document.field("parent") {
-                (previous.neighbors[1], document.neighbors[0]) = (Some(document.id.clone()), Some(previous.id.clone()));
+            if !previous.parent().is_empty() && previous.parent() == record.parent() {
+                previous.neighbors[1] = Some(record.id.clone());
+                record.neighbors[0] = Some(previous.id.clone());
             }
             self.taker.take(previous);
         }
-        self.held = Some(document);
+        self.held = Some(record);
     }
 }
 
@@ -142,11 +195,11 @@ impl<'de> Visitor<'de> for &mut Reader<'_, '_> {
     }
 }
 
-fn parse(json: &str, default_id: impl FnOnce() -> String) -> Result<Document, String> {
+fn parse(json: &str, default_id: impl FnOnce() -> String) -> Result<Record, String> {
     if json.len() > SIZE_LIMIT {
         return Err("it is over the limit of 16 MiB".into());
     }
-    let mut keys: Map<String, Value> = match serde_json::from_str(json) {
+    let mut keys: Map<String, Value> = match json::parse(json) {
         Ok(Value::Object(keys)) => keys,
         Ok(Value::Array(_)) => return Err("it is a list. An array of records belongs in a .json file".into()),
         Ok(_) => return Err("it is not an object with a `text`".into()),
@@ -164,9 +217,14 @@ fn parse(json: &str, default_id: impl FnOnce() -> String) -> Result<Document, St
     let id = take("id").filter(is_filled).or_else(|| take("_id").filter(is_filled));
     let title = take("title").unwrap_or_default();
     match take("text") {
-        Some(text) if is_filled(&text) || is_filled(&title) => {
-            Ok(Document::new(id.unwrap_or_else(default_id), title, text, keys))
-        }
+        Some(text) if is_filled(&text) || is_filled(&title) => Ok(Record {
+            id: id.unwrap_or_else(default_id),
+            title,
+            text,
+            metadata: keys,
+            neighbors: [None, None],
+            json_hash: xxh3_64(json.trim().as_bytes()),
+        }),
         None if keys.contains_key("text") => Err("its `text` is not a string".into()),
         _ => Err("it has no `text`".into()),
     }
@@ -186,8 +244,8 @@ mod tests {
             self.0.insert(id.to_owned())
         }
 
-        fn take(&mut self, document: Document) {
-            self.1.push(document);
+        fn take(&mut self, record: Record) {
+            self.1.push(record.into_document());
         }
     }
 
@@ -206,7 +264,7 @@ mod tests {
                 let path = folder.path().join(name);
                 std::fs::write(&path, content).unwrap();
                 let mut taken = (HashSet::new(), Vec::new());
-                RecordFile { path: &path, name, progress: &Progress::default(), warnings: &mut Warnings::default() }.read(&mut taken).unwrap();
+                RecordFile { file: &path.into(), name, progress: &Progress::default(), warnings: &mut Warnings::default() }.read(&mut taken).unwrap();
                 let documents = taken.1;
                 prop_assert_eq!(&documents.iter().map(|document| document.text.clone()).collect::<Vec<_>>(), &texts);
                 prop_assert_eq!(documents.iter().map(|document| &document.id).collect::<HashSet<_>>().len(), texts.len());

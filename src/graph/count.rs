@@ -10,42 +10,25 @@ use crate::date::moment_of;
 /// The group of nodes that lack the field.
 const NO_VALUE: &str = "—";
 
-enum Test {
-    /// `None` stands for a missing value.
-    OneOf(Vec<Option<String>>),
-    Between(RangeInclusive<i64>),
-}
-
-impl Test {
-    fn passes(&self, value: Option<&str>) -> bool {
-        match self {
-            Self::OneOf(wanted) => wanted.iter().any(|wanted| wanted.as_deref() == value),
-            Self::Between(range) => {
-                value.and_then(|text| moment_of(text, false)).is_some_and(|moment| range.contains(&moment))
-            }
-        }
-    }
-
-    /// Whether each code of `column` passes.
-    fn by_code(&self, column: &Column) -> Vec<bool> {
-        let passes = |index: usize| match self {
-            Self::OneOf(_) => self.passes(Some(column.values.get(index as u32))),
-            Self::Between(range) => column.moments[index] != Column::NO_DATE && range.contains(&column.moments[index]),
-        };
-        std::iter::once(self.passes(None)).chain((0..column.moments.len()).map(passes)).collect()
-    }
-}
-
 /// What to count. Fields are a node's keys, or `data.KEY`.
 #[derive(Default)]
 pub struct Census {
-    conditions: Vec<(String, Test)>,
+    /// Each field with the values that it may have. `None` stands for a missing value.
+    conditions: Vec<(String, Vec<Option<String>>)>,
+    /// A field, and the moments that it must lie within.
+    period: Option<(String, RangeInclusive<i64>)>,
     pub group_by: Option<String>,
+}
+
+fn is_one_of(wanted: &[Option<String>], value: Option<&str>) -> bool {
+    wanted.iter().any(|wanted| wanted.as_deref() == value)
 }
 
 #[derive(Default)]
 pub struct Tally {
     pub total: u64,
+    /// How many nodes meet every condition but have no date to hold against the period.
+    pub undated: u64,
     groups: HashMap<String, u64>,
 }
 
@@ -69,55 +52,88 @@ impl Tally {
 
 impl Census {
     pub fn require(&mut self, field: &str, one_of: Vec<Option<String>>) {
-        self.conditions.push((field.to_owned(), Test::OneOf(one_of)));
+        self.conditions.push((field.to_owned(), one_of));
     }
 
     pub fn require_date(&mut self, field: &str, within: RangeInclusive<i64>) {
-        self.conditions.push((field.to_owned(), Test::Between(within)));
+        self.period = Some((field.to_owned(), within));
     }
 
     pub fn take(&self, graph: Graph) -> Tally {
         let mut tally = self.of_snapshot(graph.base);
-        for (_, node) in graph.added_nodes() {
-            self.count(&node.json, &mut tally);
+        for (node, _) in graph.added_nodes() {
+            self.count(&graph.node_json(node), &mut tally);
         }
         tally
     }
 
     /// Columns narrow the nodes down. Only if some field has none are the remaining nodes parsed.
     fn of_snapshot(&self, base: &Compiled) -> Tally {
-        let (mut kept, mut needs_parsing) = (vec![true; base.summary().nodes as usize], false);
-        for (field, test) in &self.conditions {
+        let mut kept = vec![true; base.summary().nodes as usize];
+        let mut needs_parsing = false;
+        for (field, wanted) in &self.conditions {
             let Some(column) = base.column(field) else {
                 needs_parsing = true;
                 continue;
             };
-            let passes = test.by_code(&column);
-            kept.iter_mut().zip(column.codes).for_each(|(kept, &code)| *kept &= passes[code as usize]);
+            let values = (0..column.moments.len()).map(|index| Some(column.values.get(index as u32)));
+            let passes: Vec<_> = std::iter::once(None).chain(values).map(|value| is_one_of(wanted, value)).collect();
+            for (kept, &code) in kept.iter_mut().zip(column.codes) {
+                *kept &= passes[code as usize];
+            }
         }
         let mut tally = Tally::default();
-        match self.group_by.as_ref().map(|field| base.column(field)) {
+        let groups = self.group_by.as_ref().map(|field| base.column(field));
+        needs_parsing |= matches!(groups, Some(None));
+        match self.period.as_ref().map(|(field, within)| (base.column(field), within)) {
+            Some((Some(column), within)) => {
+                let moments = || std::iter::once(&Column::NO_DATE).chain(column.moments);
+                let is_undated: Vec<_> = moments().map(|moment| *moment == Column::NO_DATE).collect();
+                // If nodes are to be parsed, the undated may yet fail a condition, and so are counted then.
+                let stays =
+                    |moment: &i64| if *moment == Column::NO_DATE { needs_parsing } else { within.contains(moment) };
+                let passes: Vec<_> = moments().map(stays).collect();
+                for (kept, &code) in kept.iter_mut().zip(column.codes) {
+                    tally.undated += u64::from(*kept & is_undated[code as usize] & !needs_parsing);
+                    *kept &= passes[code as usize];
+                }
+            }
+            Some((None, _)) => needs_parsing = true,
+            None => {}
+        }
+        match groups {
             None if !needs_parsing => tally.add(None, kept.iter().filter(|kept| **kept).count() as u64),
             Some(Some(column)) if !needs_parsing => {
                 let mut counts = vec![0; column.moments.len() + 1];
-                kept.iter().zip(column.codes).for_each(|(&kept, &code)| counts[code as usize] += u64::from(kept));
+                for (&kept, &code) in kept.iter().zip(column.codes) {
+                    counts[code as usize] += u64::from(kept);
+                }
                 for (code, count) in (0u32..).zip(counts).filter(|(_, count)| *count > 0) {
                     tally.add(code.checked_sub(1).map(|index| column.values.get(index)), count);
                 }
             }
             _ => {
                 base.prepare_scan();
-                (0..).zip(kept).filter(|(_, kept)| *kept).for_each(|(node, _)| self.count(base.node(node), &mut tally));
+                for (node, _) in (0..).zip(kept).filter(|(_, kept)| *kept) {
+                    self.count(base.node(node), &mut tally);
+                }
             }
         }
         tally
     }
 
     fn count(&self, json: &str, tally: &mut Tally) {
-        if let Ok(node) = Node::parse(json)
-            && self.conditions.iter().all(|(field, test)| test.passes(node.field(field).as_deref()))
-        {
-            tally.add(self.group_by.as_ref().and_then(|field| node.field(field)).as_deref(), 1);
+        let Ok(node) = Node::parse(json) else { return };
+        if !self.conditions.iter().all(|(field, wanted)| is_one_of(wanted, node.field(field).as_deref())) {
+            return;
         }
+        if let Some((field, within)) = &self.period {
+            let moment = node.field(field).and_then(|text| moment_of(&text, false));
+            tally.undated += u64::from(moment.is_none());
+            if !moment.is_some_and(|moment| within.contains(&moment)) {
+                return;
+            }
+        }
+        tally.add(self.group_by.as_ref().and_then(|field| node.field(field)).as_deref(), 1);
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, value::RawValue};
 use crate::{
     contracts::Kind,
     document::{self, Document},
-    json::scalar_text,
+    json::{self, scalar_text},
 };
 
 /// A JSON object whose values are parsed only when asked for.
@@ -20,8 +20,6 @@ pub struct Fields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
         struct Object;
         impl<'de> Visitor<'de> for Object {
             type Value = Fields<'de>;
@@ -32,8 +30,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
 
             fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {
                 let mut fields = Vec::with_capacity(10);
-                while let Some((Name(name), value)) = object.next_entry()? {
-                    fields.push((name, value));
+                while let Some((name, value)) = object.next_entry()? {
+                    fields.push((text_of(name).unwrap_or_default(), value));
                 }
                 Ok(Fields(fields))
             }
@@ -69,30 +67,13 @@ pub fn text_of(value: &RawValue) -> Option<Cow<'_, str>> {
         return Some(json.into());
     }
     let describe = |value: &Value| scalar_text(value).map_or_else(|| value.to_string(), Cow::into_owned);
-    match serde_json::from_str(json) {
+    match json::parse(json) {
         Ok(Value::Null) => None,
         Ok(Value::String(text)) => Some(text.into()),
         Ok(Value::Array(members)) => Some(members.iter().map(describe).collect::<Vec<_>>().join(",").into()),
         Ok(other) => Some(describe(&other).into()),
-        // Booboo cuts labels by UTF-16 unit, which can leave half of an emoji.
-        Err(_) => Some(string_with_lone_surrogates(json).unwrap_or_else(|| json.to_owned()).into()),
+        Err(_) => Some(json.into()),
     }
-}
-
-fn string_with_lone_surrogates(json: &str) -> Option<String> {
-    struct Lossy;
-    impl Visitor<'_> for Lossy {
-        type Value = String;
-
-        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-            out.write_str("a string")
-        }
-
-        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-            Ok(bytes.utf8_chunks().map(|chunk| chunk.valid()).collect())
-        }
-    }
-    serde_json::Deserializer::from_str(json).deserialize_bytes(Lossy).ok()
 }
 
 pub struct Node<'a> {
@@ -157,7 +138,7 @@ impl<'a> Node<'a> {
             for (_, value) in self.data.iter() {
                 match value.get().as_bytes()[0] {
                     b'"' => strings.extend(text_of(value)),
-                    b'[' | b'{' => gather(serde_json::from_str(value.get()).unwrap_or_default(), &mut strings),
+                    b'[' | b'{' => gather(json::parse(value.get()).unwrap_or_default(), &mut strings),
                     _ => {}
                 }
             }
@@ -174,7 +155,7 @@ impl<'a> Node<'a> {
         let data = self.data.iter().filter(|(name, value)| !matches!(*name, "text" | "summary") && !is_prose(value));
         let mut metadata = Map::with_capacity(8);
         for (name, value) in data.chain(own).filter(|(_, value)| value.get() != "null") {
-            metadata.extend(serde_json::from_str(value.get()).ok().map(|value| (name.to_owned(), value)));
+            metadata.extend(json::parse(value.get()).ok().map(|value| (name.to_owned(), value)));
         }
         for (name, known_as) in [("category", "kind"), ("date", "at")] {
             if let Some(value) = metadata.get(known_as).filter(|_| name == "category" || !metadata.contains_key(name)) {
@@ -183,7 +164,8 @@ impl<'a> Node<'a> {
         }
         let id = self.id().unwrap_or_default().into_owned();
         let mut document = Document::new(id, self.label().into_owned(), self.text().into_owned(), metadata);
-        (document.kind, document.scope) = (self.kind(), self.scope().map(Cow::into_owned));
+        document.kind = self.kind();
+        document.scope = self.scope().map(Cow::into_owned);
         document.links = authored.into_iter().map(document::Link::to_id).collect();
         document
     }
@@ -210,25 +192,6 @@ impl<'a> Link<'a> {
     }
 }
 
-/// Appends valid `json` without the white space between its tokens, and with all else as it was written.
-pub fn push_compact(json: &str, out: &mut Vec<u8>) {
-    let mut rest = json.as_bytes();
-    while let Some(quote) = memchr::memchr(b'"', rest) {
-        out.extend(rest[..quote].iter().filter(|byte| !byte.is_ascii_whitespace()));
-        let mut end = quote + 1;
-        while let Some(at) = memchr::memchr2(b'"', b'\\', &rest[end..]) {
-            end += at + 1;
-            if rest[end - 1] == b'"' {
-                break;
-            }
-            end += 1;
-        }
-        out.extend_from_slice(&rest[quote..end]);
-        rest = &rest[end..];
-    }
-    out.extend(rest.iter().filter(|byte| !byte.is_ascii_whitespace()));
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -237,8 +200,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn half_an_emoji_is_dropped() {
-        assert_eq!(Node::parse(r#"{"label": "cut \ud83d"}"#).unwrap().label(), "cut ");
+    fn half_an_emoji_is_replaced() {
+        assert_eq!(Node::parse(r#"{"label": "cut \ud83d", "\udc00": 1}"#).unwrap().label(), "cut \u{fffd}");
     }
 
     proptest! {
@@ -248,9 +211,8 @@ mod tests {
         fn fields_and_compact_json_agree_with_serde(name in "[k\"\\\\ é]{1,4}", text in "[a\"\\\\ \n貘]{0,12}", number in -9.0..9.0f64) {
             let value = json!({"label": text, "weight": number, "data": {&name: text, "list": [1, true, "x"]}});
             let pretty = format!("{value:#}");
-            let (node, mut compact) = (Node::parse(&pretty).unwrap(), Vec::new());
-            push_compact(&pretty, &mut compact);
-            prop_assert_eq!(String::from_utf8(compact).unwrap(), value.to_string());
+            let node = Node::parse(&pretty).unwrap();
+            prop_assert_eq!(json::compact(&pretty), value.to_string());
             prop_assert_eq!((node.label(), node.field(&format!("data.{name}")).unwrap()), (Cow::from(&text), Cow::from(&text)));
             prop_assert_eq!((node.standing(), node.field("data.list").unwrap()), (number.min(0.9), Cow::from("1,true,x")));
         }

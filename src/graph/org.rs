@@ -31,7 +31,7 @@ fn list<'a>(agent: &'a Value, key: &str) -> &'a [Value] {
 
 impl Org {
     pub fn parse(json: &str) -> Result<Self> {
-        let file: Value = serde_json::from_str(json).map_err(|error| anyhow!("not valid JSON: {error}"))?;
+        let file: Value = crate::json::parse(json).map_err(|error| anyhow!("not valid JSON: {error}"))?;
         let mut places = HashMap::default();
         for (place, agent) in file["agents"].as_array().context("it needs a list of `agents`")?.iter().enumerate() {
             let id = agent["id"]
@@ -54,7 +54,7 @@ impl Org {
         let org = Self { file, places };
         let root = org.file["root"].as_str().context("it has no `root`. Set it to the id of the top agent")?;
         ensure!(org.find(root).is_some(), "`root` is {}, but no agent has that id", quoted(root));
-        org.agents().iter().try_for_each(|agent| org.chain(agent).map(drop))?;
+        org.check_parents()?;
         Ok(org)
     }
 
@@ -66,18 +66,35 @@ impl Org {
         self.places.get(id).map(|&place| &self.agents()[place])
     }
 
-    fn chain<'a>(&'a self, agent: &'a Value) -> Result<Vec<&'a Value>> {
-        let (mut chain, mut last) = (vec![agent], agent);
-        while !last["parent"].is_null() && last["parent"] != "" {
-            let id = quoted(last["id"].as_str().unwrap_or_default());
-            let parent = last["parent"].as_str().and_then(|parent| self.find(parent));
-            last = parent
-                .with_context(|| format!("the parent of agent {id} is {}, but no agent has that id", last["parent"]))?;
-            ensure!(chain.len() <= self.places.len(), "agent {id} is its own ancestor. Correct its `parent`");
-            chain.push(last);
+    /// Walks up from each agent only as far as one that is known to be sound, so a long chain costs no more than a wide one.
+    fn check_parents(&self) -> Result<()> {
+        let agents = self.agents();
+        let mut reached_from = vec![None; agents.len()];
+        for start in 0..agents.len() {
+            let mut place = start;
+            while reached_from[place].is_none() {
+                reached_from[place] = Some(start);
+                let parent = &agents[place]["parent"];
+                if parent.is_null() || parent == "" {
+                    break;
+                }
+                let id = || quoted(agents[place]["id"].as_str().unwrap_or_default());
+                let Some(&above) = parent.as_str().and_then(|parent| self.places.get(parent)) else {
+                    bail!("the parent of agent {} is {parent}, but no agent has that id", id());
+                };
+                ensure!(reached_from[above] != Some(start), "agent {} is its own ancestor. Correct its `parent`", id());
+                place = above;
+            }
         }
+        Ok(())
+    }
+
+    /// From the root down to `agent`.
+    fn chain<'a>(&'a self, agent: &'a Value) -> Vec<&'a Value> {
+        let mut chain: Vec<_> =
+            std::iter::successors(Some(agent), |agent| self.find(agent["parent"].as_str()?)).collect();
         chain.reverse();
-        Ok(chain)
+        chain
     }
 
     pub fn boot(&self, id: &str) -> Result<Boot<'_>> {
@@ -87,7 +104,7 @@ impl Org {
             let some = || format!(" Its ids include {}.", ids.take(8).map(quoted).collect::<Vec<_>>().join(", "));
             bail!("the org has no agent {}.{}", quoted(id), hint.unwrap_or_else(some));
         };
-        let chain = self.chain(agent)?;
+        let chain = self.chain(agent);
         let inherited = |key| {
             let mut seen = HashSet::default();
             chain.iter().flat_map(|ancestor| list(ancestor, key)).filter(|item| seen.insert(*item)).collect()
@@ -100,5 +117,28 @@ impl Org {
             children: self.agents().iter().filter(|other| other["parent"] == id).collect(),
             chain,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn an_org_is_valid_if_every_agent_leads_to_a_top(parents in prop::collection::vec(prop::option::of(0..7usize), 1..7)) {
+            let leads_up = |start: usize| {
+                let steps: Vec<_> = std::iter::successors(Some(start), |&at| *parents.get(at)?).take(10).collect();
+                steps.len() < 10 && steps.iter().all(|&at| at < parents.len())
+            };
+            let agent = |(id, parent): (usize, &Option<usize>)| json!({"id": id.to_string(), "parent": parent.map(|id| id.to_string())});
+            let file = json!({"root": "0", "agents": parents.iter().enumerate().map(agent).collect::<Value>()});
+            prop_assert_eq!(Org::parse(&file.to_string()).is_ok(), (0..parents.len()).all(leads_up));
+        }
     }
 }

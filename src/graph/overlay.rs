@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::node::{Link, Node, push_compact};
-use crate::contracts::Kind;
+use super::node::{Link, Node};
+use crate::{contracts::Kind, json::compact};
 
 #[derive(Clone, Default)]
 pub struct Overlay {
@@ -13,6 +13,8 @@ pub struct Overlay {
     nodes: Vec<Option<OverlayNode>>,
     links: Vec<OverlayLink>,
     places: HashMap<Arc<str>, Place>,
+    /// The numbers of the links that hang entries from each parent.
+    parent_links: HashMap<Arc<str>, Vec<u32>>,
 }
 
 #[derive(Clone)]
@@ -20,6 +22,7 @@ pub struct OverlayNode {
     pub json: Arc<str>,
     pub id: Arc<str>,
     pub label: Arc<str>,
+    pub parent: Option<Arc<str>>,
     pub standing: f64,
     pub kind: Kind,
 }
@@ -30,6 +33,8 @@ pub struct OverlayLink {
     pub source: Arc<str>,
     pub target: Arc<str>,
     pub is_authored: bool,
+    /// It hangs its target from its source.
+    pub is_from_parent: bool,
 }
 
 /// What the overlay has at one id.
@@ -44,8 +49,9 @@ impl OverlayNode {
     pub fn new(node: &Node, json: &str) -> Option<Self> {
         Some(Self {
             id: node.id()?.into(),
-            json: compact(json),
+            json: compact(json).into(),
             label: node.label().into(),
+            parent: node.field("parent").filter(|id| !id.is_empty()).map(Arc::from),
             standing: node.standing(),
             kind: node.kind(),
         })
@@ -57,24 +63,40 @@ impl OverlayLink {
     pub fn new(json: &str) -> Option<Self> {
         let link = Link::parse(json)?;
         Some(Self {
-            json: compact(json),
+            json: compact(json).into(),
             source: link.source.into(),
             target: link.target.into(),
             is_authored: link.sort == Link::AUTHORED,
+            is_from_parent: false,
         })
     }
 }
 
 impl Overlay {
-    /// Gives the node's number, unless its id has been used before.
-    pub fn add_node(&mut self, node: OverlayNode) -> Option<u32> {
+    /// Gives the node's number. If its id has been used before, neither it nor its `links` are added.
+    pub fn add_node(&mut self, node: OverlayNode, links: Vec<OverlayLink>) -> Option<u32> {
+        let number = self.nodes.len() as u32;
         let place = self.places.entry(node.id.clone()).or_default();
         if place.node.is_some() {
             return None;
         }
-        place.node = Some(self.nodes.len() as u32);
+        place.node = Some(number);
+        for link in links {
+            let is_from_parent = link.target == node.id
+                && !link.is_authored
+                && node.parent.as_ref().is_none_or(|parent| *parent == link.source);
+            if is_from_parent {
+                self.parent_links.entry(link.source.clone()).or_default().push(self.links.len() as u32);
+            }
+            self.add_link(OverlayLink { is_from_parent, ..link });
+        }
         self.nodes.push(Some(node));
-        place.node
+        Some(number)
+    }
+
+    /// The numbers of the links that hang entries from a parent that `is_missing`.
+    pub fn orphans(&self, is_missing: impl Fn(&str) -> bool) -> impl Iterator<Item = u32> {
+        self.parent_links.iter().filter(move |(parent, _)| is_missing(parent)).flat_map(|(_, links)| links).copied()
     }
 
     pub fn add_link(&mut self, link: OverlayLink) {
@@ -117,10 +139,4 @@ impl Overlay {
         let numbers = self.places.get(id).map_or(&[][..], |place| &place.links);
         numbers.iter().map(|&number| (number, &self.links[number as usize]))
     }
-}
-
-fn compact(json: &str) -> Arc<str> {
-    let mut bytes = Vec::with_capacity(json.len());
-    push_compact(json, &mut bytes);
-    String::from_utf8(bytes).expect("only ASCII was removed").into()
 }

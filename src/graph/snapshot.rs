@@ -11,8 +11,8 @@ use crate::document::Document;
 #[derive(Deserialize)]
 #[serde(expecting = "a snapshot: an object with `meta`, `nodes` and `links`")]
 pub struct Snapshot<'a> {
-    #[serde(default)]
-    pub(super) meta: Value,
+    #[serde(borrow, default)]
+    meta: Option<&'a RawValue>,
     #[serde(borrow)]
     pub(super) nodes: Vec<&'a RawValue>,
     #[serde(borrow, default)]
@@ -22,6 +22,10 @@ pub struct Snapshot<'a> {
 impl<'a> Snapshot<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
         serde_json::from_str(json).map_err(|error| anyhow!("not a valid snapshot: {error}"))
+    }
+
+    pub(super) fn meta(&self) -> Result<Value> {
+        crate::json::parse(self.meta.map_or("null", RawValue::get)).map_err(|error| anyhow!("`meta`: {error}"))
     }
 
     pub fn node_count(&self) -> usize {

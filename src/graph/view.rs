@@ -1,8 +1,13 @@
 //! A snapshot and its overlay as one graph.
 
-use serde_json::value::RawValue;
+use std::borrow::Cow;
 
-use super::{Compiled, Overlay, overlay::OverlayNode};
+use serde_json::{Map, Value, value::RawValue};
+
+use super::{
+    Compiled, Overlay,
+    overlay::{OverlayLink, OverlayNode},
+};
 
 /// Nodes and links are numbered in order: the snapshot's, then the overlay's.
 #[derive(Clone, Copy)]
@@ -28,13 +33,35 @@ impl<'a> Graph<'a> {
         self.in_overlay(node).map_or_else(|| self.base.id(node), |added| &added.id)
     }
 
-    pub fn node_json(self, node: u32) -> &'a str {
-        self.in_overlay(node).map_or_else(|| self.base.node(node), |added| &added.json)
+    pub fn node_json(self, node: u32) -> Cow<'a, str> {
+        match self.in_overlay(node) {
+            None => self.base.node(node).into(),
+            Some(added) if added.parent.as_ref().is_some_and(|parent| self.find(parent).is_none()) => {
+                self.with_root_as("parent", &added.json)
+            }
+            Some(added) => Cow::Borrowed(&added.json),
+        }
     }
 
-    pub fn link_json(self, link: u32) -> &'a str {
-        link.checked_sub(self.base.summary().links)
-            .map_or_else(|| self.base.link(link), |added| &self.overlay.links()[added as usize].json)
+    pub fn link_json(self, link: u32) -> Cow<'a, str> {
+        match link.checked_sub(self.base.summary().links).map(|added| &self.overlay.links()[added as usize]) {
+            None => self.base.link(link).into(),
+            Some(added) if added.is_from_parent && self.find(&added.source).is_none() => {
+                self.with_root_as("source", &added.json)
+            }
+            Some(added) => Cow::Borrowed(&added.json),
+        }
+    }
+
+    /// An entry whose parent is not in this graph hangs from the root.
+    fn with_root_as(self, key: &str, json: &'a str) -> Cow<'a, str> {
+        let Ok(mut fields) = serde_json::from_str::<Map<String, Value>>(json) else { return json.into() };
+        fields.insert(key.into(), self.base.summary().root.as_str().into());
+        Value::Object(fields).to_string().into()
+    }
+
+    fn source_of(self, link: &OverlayLink) -> Option<u32> {
+        self.find(&link.source).or_else(|| self.base.find(&self.base.summary().root).filter(|_| link.is_from_parent))
     }
 
     /// The node with every key that it had.
@@ -43,7 +70,9 @@ impl<'a> Graph<'a> {
     }
 
     pub fn nodes(self, nodes: &[u32]) -> Vec<Box<RawValue>> {
-        nodes.iter().filter(|&&node| node < self.base_nodes()).for_each(|&node| self.base.prefetch(node));
+        for &node in nodes.iter().filter(|&&node| node < self.base_nodes()) {
+            self.base.prefetch(node);
+        }
         nodes.iter().map(|&node| self.node(node)).collect()
     }
 
@@ -66,7 +95,7 @@ impl<'a> Graph<'a> {
             .overlay
             .links()
             .iter()
-            .filter(|link| self.find(&link.source).is_some() && self.find(&link.target).is_some());
+            .filter(|link| self.source_of(link).is_some() && self.find(&link.target).is_some());
         self.base.summary().links as usize + whole.count()
     }
 
@@ -74,9 +103,15 @@ impl<'a> Graph<'a> {
     pub fn edges(self, node: u32) -> impl Iterator<Item = [u32; 2]> + 'a {
         let compiled = if node < self.base_nodes() { self.base.edges(node) } else { &[] };
         let id = if self.overlay.links().is_empty() { "" } else { self.id(node) };
-        let added = self.overlay.links_of(id).filter_map(move |(number, link)| {
-            let other = if &*link.source == id { &link.target } else { &link.source };
-            Some([self.find(other)?, self.base.summary().links + number])
+        let mut numbers: Vec<_> = self.overlay.links_of(id).map(|(number, _)| number).collect();
+        if id == self.base.summary().root {
+            numbers.extend(self.overlay.orphans(|parent| self.find(parent).is_none()));
+            numbers.sort_unstable();
+        }
+        let added = numbers.into_iter().filter_map(move |number| {
+            let link = &self.overlay.links()[number as usize];
+            let other = if &*link.target == id { self.source_of(link) } else { self.find(&link.target) };
+            Some([other?, self.base.summary().links + number])
         });
         compiled.iter().copied().chain(added)
     }
@@ -87,6 +122,6 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn raw(json: &str) -> Box<RawValue> {
-    RawValue::from_string(json.to_owned()).expect("it was valid when it was read")
+fn raw(json: Cow<str>) -> Box<RawValue> {
+    RawValue::from_string(json.into_owned()).expect("it was valid when it was read")
 }

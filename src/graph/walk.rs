@@ -34,13 +34,22 @@ impl Side {
 }
 
 impl Graph<'_> {
-    /// Breadth first, until it has `limit` nodes or the answer would pass `budget` bytes.
-    pub fn neighbors(self, id: &str, depth: usize, limit: usize, budget: usize) -> Result<Neighborhood> {
+    /// Breadth first, until it has `limit` nodes or the answer would pass `budget` bytes, of which some are `reserved`.
+    pub fn neighbors(
+        self,
+        id: &str,
+        depth: usize,
+        limit: usize,
+        budget: usize,
+        reserved: usize,
+    ) -> Result<Neighborhood> {
         let Some(center) = self.find(id) else { return Ok(Neighborhood::default()) };
         let mut found = Neighborhood { center: Some(self.node(center)), ..Neighborhood::default() };
-        let mut size = json_len(&found);
+        let mut size = json_len(&found) + reserved;
         ensure!(size <= budget, "this node alone needs `max_tokens` of {}", size.div_ceil(BYTES_PER_TOKEN));
-        let (mut seen, mut links_seen, mut frontier) = (HashSet::from_iter([center]), HashSet::default(), vec![center]);
+        let mut seen = HashSet::from_iter([center]);
+        let mut links_seen = HashSet::default();
+        let mut frontier = vec![center];
         for _ in 0..depth {
             for [other, link] in std::mem::take(&mut frontier).into_iter().flat_map(|node| self.edges(node)) {
                 if !links_seen.insert(link) {
@@ -62,14 +71,16 @@ impl Graph<'_> {
     }
 
     /// Searches from both ends, always widening the cheaper side, which keeps it out of hubs for as long as can be.
-    pub fn path(self, from: &str, to: &str, most_hops: usize) -> Option<Vec<u32>> {
-        let (from, to) = (self.find(from)?, self.find(to)?);
+    pub fn path(self, from: &str, to: &str, max_hops: usize) -> Option<Vec<u32>> {
+        let from = self.find(from)?;
+        let to = self.find(to)?;
         if from == to {
             return Some(vec![from]);
         }
-        let (mut forward, mut backward) = (Side::at(from), Side::at(to));
+        let mut forward = Side::at(from);
+        let mut backward = Side::at(to);
         let cost = |side: &Side| side.frontier.iter().map(|&node| self.degree(node)).sum::<usize>();
-        for _ in 0..most_hops {
+        for _ in 0..max_hops {
             let (near, far) =
                 if cost(&forward) <= cost(&backward) { (&mut forward, &backward) } else { (&mut backward, &forward) };
             if let Some(meeting) = self.widen(near, far) {

@@ -3,10 +3,11 @@
 use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom, Write},
-    path::Path,
 };
 
-use crate::files;
+use cap_std::fs::OpenOptions;
+
+use crate::files::{self, Location};
 
 /// The few things that appending asks of a disk, so that a test can watch them and make each fail.
 pub trait Disk {
@@ -35,18 +36,19 @@ pub fn append(disk: &mut dyn Disk, line: Option<&str>, is_new: bool) -> io::Resu
 
 pub struct RealDisk<'a> {
     file: File,
-    path: &'a Path,
+    location: &'a Location,
 }
 
 impl<'a> RealDisk<'a> {
-    pub fn open(path: &'a Path) -> io::Result<Self> {
-        Ok(Self { file: files::private().read(true).append(true).create(true).open(path)?, path })
+    pub fn open(location: &'a Location) -> io::Result<Self> {
+        Ok(Self { file: location.open_to_write(OpenOptions::new().read(true).append(true))?, location })
     }
 }
 
 impl Disk for RealDisk<'_> {
     fn end(&mut self) -> io::Result<(u64, bool)> {
-        let (length, mut last) = (self.file.metadata()?.len(), [b'\n']);
+        let length = self.file.metadata()?.len();
+        let mut last = [b'\n'];
         if length > 0 {
             self.file.seek(SeekFrom::End(-1))?;
             self.file.read_exact(&mut last)?;
@@ -64,8 +66,14 @@ impl Disk for RealDisk<'_> {
 
     fn sync_folder(&mut self) -> io::Result<()> {
         // The folders above may be new too, or may be ones that this user cannot open.
-        self.path.ancestors().skip(1).for_each(|folder| _ = files::sync_parent(folder));
-        files::sync_parent(self.path)
+        for folder in self.location.path.ancestors().skip(2) {
+            self.location
+                .with_path(folder.to_owned())
+                .open_folder(false)
+                .and_then(|folder| files::sync_folder(&folder))
+                .ok();
+        }
+        files::sync_folder(&self.location.entry(false)?.0)
     }
 
     fn truncate(&mut self, length: u64) -> io::Result<()> {

@@ -2,48 +2,116 @@
 //!
 //! Booboo reads `node` and `link`, and ignores other keys and any line without a `node`.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::value::RawValue;
+
+use crate::json;
+
+/// How a line can start.
+const OPENINGS: [&[u8]; 3] = [br#"{"node":"#, br#"{"forget":"#, br#"{"supersedes":"#];
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Bounds the work on a damaged line.
+const MAX_ATTEMPTS: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, expecting = "an object")]
 pub struct Line<'a> {
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
     pub node: Option<&'a RawValue>,
-    /// From the node's parent.
+    /// The link from the node's parent.
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
     pub link: Option<&'a RawValue>,
-    /// Those that its text makes.
+    /// The links that the node's text makes.
     #[serde(borrow, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<&'a RawValue>,
     /// The id of a memory that is out of date.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub supersedes: Option<Cow<'a, str>>,
     /// What supersedes it, where that is not this line's node.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub by: Option<Cow<'a, str>>,
     /// The id of an entry that is retracted.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub forget: Option<Cow<'a, str>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub at: Option<Cow<'a, str>>,
 }
 
-impl<'a> Line<'a> {
-    /// The line, and the JSON that it was read from.
-    pub fn parse(text: &'a str) -> serde_json::Result<(Self, &'a str)> {
-        let read = |json: &'a str| serde_json::from_str(json).map(|line| (line, json));
-        let text = text.trim_start_matches('\u{feff}').trim();
-        // Booboo appends straight after a torn line, so a whole entry may be stuck to the end of one.
-        let is_torn =
-            |end: &usize| serde_json::from_str::<IgnoredAny>(&text[..*end]).is_err_and(|error| error.is_eof());
-        let stuck = || read(&text[text.rfind(r#"{"node":"#).filter(is_torn)?..]).ok();
-        read(text).or_else(|error| stuck().ok_or(error))
-    }
+/// A string that may hold half of a surrogate pair.
+fn text<'de, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Cow<'a, str>>, D::Error> {
+    json::parse(<&RawValue>::deserialize(deserializer)?.get()).map_err(D::Error::custom)
+}
 
+impl Line<'_> {
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a line has only string keys")
+    }
+}
+
+/// A stretch of one line of the file, and what it says unless it is unreadable.
+pub struct Piece<'a> {
+    pub span: Range<usize>,
+    pub line: Option<Line<'a>>,
+}
+
+/// A line of the file is usually one piece. But `cat` joins a file that lacks its last line end to the next, and Booboo
+/// appends straight after a torn line.
+pub fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let (mut pieces, stop) = whole_lines(text, 0);
+    if stop < text.len() {
+        let starts = memchr::memchr_iter(b'{', text.as_bytes()).filter(|&at| at > stop);
+        let openings = starts.filter(|&at| OPENINGS.iter().any(|opening| text.as_bytes()[at..].starts_with(opening)));
+        let mut attempts = openings.take(MAX_ATTEMPTS).map(|at| (at, whole_lines(text, at)));
+        let (end, (stuck, _)) =
+            attempts.find(|(_, (_, stop))| *stop == text.len()).unwrap_or((text.len(), (Vec::new(), 0)));
+        pieces.push(Piece { span: stop..stop + text[stop..end].trim_end().len(), line: None });
+        pieces.extend(stuck);
+    }
+    pieces
+}
+
+/// As many as follow each other from `start`, and where they stop.
+fn whole_lines(text: &str, mut start: usize) -> (Vec<Piece<'_>>, usize) {
+    let mut pieces = Vec::new();
+    loop {
+        let rest = text.as_bytes()[start..].trim_ascii_start();
+        start = text.len() - rest.strip_prefix(BYTE_ORDER_MARK).unwrap_or(rest).trim_ascii_start().len();
+        let mut lines = serde_json::Deserializer::from_str(&text[start..]).into_iter();
+        let Some(Ok(line)) = text[start..].starts_with('{').then(|| lines.next()).flatten() else {
+            return (pieces, start);
+        };
+        pieces.push(Piece { span: start..start + lines.byte_offset(), line: Some(line) });
+        start += lines.byte_offset();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn whole_entries_are_found_around_a_torn_one(
+            texts in prop::collection::vec("[a{}\" é]{0,6}", 1..5),
+            torn in prop::option::of((0..4usize, 1..20usize)),
+            separator in "( |\u{feff}|\r)?",
+        ) {
+            let mut parts: Vec<_> = texts.iter().map(|text| json!({"node": {"id": "entry", "data": {"text": text}}}).to_string()).collect();
+            let mut whole = parts.clone();
+            if let Some((place, length)) = torn.filter(|(place, _)| *place < parts.len()) {
+                parts[place].truncate(length);
+                whole.remove(place);
+            }
+            let text = parts.join(&separator) + "\n";
+            let found: Vec<_> = pieces(&text).into_iter().filter(|piece| piece.line.is_some()).map(|piece| &text[piece.span]).collect();
+            prop_assert_eq!(found, whole);
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod append;
 mod compact;
 mod entries;
+mod follower;
 mod journal;
 mod line;
 mod notes;

@@ -3,9 +3,14 @@
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json, value::to_raw_value};
 
-use super::{Journal, entries::content_hash, journal::Decision, line::Line};
+use super::{
+    entries::content_hash,
+    journal::{Decision, Journal},
+    line::Line,
+};
 use crate::{
     contracts::Kind,
+    deadline::Deadline,
     document::wikilinks,
     graph::{Compiled, Graph, Link, Node},
     text::{first_chars, quoted},
@@ -54,14 +59,18 @@ struct Note<'a> {
 }
 
 impl Journal {
-    pub fn remember(&self, base: &Compiled, memory: &Memory) -> Result<String> {
+    /// `snapshot` is `None` while it is out of service, which stops no memory from being saved.
+    pub fn remember(&self, snapshot: Option<&Compiled>, memory: &Memory, deadline: &Deadline) -> Result<String> {
         let &Memory { text, agent, kind, bucket, title, supersedes } = memory;
         check(text, [("agent", agent), ("bucket", bucket), ("kind", Some(kind))])?;
         let cluster = bucket.or(agent);
-        self.write(|entries| {
-            let graph = Graph { base, overlay: &entries.overlay };
-            supersedes.map_or(Ok(()), |old| check_supersedable(graph, old))?;
-            if let Some((id, span)) = entries.same_as(content_hash(agent, cluster, text)) {
+        self.write(deadline, |entries| {
+            let graph = Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay };
+            // An id that cannot be looked up may well be the snapshot's.
+            if let Some(old) = supersedes.filter(|_| snapshot.is_some()) {
+                check_supersedable(graph, old)?;
+            }
+            if let Some((id, offset)) = entries.same_as(content_hash(agent, cluster, text)) {
                 let append = supersedes
                     .filter(|&old| old != id && entries.supersessions(id).all(|pair| pair != (id, old)))
                     .map(|old| {
@@ -73,25 +82,25 @@ impl Journal {
                         }
                         .to_json()
                     });
-                return Ok(Decision { append, existing: Some(span) });
+                return Ok(Decision { append, existing: Some((id.to_owned(), offset)) });
             }
             let data = json!({"agent": agent, "at": now(), "text": text, "kind": kind, "bucket": cluster});
             Note { sort: MEMORY, text, label: title.unwrap_or(text), agent, cluster, data, supersedes }.decide(graph)
         })
     }
 
-    pub fn report(&self, base: &Compiled, report: &Report) -> Result<String> {
+    pub fn report(&self, snapshot: Option<&Compiled>, report: &Report, deadline: &Deadline) -> Result<String> {
         let &Report { text, agent, status } = report;
         check(text, [("agent", agent), ("status", Some(status))])?;
-        self.write(|entries| {
+        self.write(deadline, |entries| {
             let data = json!({"agent": agent, "at": now(), "summary": text, "status": status});
             let note = Note { sort: REPORT, text, label: text, agent, cluster: agent, data, supersedes: None };
-            note.decide(Graph { base, overlay: &entries.overlay })
+            note.decide(Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay })
         })
     }
 
-    pub fn forget(&self, id: &str) -> Result<String> {
-        self.write(|entries| {
+    pub fn forget(&self, id: &str, deadline: &Deadline) -> Result<String> {
+        self.write(deadline, |entries| {
             ensure!(
                 entries.overlay.find(id).is_some(),
                 "the journal has no entry {}. Only a memory or report that is in it can be forgotten",
@@ -126,7 +135,8 @@ impl Note<'_> {
             "weight": 0.2, "tier": 3, "parent": parent, "cluster": cluster, "data": data,
         }))?;
         let link = to_raw_value(&json!({"source": parent, "target": id, "type": sort.link_type}))?;
-        let (mut linked, mut links) = (Vec::new(), Vec::new());
+        let mut linked = Vec::new();
+        let mut links = Vec::new();
         for target in wikilinks(self.text).take(MAX_LINKS).filter_map(|(_, name)| graph.named(name)) {
             if !linked.contains(&target) {
                 linked.push(target);
@@ -155,7 +165,7 @@ fn check<const N: usize>(text: &str, names: [(&str, Option<&str>); N]) -> Result
 }
 
 fn check_supersedable(graph: Graph, id: &str) -> Result<()> {
-    let is_note = |node| Node::parse(graph.node_json(node)).is_ok_and(|parsed| parsed.kind() != Kind::Node);
+    let is_note = |node| Node::parse(&graph.node_json(node)).is_ok_and(|parsed| parsed.kind() != Kind::Node);
     ensure!(
         graph.find(id).is_some_and(is_note),
         "`supersedes`: no memory or report has the id {}. Find it with `search`",

@@ -88,9 +88,5 @@ fn answer(result: CallToolResult) -> Result<String> {
     if result.is_error == Some(true) {
         bail!("{text}");
     }
-    Ok(result
-        .structured_content
-        .or_else(|| serde_json::from_str(&text).ok())
-        .unwrap_or_else(|| json!(text))
-        .to_string())
+    Ok(result.structured_content.or_else(|| crate::json::parse(&text).ok()).unwrap_or_else(|| json!(text)).to_string())
 }

@@ -106,10 +106,29 @@ impl PassageSpan {
     }
 }
 
+/// Where a block stands in an order that depends on nothing but the block, and so breaks ties alike in any index.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place(pub u64);
+
+impl Place {
+    /// More than a document of the largest size has.
+    pub const MAX_BLOCKS: usize = 1 << 16;
+
+    pub fn new(id: &str, block_number: usize) -> Self {
+        Self(xxh3_64(id.as_bytes()) << 16 | block_number.min(Self::MAX_BLOCKS - 1) as u64)
+    }
+
+    /// Its number among its document's blocks, from 0.
+    pub fn block_number(self) -> u32 {
+        u32::from(self.0 as u16)
+    }
+}
+
 impl Block {
     /// The block's passage number `index`, as a result without a score.
     pub fn show(&self, index: usize) -> ContextDocument {
-        let (header, span) = (&self.header, &self.passages[index]);
+        let header = &self.header;
+        let span = &self.passages[index];
         ContextDocument {
             id: header.id.clone(),
             kind: header.kind(),

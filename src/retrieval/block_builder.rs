@@ -18,12 +18,18 @@ const BLOCK_BYTES: usize = 12_000;
 /// Metadata that describes a document in words, and so is searched with it.
 const DESCRIPTIVE: [&str; 5] = ["tags", "keywords", "aliases", "description", "summary"];
 
-/// A block with what an engine indexes it by.
-#[derive(Clone)]
-pub struct Entry {
+/// A document as an engine indexes it.
+pub struct IndexedDocument {
+    /// What filters can ask of it. They hold for all of its blocks.
+    pub keys: Vec<Key>,
+    pub blocks: Vec<IndexedBlock>,
+}
+
+pub struct IndexedBlock {
     pub block: Block,
     /// Separated by spaces.
     pub terms: String,
+    /// What it can be looked up by.
     pub keys: Vec<Key>,
 }
 
@@ -35,8 +41,13 @@ pub struct BlockBuilder {
 }
 
 impl BlockBuilder {
-    pub fn entries(&mut self, document: &Document) -> Vec<Entry> {
-        let (spans, (head, name_len)) = (&document.passages, self.head(document));
+    pub fn build(&mut self, document: &Document) -> IndexedDocument {
+        IndexedDocument { keys: Key::all_of(document), blocks: self.blocks(document) }
+    }
+
+    pub fn blocks(&mut self, document: &Document) -> Vec<IndexedBlock> {
+        let spans = &document.passages;
+        let (head, name_len) = self.head(document);
         let parent = document.field("parent");
         let template = Block {
             header: header(document),
@@ -54,34 +65,32 @@ impl BlockBuilder {
                 _ => ranges.push(number..number + 1),
             }
         }
+        let indexed_end =
+            self.index_chars.map_or(document.text.len(), |count| first_chars(&document.text, count).len());
+        let mut line = 1;
         // Nearly every document is one block, which `repeat_n` gives the originals.
-        let shared = std::iter::repeat_n(
-            Entry { block: Block { tokens: head.tokens, ..template }, terms: head.text, keys: Key::all_of(document) },
-            ranges.len(),
-        );
-        let (indexed_end, mut line) =
-            (self.index_chars.map_or(document.text.len(), |count| first_chars(&document.text, count).len()), 1);
-        ranges
-            .into_iter()
-            .zip(shared)
-            .map(|(passages, entry)| self.fill(entry, document, passages, indexed_end, &mut line))
-            .collect()
+        let starts = std::iter::repeat_n((template, head), ranges.len());
+        let fill = |(passages, (block, head))| self.fill(block, head, document, passages, indexed_end, &mut line);
+        ranges.into_iter().zip(starts).map(fill).collect()
     }
 
-    /// Gives `entry` the document's `passages`. `line` is where they start, and moves to where they end.
+    /// Gives `block` the document's `passages`, after the `terms` of its head.
+    /// `line` is where they start, and moves to where they end.
     fn fill(
         &mut self,
-        entry: Entry,
+        mut block: Block,
+        mut terms: Terms,
         document: &Document,
         passages: Range<usize>,
         indexed_end: usize,
         line: &mut u32,
-    ) -> Entry {
-        let (Entry { mut block, terms, mut keys }, text) = (entry, &document.text);
-        let (spans, is_first) = (&document.passages[passages.clone()], passages.start == 0);
+    ) -> IndexedBlock {
+        let text = &document.text;
+        let spans = &document.passages[passages.clone()];
+        let is_first = passages.start == 0;
         let offset = if is_first { 0 } else { spans[0].range.start };
         let end = document.passages.get(passages.end).map_or(text.len(), |next| next.range.start);
-        let mut terms = Terms { text: terms, tokens: block.tokens };
+        let mut keys = vec![Key::id(&document.id)];
         terms.text.reserve(end - offset);
         terms.tokens.reserve((end - offset) / 5);
 
@@ -129,9 +138,7 @@ impl BlockBuilder {
             keys.extend(choices.iter().map(Key::backlink));
             block.links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
         }
-        if !is_first {
-            keys.push(Key::continuation());
-        } else if document.kind == Kind::Document {
+        if is_first && document.kind == Kind::Document {
             // Nodes are reached by the graph's own links instead.
             let title = mentions::as_name(&document.title).map(|name| Key::title(&name));
             block.addresses = document.addresses().iter().map(Key::address).chain(title).collect();
@@ -147,7 +154,7 @@ impl BlockBuilder {
             tokens: terms.tokens,
             ..block
         };
-        Entry { block, terms: terms.text, keys }
+        IndexedBlock { block, terms: terms.text, keys }
     }
 
     /// The terms that describe the whole document, and how many of the first are its name.
@@ -157,7 +164,8 @@ impl BlockBuilder {
             self.analyzer.append(first_chars(text, 1000), &mut terms);
             terms.tokens.len() as u32
         };
-        let (title, name) = (document.title.trim(), mentions::name_in(&document.title));
+        let title = document.title.trim();
+        let name = mentions::name_in(title);
         let name_len = add(name);
         add(&title[name.len()..]);
         // The title counts twice, but a memory's is usually just the start of its text.
@@ -169,7 +177,9 @@ impl BlockBuilder {
             add(below_source.rsplit_once('.').map_or(below_source, |(stem, _)| stem));
         }
         for key in DESCRIPTIVE {
-            document.values(key).take(50).filter(|value| *value != document.text).for_each(|value| _ = add(&value));
+            for value in document.values(key).take(50).filter(|value| *value != document.text) {
+                add(&value);
+            }
         }
         // People ask about "May 2023", and files say 2023-05-08.
         if let Some(date) = document.values("date").find_map(|date| date.get(..10)?.parse::<jiff::civil::Date>().ok()) {
@@ -205,7 +215,7 @@ mod tests {
         fn stored_blocks_hold_the_whole_text_and_cite_its_lines(pieces in prop::collection::vec(("(\n|\n\n|\n# | )", "[a貘 ]{0,9}", 0..400usize), 0..30)) {
             let text: String = pieces.iter().map(|(mark, word, times)| format!("{mark}{}", word.repeat(*times))).collect();
             let document = Document { file: Some("f".into()), ..Document::new("d".into(), String::new(), text.clone(), Default::default()) };
-            let entries = BlockBuilder { analyzer: Analyzer::new(Default::default()), index_chars: None }.entries(&document);
+            let entries = BlockBuilder { analyzer: Analyzer::new(Default::default()), index_chars: None }.blocks(&document);
             let (lines, mut whole) = (text.split('\n').collect::<Vec<_>>(), String::new());
             for entry in entries {
                 let block = Block::from_end_of(&entry.block.to_bytes()).unwrap();

@@ -16,11 +16,13 @@ pub struct Filter<K = Key> {
     pub groups: Vec<Vec<K>>,
     /// It may have none of these.
     pub without: Vec<K>,
+    /// One block of each document is enough, as when following links.
+    pub first_blocks_only: bool,
 }
 
 impl<K> Default for Filter<K> {
     fn default() -> Self {
-        Self { groups: Vec::new(), without: Vec::new() }
+        Self { groups: Vec::new(), without: Vec::new(), first_blocks_only: false }
     }
 }
 
@@ -36,7 +38,12 @@ impl<K> Filter<K> {
         Ok(Filter {
             groups: self.groups.iter().map(&mut prepare).collect::<Result<_>>()?,
             without: prepare(&self.without)?,
+            first_blocks_only: self.first_blocks_only,
         })
+    }
+
+    pub fn admits_everything(&self) -> bool {
+        self.groups.is_empty() && self.without.is_empty() && !self.first_blocks_only
     }
 
     pub fn admits_nothing(&self) -> bool {
@@ -83,11 +90,6 @@ impl Filter {
 
     /// The same documents, one block each.
     pub fn of_first_blocks(&self) -> Self {
-        Self { groups: self.groups.clone(), without: [&self.without[..], &[Key::continuation()]].concat() }
-    }
-
-    /// Whether this is for following links, rather than for reading a document whole.
-    pub fn wants_first_blocks(&self) -> bool {
-        self.without.contains(&Key::continuation())
+        Self { first_blocks_only: true, ..self.clone() }
     }
 }

@@ -3,25 +3,23 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::{
     analyzer::Analyzer,
-    block::Block,
+    block::{Block, Place},
     filter::Filter,
     key::Key,
     query::{Query, TermStatistics, leading_terms},
     reader::IndexReader,
 };
 
-/// More than a document of the largest size has.
-const MAX_BLOCKS: usize = 5000;
-
 pub struct Indexes<'a> {
     pub analyzer: &'a Analyzer,
     /// Where two have the same id, the earlier one's document is shown.
     pub readers: Vec<Arc<dyn IndexReader>>,
     /// Ids that can be read, but are never results.
-    pub hidden: Vec<String>,
+    pub hidden: Option<&'a HashSet<String>>,
 }
 
 impl Indexes<'_> {
@@ -48,7 +46,7 @@ impl Indexes<'_> {
     /// All of a document's blocks, in order.
     pub fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
         for reader in &self.readers {
-            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), MAX_BLOCKS)?.remove(0);
+            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), Place::MAX_BLOCKS)?.remove(0);
             blocks.sort_by_key(|block| block.offset);
             blocks.dedup_by_key(|block| block.offset);
             if !blocks.is_empty() {

@@ -19,7 +19,7 @@ mod searcher;
 pub mod tantivy;
 
 pub use analyzer::{Analyzer, Language, term_hash};
-pub use block::Block;
+pub use block::{Block, Place};
 pub use block_builder::BlockBuilder;
 pub use filter::Filter;
 pub use indexes::Indexes;

@@ -9,8 +9,10 @@ use std::{
 
 use foldhash::HashMap;
 use memmap2::Mmap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zerocopy::{FromBytes, IntoBytes};
 
+use super::block::Place;
 use crate::files;
 
 /// Entries go by their numbers in the overlay.
@@ -18,8 +20,9 @@ use crate::files;
 pub struct Postings {
     /// How many terms each entry has.
     pub lengths: Vec<u32>,
-    pub terms: u64,
-    /// A digest and a count of entries, their lengths, then a sorted `[hash, entry]` for each use of a term.
+    /// [`Postings::SKIPPED`] for an entry that was forgotten before it could be indexed.
+    pub places: Vec<Place>,
+    /// A checksum and a count of entries, their places and lengths, then a sorted `[hash, entry]` for each use of a term.
     saved: Option<Mmap>,
     saved_entries: usize,
     /// The same for the entries after those, by hash.
@@ -29,46 +32,52 @@ pub struct Postings {
 const HEADER: usize = size_of::<[u64; 2]>();
 
 impl Postings {
+    pub const SKIPPED: Place = Place(u64::MAX);
+
     /// `digest_of` gives, for a count of entries, a digest of everything that their postings depend on.
     pub fn load(path: &Path, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
         // SAFETY: boop replaces this file by renaming, and never writes to it in place.
         let saved = unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?;
-        let ([digest, count], rest) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
-        let (lengths, uses) = <[u32]>::ref_from_prefix_with_elems(rest, count as usize).ok()?;
-        let (lengths, terms) = (lengths.to_vec(), lengths.iter().map(|&length| u64::from(length)).sum());
-        let is_whole =
-            uses.len() as u64 == terms * size_of::<[u32; 2]>() as u64 && digest_of(lengths.len()) == Some(digest);
-        is_whole.then(|| Self {
-            saved_entries: lengths.len(),
-            lengths,
-            terms,
+        let ([checksum, count], body) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
+        let count = usize::try_from(count).ok()?;
+        if xxh3_64_with_seed(body, digest_of(count)?) != checksum {
+            return None;
+        }
+        let (places, rest) = <[u64]>::ref_from_prefix_with_elems(body, count).ok()?;
+        let (lengths, _) = <[u32]>::ref_from_prefix_with_elems(rest, count).ok()?;
+        Some(Self {
+            lengths: lengths.to_vec(),
+            places: places.iter().copied().map(Place).collect(),
+            saved_entries: count,
             saved: Some(saved),
             recent: HashMap::default(),
         })
     }
 
     pub fn save(&self, path: &Path, digest: u64) -> io::Result<()> {
-        files::create_private_folder(path.parent().unwrap_or(path))?;
+        let places: Vec<_> = self.places.iter().map(|place| place.0).collect();
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
-        files::replace(path, |mut file| {
-            file.write_all([digest, self.lengths.len() as u64].as_bytes())?;
-            file.write_all(self.lengths.as_bytes())?;
-            file.write_all(uses.as_bytes())
+        let body = [places.as_bytes(), self.lengths.as_bytes(), uses.as_bytes()].concat();
+        files::replace(&path.into(), |mut file| {
+            file.write_all([xxh3_64_with_seed(&body, digest), self.lengths.len() as u64].as_bytes())?;
+            file.write_all(&body)
         })
     }
 
     fn saved_uses(&self) -> &[[u32; 2]] {
-        let start = HEADER + self.saved_entries * size_of::<u32>();
+        let start = HEADER + self.saved_entries * (size_of::<u64>() + size_of::<u32>());
         self.saved.as_ref().and_then(|saved| <[[u32; 2]]>::ref_from_bytes(&saved[start..]).ok()).unwrap_or_default()
     }
 
     /// Adds the next entry.
-    pub fn push(&mut self, hashes: &[u32]) {
+    pub fn push(&mut self, place: Place, hashes: &[u32]) {
         let entry = self.lengths.len() as u32;
-        hashes.iter().for_each(|&hash| self.recent.entry(hash).or_default().push([hash, entry]));
+        for &hash in hashes {
+            self.recent.entry(hash).or_default().push([hash, entry]);
+        }
         self.lengths.push(hashes.len() as u32);
-        self.terms += hashes.len() as u64;
+        self.places.push(place);
     }
 
     /// Each entry that has the term, and how often.
@@ -97,7 +106,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let (path, mut postings) = (folder.path().join("postings"), Postings::default());
             for (hashes, save) in &entries {
-                postings.push(hashes);
+                postings.push(Place(1), hashes);
                 if *save {
                     postings.save(&path, 7).unwrap();
                     prop_assert!(Postings::load(&path, |_| Some(8)).is_none());

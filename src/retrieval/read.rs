@@ -4,10 +4,14 @@ use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 
 use super::{filter::Filter, indexes::Indexes, links, rank::rank};
-use crate::text::{first_chars, quoted, suggestion};
+use crate::{
+    contracts::Kind,
+    text::{first_chars, quoted, suggestion},
+};
 
 #[derive(Default)]
 pub struct Reading {
+    pub kind: Kind,
     pub title: String,
     pub text: String,
     /// Empty unless the document is a file.
@@ -15,19 +19,25 @@ pub struct Reading {
     pub metadata: Map<String, Value>,
     pub links: Vec<String>,
     pub backlinks: Vec<String>,
+    /// Its source has changed since it was indexed.
+    pub stale: bool,
 }
 
-pub fn read(indexes: &Indexes, id: &str) -> Result<Reading> {
+/// `gaps` may be why an id is unknown.
+pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
     let Some(blocks) = indexes.blocks_of(id)? else {
         let near = ids_near(indexes, id)?;
         bail!(
-            "no document has the id {}.{} Ids come from `search`",
+            "no document has the id {}.{} {}",
             quoted(id),
-            suggestion(id, near.iter().map(String::as_str))
+            suggestion(id, near.iter().map(String::as_str)),
+            if gaps.is_empty() { "Ids come from `search`".into() } else { gaps.join(" ") }
         );
     };
     let first = &blocks[0];
     Ok(Reading {
+        kind: first.header.kind(),
+        stale: false,
         title: first.header.title.clone(),
         text: blocks.iter().map(|block| &*block.text).collect(),
         path: first.header.path.clone(),

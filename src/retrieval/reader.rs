@@ -11,11 +11,11 @@ use super::{
     query::{Query, TermStatistics},
 };
 
-/// An index of blocks.
+/// An index of blocks. Its answers depend on what it holds, and never on the order in which that arrived.
 pub trait IndexReader: Send + Sync {
     fn statistics(&self, terms: &[&str]) -> Result<TermStatistics>;
 
-    /// The `limit` blocks that pass `filter` and score highest by BM25, in any order.
+    /// The `limit` blocks that pass `filter` and score highest by BM25, best first.
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>>;
 
     /// For each of `keys`, up to `limit` blocks that have it and pass `filter`.

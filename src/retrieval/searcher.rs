@@ -20,8 +20,8 @@ use crate::{
 pub struct Searcher<'a> {
     pub indexes: Indexes<'a>,
     pub stale: bool,
-    /// Why some source could not be searched at all.
-    pub outage: Option<String>,
+    /// What could not be searched, or only in part or in an old copy.
+    pub gaps: Vec<String>,
 }
 
 /// A result in ctf-rag-mcp's shape.
@@ -41,7 +41,7 @@ pub struct Writeup {
 
 impl Searcher<'_> {
     pub fn read(&self, id: &str) -> Result<Reading> {
-        read::read(&self.indexes, id)
+        read::read(&self.indexes, id, &self.gaps)
     }
 
     pub fn has(&self, id: &str) -> Result<bool> {
@@ -90,7 +90,12 @@ impl Searcher<'_> {
                 stale: self.stale,
             })
         };
-        Ok(self.answer(request, |hits| hits.iter().map(writeup).collect())?.results)
+        let writeups = self.answer(request, |hits| hits.iter().map(writeup).collect())?.results;
+        // This answer has no room for gaps, and "nothing matched" would be a lie.
+        if writeups.is_empty() && !self.gaps.is_empty() {
+            return Err(CallError::Unavailable(self.gaps.join(" ")).into());
+        }
+        Ok(writeups)
     }
 
     fn answer<T>(
@@ -102,11 +107,12 @@ impl Searcher<'_> {
         let filter = Filter::of(request)?;
         let query = self.indexes.query(&request.query)?;
         let hits = rank(&self.indexes, &query, &filter, request.limit)?;
-        // "Nothing matched" would be a lie when something could not be searched.
-        if let Some(outage) = self.outage.as_ref().filter(|_| hits.is_empty()) {
-            return Err(CallError::Unavailable(outage.clone()).into());
-        }
-        Ok(Retrieved { results: results(&hits)?, unmatched: query.unmatched, stale: self.stale })
+        Ok(Retrieved {
+            results: results(&hits)?,
+            unmatched: query.unmatched,
+            stale: self.stale,
+            gaps: self.gaps.clone(),
+        })
     }
 }
 

@@ -2,12 +2,18 @@ use crate::text::json_len;
 
 /// The bytes of a budget that are not spent yet.
 #[derive(Clone, Copy)]
-pub struct ByteBudget(pub usize);
+pub struct ByteBudget {
+    pub bytes: usize,
+}
 
 impl ByteBudget {
     /// Spends `bytes`, if there are that many.
     pub fn take(&mut self, bytes: usize) -> bool {
-        self.0.checked_sub(bytes).inspect(|&left| self.0 = left).is_some()
+        let fits = bytes <= self.bytes;
+        if fits {
+            self.bytes -= bytes;
+        }
+        fits
     }
 
     /// Spends up to `most` bytes on as many of `items` as fit, as a list under `key`.
@@ -17,14 +23,14 @@ impl ByteBudget {
         items: impl IntoIterator<Item = T>,
         most: usize,
     ) -> Vec<T> {
-        let mut share = ByteBudget(self.0.min(most));
-        let before = share.0;
+        let mut share = ByteBudget { bytes: self.bytes.min(most) };
+        let before = share.bytes;
         if !share.take(r#","":[]"#.len() + key.len()) {
             return Vec::new();
         }
         let kept: Vec<_> = items.into_iter().take_while(|item| share.take(json_len(item) + 1)).collect();
         if !kept.is_empty() {
-            self.0 -= before - share.0;
+            self.bytes -= before - share.bytes;
         }
         kept
     }

@@ -20,6 +20,8 @@ use crate::{
 
 /// Few results are smaller than this, so a budget over it says how many are worth ranking.
 const SMALL_RESULT_BYTES: usize = 250;
+/// However small the budget, a payload says this much of what could not be searched.
+const FIRST_GAP_BYTES: usize = 160;
 const LINKS_PER_NODE: usize = 8;
 
 pub struct ContextRouter {
@@ -53,7 +55,7 @@ impl ContextRouter {
 
         // First what is never cut, with the counts at their widest.
         let mut payload = ContextPayload {
-            query: echo(&request.query, budget / 10),
+            query: within(&request.query, budget / 10),
             agent,
             tools: if request.tools == ToolListing::Full { tooling::all(host) } else { Vec::new() },
             session: SessionReport {
@@ -64,6 +66,7 @@ impl ContextRouter {
                 repeated: Vec::new(),
             },
             stale: found.stale,
+            gaps: found.gaps.iter().take(1).map(|gap| within(gap, FIRST_GAP_BYTES)).collect(),
             ..ContextPayload::default()
         };
         let needed = json_len(&payload) + requested.as_ref().map_or(0, tooling::Requested::least_bytes);
@@ -72,8 +75,12 @@ impl ContextRouter {
             "this request needs `max_tokens` of at least {}",
             sufficient(needed, &payload, request)
         );
-        let mut unspent = ByteBudget(budget - json_len(&payload));
+        let mut unspent = ByteBudget { bytes: budget - json_len(&payload) };
         payload.tool_result = requested.map(|requested| requested.run(host, &mut unspent));
+        let rest_of_gaps = json_len(&found.gaps).saturating_sub(json_len(&payload.gaps));
+        if rest_of_gaps <= budget / 5 && unspent.take(rest_of_gaps) {
+            payload.gaps = found.gaps;
+        }
         payload.unmatched = unspent.take_list("unmatched", found.unmatched, budget / 10);
 
         // Then the best passage, so that nothing optional can crowd it out.
@@ -86,10 +93,11 @@ impl ContextRouter {
 
         // Links depend on what is packed, so their share is held back if the likely results have any.
         let likely = parts.links(packer.ids().take(10), scope.as_deref())?;
-        let held_back = if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.0) };
-        unspent.0 -= held_back;
+        let held_back =
+            if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.bytes) };
+        unspent.bytes -= held_back;
         packer.pack_rest(&mut unspent);
-        unspent.0 += held_back;
+        unspent.bytes += held_back;
         payload.links = unspent.take_list("links", parts.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
         if held_back > 0 {
             packer.pack_rest(&mut unspent);
@@ -137,12 +145,12 @@ impl Parts<'_> {
     }
 }
 
-/// The query as asked, unless it takes more than `most` bytes.
-fn echo(query: &str, most: usize) -> String {
-    if json_prefix(query, most).len() == query.len() {
-        query.to_owned()
+/// `text` as it is, unless it takes more than `most` bytes.
+fn within(text: &str, most: usize) -> String {
+    if json_prefix(text, most).len() == text.len() {
+        text.to_owned()
     } else {
-        format!("{}…", json_prefix(query, most - '…'.len_utf8()))
+        format!("{}…", json_prefix(text, most - '…'.len_utf8()))
     }
 }
 

@@ -72,7 +72,9 @@ impl<'a> Packer<'a> {
             fingerprints: Vec::new(),
             repeated: Vec::new(),
         };
-        old.into_iter().for_each(|passage| packer.pass_over(passage.document));
+        for passage in old {
+            packer.pass_over(passage.document);
+        }
         packer
     }
 
@@ -90,7 +92,7 @@ impl<'a> Packer<'a> {
         {
             let whole = &best.document;
             let Some(document) =
-                (if json_len(whole) < unspent.0 { Some(whole.clone()) } else { cut(whole, unspent.0, &focus) })
+                (if json_len(whole) < unspent.bytes { Some(whole.clone()) } else { cut(whole, unspent.bytes, &focus) })
             else {
                 return;
             };
@@ -100,7 +102,7 @@ impl<'a> Packer<'a> {
             } else if self.delivered.admit(&best.document.text) {
                 self.fingerprints.push(fingerprint(&document));
                 let run = Run::of(Passage { document, ..best });
-                unspent.0 -= run.bytes;
+                unspent.bytes -= run.bytes;
                 self.packed.push(run);
             }
         }
@@ -112,7 +114,7 @@ impl<'a> Packer<'a> {
         let mut least = 0f32;
         waiting.retain(|passage| {
             let is_done = passage.document.score >= least && self.pack(passage, unspent);
-            if !is_done && unspent.0 < SMALL_GAP {
+            if !is_done && unspent.bytes < SMALL_GAP {
                 least = least.max(passage.document.score / 2.0);
             }
             !is_done
@@ -122,24 +124,30 @@ impl<'a> Packer<'a> {
 
     /// Tells whether the passage is dealt with: packed, or dropped as a duplicate.
     fn pack(&mut self, passage: &Passage, unspent: &mut ByteBudget) -> bool {
-        if passage.document.text.len() > unspent.0 {
+        if passage.document.text.len() > unspent.bytes {
             return false;
         }
         let mut run = Run::of(passage.clone());
         let before = self.packed.iter().position(|other| other.leads_into(&run));
         let after = self.packed.iter().position(|other| run.leads_into(other));
-        before.inspect(|&place| run = self.packed[place].then(&run));
-        after.inspect(|&place| run = run.then(&self.packed[place]));
+        if let Some(place) = before {
+            run = self.packed[place].then(&run);
+        }
+        if let Some(place) = after {
+            run = run.then(&self.packed[place]);
+        }
         let mut replaced: Vec<_> = before.into_iter().chain(after).collect();
-        let available = unspent.0 + replaced.iter().map(|&place| self.packed[place].bytes).sum::<usize>();
+        let available = unspent.bytes + replaced.iter().map(|&place| self.packed[place].bytes).sum::<usize>();
         if run.bytes > available {
             return false;
         }
         if self.delivered.admit(&passage.document.text) {
-            unspent.0 = available - run.bytes;
+            unspent.bytes = available - run.bytes;
             self.fingerprints.push(fingerprint(&passage.document));
             replaced.sort_unstable();
-            replaced.iter().rev().for_each(|&place| _ = self.packed.remove(place));
+            for &place in replaced.iter().rev() {
+                self.packed.remove(place);
+            }
             self.packed.insert(replaced.first().copied().unwrap_or(self.packed.len()), run);
         }
         true

@@ -48,14 +48,14 @@ impl Requested {
     }
 
     pub fn run(self, host: &dyn McpHost, unspent: &mut ByteBudget) -> ToolResult {
-        let text_bytes = unspent.0 - self.least_bytes();
+        let text_bytes = unspent.bytes - self.least_bytes();
         let outcome = host.call(&self.name, self.arguments).map_err(|error| error.to_string());
         let mut result = ToolResult { tool: self.name, ok: outcome.is_ok(), ..ToolResult::default() };
         match &outcome {
             Ok(json) => result.value = Some(serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into())),
             Err(message) => result.error = Some(message.clone()),
         }
-        if json_len(&result) > unspent.0 {
+        if json_len(&result) > unspent.bytes {
             result.truncated = true;
             match &outcome {
                 Ok(json) => result.value = Some(json_prefix(json, text_bytes).into()),
@@ -89,10 +89,10 @@ pub fn brief(
         description: first_sentence(&tool.description),
         input_schema: tool.mounted.then(|| tool.input_schema.clone().into()),
     };
-    let mut share = ByteBudget(budget / 4);
+    let mut share = ByteBudget { bytes: budget / 4 };
     let fits = |tool: &OfferedTool| {
         let bytes = json_len(tool) + 1;
-        bytes <= unspent.0 && share.take(bytes) && unspent.take(bytes)
+        bytes <= unspent.bytes && share.take(bytes) && unspent.take(bytes)
     };
     let can_be_run = |tool: &ToolDefinition| {
         tool.name != OWN_NAME && (!tool.mounted || allow_writes || tool.effect == Effect::Reads)

@@ -1,9 +1,10 @@
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Read, Seek, Write},
-    path::PathBuf,
     time::SystemTime,
 };
+
+use cap_std::fs::OpenOptions;
 
 use super::{
     limits::{LIFETIME, MAX_SESSIONS, bound},
@@ -11,34 +12,33 @@ use super::{
 };
 use crate::{
     contracts::{Session, SessionStore},
-    files,
+    files::Location,
 };
 
 const EXTENSION: &str = "session";
 
 /// A folder with a small file for each session, which any number of processes share.
 pub struct FileSessions {
-    folder: PathBuf,
+    folder: Location,
     /// For as long as the folder cannot be used.
     fallback: MemorySessions,
 }
 
 impl FileSessions {
-    pub fn new(folder: PathBuf) -> Self {
+    pub fn new(folder: Location) -> Self {
         Self { folder, fallback: MemorySessions::default() }
     }
 
     /// The file is its own lock.
     fn open(&self, id: &str) -> io::Result<(File, Session)> {
         // Named by a hash, so that no id can be a path.
-        let path = self.folder.join(format!("{:032x}.{EXTENSION}", xxhash_rust::xxh3::xxh3_128(id.as_bytes())));
-        match path.symlink_metadata() {
-            Ok(found) if !found.is_file() => return Err(io::Error::other("a session's file is not a plain file")),
-            Ok(_) => {}
-            Err(_) => files::create_private_folder(&self.folder).and_then(|()| self.make_room())?,
+        let name = format!("{:032x}.{EXTENSION}", xxhash_rust::xxh3::xxh3_128(id.as_bytes()));
+        let location = self.folder.with_path(self.folder.path.join(name)).within(&self.folder.path);
+        if !location.path.exists() {
+            self.make_room()?;
         }
-        let (mut file, mut bytes) =
-            (files::private().read(true).write(true).create(true).truncate(false).open(path)?, Vec::new());
+        let mut file = location.open_to_write(OpenOptions::new().read(true).write(true))?;
+        let mut bytes = Vec::new();
         file.lock()?;
         file.read_to_end(&mut bytes)?;
         // One that is damaged, or has been idle too long, starts afresh.
@@ -49,16 +49,21 @@ impl FileSessions {
     }
 
     fn make_room(&self) -> io::Result<()> {
-        let own = fs::read_dir(&self.folder)?.flatten().filter(|entry| {
-            entry.file_name().len() == 33 + EXTENSION.len()
-                && entry.path().extension().is_some_and(|found| found == EXTENSION)
-        });
-        let mut by_age: Vec<_> =
-            own.map(|entry| (entry.metadata().and_then(|found| found.modified()).ok(), entry.path())).collect();
-        by_age.sort_by(|a, b| b.cmp(a));
-        for (_, (_, path)) in (1..).zip(by_age).filter(|(place, (used, _))| *place >= MAX_SESSIONS || is_expired(*used))
-        {
-            fs::remove_file(path).ok();
+        let mut sessions = Vec::new();
+        for entry in self.folder.open_folder(true)?.entries()?.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.split_once('.').is_some_and(|(hash, extension)| hash.len() == 32 && extension == EXTENSION) {
+                sessions.push((
+                    entry.metadata().and_then(|found| found.modified()).ok().map(|time| time.into_std()),
+                    entry,
+                ));
+            }
+        }
+        sessions.sort_by_key(|(used, _)| std::cmp::Reverse(*used));
+        for (place, (used, entry)) in (1..).zip(sessions) {
+            if place >= MAX_SESSIONS || is_expired(used) {
+                entry.remove_file().ok();
+            }
         }
         Ok(())
     }
@@ -70,7 +75,7 @@ fn is_expired(used: Option<SystemTime>) -> bool {
 
 impl SessionStore for FileSessions {
     fn update(&self, id: &str, turn: &mut dyn FnMut(&mut Session)) {
-        let warn = |error: &io::Error| tracing::warn!("cannot keep a session in {}: {error}", self.folder.display());
+        let warn = |error: &io::Error| tracing::warn!("cannot keep a session in {}: {error}", self.folder);
         let Ok((mut file, mut session)) = self.open(id).inspect_err(warn) else {
             return self.fallback.update(id, turn);
         };
@@ -88,6 +93,8 @@ impl SessionStore for FileSessions {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
@@ -97,7 +104,7 @@ mod tests {
             fs::write(folder.path().join(format!("{number:032x}.{EXTENSION}")), "").unwrap();
         }
         File::create(folder.path().join("my.session")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        FileSessions::new(folder.path().to_owned()).update("../new", &mut |session| session.turns += 1);
+        FileSessions::new(folder.path().into()).update("../new", &mut |session| session.turns += 1);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), MAX_SESSIONS + 1);
         assert!(folder.path().join("my.session").exists());
     }

@@ -64,7 +64,7 @@ fn mend(value: &mut Value, property: &Value, clamps: bool) {
         }
         Value::String(text) => {
             let json = if wanted == "boolean" { text.to_lowercase() } else { text.clone() };
-            *value = serde_json::from_str(&json).unwrap_or_else(|_| value.take());
+            *value = crate::json::parse(&json).unwrap_or_else(|_| value.take());
         }
         Value::Number(number) if property["type"] == "string" => *value = number.to_string().into(),
         _ => {}

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json, value::RawValue};
 
 use super::{
     schema::{IdArgument, NoArguments, default},
-    tool::{Call, Tool},
+    tool::{Call, MaybeStale, Tool},
 };
 use crate::{
     config::Settings,
@@ -44,13 +44,16 @@ pub fn tools(settings: &Settings) -> Vec<Tool> {
     ]
 }
 
-fn stats(call: &Call, _: NoArguments) -> Result<Value> {
+fn stats(call: &Call, _: NoArguments) -> Result<MaybeStale<Value>> {
     let mut census = Census::default();
     census.group_by = Some("layer".into());
     let (tally, links) = call.view.with_graph(|graph| Ok((census.take(graph), graph.link_count())))?;
     let nodes = tally.total;
     let by_layer: Map<_, _> = tally.groups().into_iter().map(|(layer, count)| (layer, count.into())).collect();
-    Ok(json!({"nodes": nodes, "links": links, "byLayer": by_layer}))
+    Ok(MaybeStale {
+        answer: json!({"nodes": nodes, "links": links, "byLayer": by_layer}),
+        stale: call.view.is_graph_stale(),
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,9 +88,12 @@ struct Count {
     total: u64,
     groups: Vec<Value>,
     group_by: Option<String>,
+    /// With a date bound: how many nodes were left out only for want of a date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undated: Option<u64>,
 }
 
-fn count(call: &Call, arguments: CountArguments) -> Result<Count> {
+fn count(call: &Call, arguments: CountArguments) -> Result<MaybeStale<Count>> {
     let mut census = Census::default();
     census.group_by = arguments.group_by.clone();
     for (field, wanted) in [("layer", arguments.layer), ("type", arguments.node_type), ("cluster", arguments.cluster)] {
@@ -126,10 +132,14 @@ fn count(call: &Call, arguments: CountArguments) -> Result<Count> {
     }
     let tally = call.view.with_graph(|graph| Ok(census.take(graph)))?;
     let total = tally.total;
+    let undated = since.or(until).map(|_| tally.undated);
     let shown = if arguments.group_by.is_some() { arguments.limit } else { 0 };
     let groups =
         tally.groups().into_iter().take(shown).map(|(key, count)| json!({"key": key, "count": count})).collect();
-    Ok(Count { total, groups, group_by: arguments.group_by })
+    Ok(MaybeStale {
+        answer: Count { total, groups, group_by: arguments.group_by, undated },
+        stale: call.view.is_graph_stale(),
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -168,9 +178,14 @@ struct NeighborsArguments {
 fn neighbors(
     call: &Call,
     NeighborsArguments { id, depth, limit, max_tokens }: NeighborsArguments,
-) -> Result<Neighborhood> {
+) -> Result<MaybeStale<Neighborhood>> {
     let budget = max_tokens.map_or(usize::MAX, |tokens| tokens * BYTES_PER_TOKEN);
-    call.view.with_graph(|graph| graph.neighbors(&id, depth, limit, budget))
+    let stale = call.view.is_graph_stale();
+    let reserved = if stale { r#","stale":true"#.len() } else { 0 };
+    Ok(MaybeStale {
+        answer: call.view.with_graph(|graph| graph.neighbors(&id, depth, limit, budget, reserved))?,
+        stale,
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]

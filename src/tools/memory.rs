@@ -66,7 +66,7 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<Box<RawValue>> 
         title: trimmed(&arguments.title),
         supersedes: trimmed(&arguments.supersedes),
     };
-    Ok(RawValue::from_string(call.journal.remember(call.view.snapshot()?, &memory)?)?)
+    Ok(RawValue::from_string(call.journal.remember(call.view.snapshot_for_writing(), &memory, call.deadline)?)?)
 }
 
 fn report(call: &Call, arguments: ReportArguments) -> Result<Box<RawValue>> {
@@ -75,9 +75,9 @@ fn report(call: &Call, arguments: ReportArguments) -> Result<Box<RawValue>> {
         agent: trimmed(&arguments.agent),
         status: trimmed(&arguments.status).unwrap_or("ok"),
     };
-    Ok(RawValue::from_string(call.journal.report(call.view.snapshot()?, &report)?)?)
+    Ok(RawValue::from_string(call.journal.report(call.view.snapshot_for_writing(), &report, call.deadline)?)?)
 }
 
 fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<Box<RawValue>> {
-    Ok(RawValue::from_string(call.journal.forget(id.trim())?)?)
+    Ok(RawValue::from_string(call.journal.forget(id.trim(), call.deadline)?)?)
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     schema::NoArguments,
-    tool::{Call, Tool},
+    tool::{Call, MaybeStale, Tool},
 };
 use crate::config::Settings;
 
@@ -31,8 +31,9 @@ struct BootArguments {
     agent: String,
 }
 
-fn boot(call: &Call, BootArguments { agent }: BootArguments) -> Result<Value> {
-    Ok(serde_json::to_value(call.view.org()?.boot(agent.trim())?)?)
+fn boot(call: &Call, BootArguments { agent }: BootArguments) -> Result<MaybeStale<Value>> {
+    let answer = serde_json::to_value(call.view.org()?.boot(agent.trim())?)?;
+    Ok(MaybeStale { answer, stale: call.view.is_org_stale() })
 }
 
 fn org(call: &Call, _: NoArguments) -> Result<Value> {

@@ -63,6 +63,8 @@ struct Page {
     /// Some of what is said about the text did not fit beside it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    stale: bool,
 }
 
 fn read(call: &Call, arguments: Arguments) -> Result<Page> {
@@ -71,7 +73,7 @@ fn read(call: &Call, arguments: Arguments) -> Result<Page> {
 
 fn page(reading: Reading, arguments: &Arguments) -> Result<Page> {
     let &Arguments { ref id, from_line, to_line, from_column, max_tokens } = arguments;
-    let Reading { title, text, path, metadata, links, backlinks } = reading;
+    let Reading { title, text, path, metadata, links, backlinks, stale, .. } = reading;
     let line_count = 1 + count_newlines(text.strip_suffix('\n').unwrap_or(&text)) as usize;
     let last_line = to_line.unwrap_or(line_count).min(line_count);
     ensure!(from_line <= line_count, "`from_line` is {from_line}, but {} ends at line {line_count}", quoted(id));
@@ -93,6 +95,7 @@ fn page(reading: Reading, arguments: &Arguments) -> Result<Page> {
         metadata,
         links,
         backlinks,
+        stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),
         ..Page::default()
@@ -125,14 +128,22 @@ impl Page {
             return;
         }
         self.truncated = true;
-        let (metadata, links, backlinks) = (take(&mut self.metadata), take(&mut self.links), take(&mut self.backlinks));
+        let metadata = take(&mut self.metadata);
+        let links = take(&mut self.links);
+        let backlinks = take(&mut self.backlinks);
         if json_len(self) > size {
             self.path.clear();
         }
         let excess = json_len(self).saturating_sub(size);
         self.title = json_prefix(&self.title, (json_len(&self.title) - 2).saturating_sub(excess)).to_owned();
         let mut room = size.saturating_sub(json_len(self) + r#","metadata":{},"links":[],"backlinks":[]"#.len());
-        let mut fits = |bytes: usize| room.checked_sub(bytes).inspect(|&left| room = left).is_some();
+        let mut fits = |bytes: usize| {
+            let does_fit = bytes <= room;
+            if does_fit {
+                room -= bytes;
+            }
+            does_fit
+        };
         self.metadata = metadata.into_iter().filter(|entry| fits(json_len(entry))).collect();
         [self.links, self.backlinks] =
             [links, backlinks].map(|ids| ids.into_iter().filter(|id| fits(json_len(id) + 1)).collect());

@@ -49,7 +49,7 @@ impl Registry {
 
     /// The tools of a server that has documents and memory, but no graph.
     pub fn usual_definitions() -> Vec<Arc<ToolDefinition>> {
-        let settings = Settings { corpus: vec![Source::at("corpus.json".as_ref())], ..Settings::default() };
+        let settings = Settings { corpus: vec![Source::at("corpus.json".into())], ..Settings::default() };
         let router = ContextRouter { sessions: Arc::new(MemorySessions::default()), allow_writes: false };
         Self::new(&settings, router, &[], None).own.iter().map(|tool| tool.definition.clone()).collect()
     }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::{arguments::Checker, schema};
 use crate::{
     contracts::{Effect, McpHost, ToolDefinition},
+    deadline::Deadline,
     memory::Journal,
     retrieval::Analyzer,
     text::first_sentence,
@@ -22,6 +23,7 @@ pub struct Call<'a> {
     pub view: &'a View<'a>,
     /// For writing. What has been written is read through the view.
     pub journal: &'a Journal,
+    pub deadline: &'a Deadline,
     /// The other tools, which run in this call's view.
     pub host: &'a dyn McpHost,
 }
@@ -89,4 +91,13 @@ impl Tool {
     pub fn run(&self, call: &Call, arguments: Value) -> Result<String> {
         (self.handler)(call, self.checker.check(&self.definition, arguments)?)
     }
+}
+
+/// An answer that says so if it is from an older copy than the file on disk.
+#[derive(Serialize)]
+pub struct MaybeStale<T> {
+    #[serde(flatten)]
+    pub answer: T,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
 }

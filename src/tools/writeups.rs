@@ -18,7 +18,7 @@ use crate::{
 pub fn tools(settings: &Settings) -> Vec<Tool> {
     // A cluster may hold records that this machine has never seen.
     let has_records = settings.adapters.opensearch.is_some()
-        || settings.corpus.iter().any(|source| SourceKind::of(&source.path) == SourceKind::Records);
+        || settings.corpus.iter().any(|source| SourceKind::of(&source.location.path) == SourceKind::Records);
     let description = "Find past write-ups by keywords, with their outcome, difficulty and an excerpt.";
     has_records.then(|| Tool::new("search_writeups", description, search_writeups)).into_iter().collect()
 }

@@ -1,29 +1,38 @@
 //! Keeps a tantivy index in step with the corpus.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 
 use super::{
     grace::Grace,
-    source::{Job, Source},
+    source::{Job, POLL, Source},
+    watch::FolderWatch,
 };
 use crate::{
-    cache::{FolderWatch, Progress},
+    cache::{Progress, Stamp},
     config::Settings,
-    corpus::{self, Corpus, CorpusReport, Discard, Listing, Manifest, SourceKind},
+    corpus::{self, Corpus, CorpusReport, Discard, Ledger, Listing, Manifest, SourceKind},
     retrieval::{
-        Analyzer, BlockBuilder, IndexReader,
-        tantivy::{Commit, Store},
+        Analyzer, BlockBuilder,
+        tantivy::{Commit, Store, TantivyReader},
     },
 };
 
 /// Enough for 100,000 documents to be one segment, which is the quickest to search.
 const WRITER_HEAP: usize = 200 << 20;
+/// Some changes raise no event: those made from another machine, or through a hard link or a mapping.
+const SLOW_CHECK: Duration = Duration::from_secs(10);
+/// More changed files than this are a checkout or a sync, rather than files that are always changing.
+const MAX_PACED: usize = 100;
 
 pub struct CorpusCopy {
     /// `None` if the corpus was only inspected, and its index is yet to be built or updated.
-    pub reader: Option<Arc<dyn IndexReader>>,
+    pub reader: Option<Arc<TantivyReader>>,
     pub report: CorpusReport,
 }
 
@@ -33,14 +42,15 @@ pub struct CorpusSource {
     folder: PathBuf,
     store: Store,
     commit: Option<Commit<Manifest>>,
-    /// A command that answers once has no use for file events.
-    wants_events: bool,
+    /// A command that answers once has no need to hear of changes.
+    follows_changes: bool,
     watch: Option<FolderWatch>,
+    listing_time: Duration,
 }
 
 impl CorpusSource {
     /// `None` if there are no documents to index on this machine.
-    pub fn of(settings: &Settings, analyzer: &Analyzer, wants_events: bool) -> Option<Self> {
+    pub fn of(settings: &Settings, analyzer: &Analyzer, follows_changes: bool) -> Option<Self> {
         if settings.corpus.is_empty() || settings.adapters.opensearch.is_some() {
             return None;
         }
@@ -56,44 +66,75 @@ impl CorpusSource {
             store: Store::new(folder.clone(), WRITER_HEAP),
             folder,
             commit: None,
-            wants_events,
+            follows_changes,
             watch: None,
+            listing_time: Duration::ZERO,
         })
     }
 
-    /// What an update would report. Writes nothing.
-    pub fn inspect(&self) -> Result<CorpusCopy> {
-        let mut listings = self.corpus.list(&mut |_| {});
+    /// What an update would report. Builds nothing.
+    pub fn inspect(mut self) -> Result<CorpusCopy> {
+        let mut listings = self.corpus.list(&mut |_, _| {});
         self.mark_overdue(&mut listings, &mut Grace::new(self.cache_folder()));
-        let commit = self.store.open::<Manifest>();
-        if let Some(commit) = commit.as_ref().filter(|commit| commit.notes.matches(&listings)) {
+        self.reopen();
+        if let Some(commit) = self.commit.as_ref().filter(|commit| commit.notes.matches(&listings)) {
             return Ok(self.copy(commit, &listings));
         }
-        let mut manifest = commit.map(|commit| commit.notes).unwrap_or_default();
-        manifest.update(&listings, &mut Discard, &Progress::default())?;
-        Ok(CorpusCopy { reader: None, report: manifest.report(&self.corpus, &listings) })
+        let (mut manifest, mut ledger) =
+            self.base().map(|(commit, ledger)| (commit.notes.clone(), ledger)).unwrap_or_default();
+        corpus::update(&mut manifest, &mut ledger, &listings, &mut Discard, &Progress::default())?;
+        Ok(CorpusCopy { reader: None, report: CorpusReport::new(&self.corpus, &manifest, &listings) })
     }
 
     fn list(&mut self, job: &mut Job) -> Vec<Listing> {
-        let mut listings = self.corpus.list(&mut |folder| {
-            if self.wants_events {
-                let start = || {
-                    let corpus = self.corpus.clone();
-                    FolderWatch::new(move |path| corpus.is_affected_by(path), job.nudge.clone())
-                };
-                self.watch.get_or_insert_with(start).add(folder);
+        let start = Instant::now();
+        let mut listings = self.corpus.list(&mut |folder, selection| {
+            if self.follows_changes {
+                self.watch.get_or_insert_with(|| FolderWatch::new(job.nudge.clone())).add(folder, selection);
             }
         });
+        if let Some(watch) = &mut self.watch {
+            watch.end_listing();
+        }
+        self.listing_time = start.elapsed();
         self.mark_overdue(&mut listings, job.grace);
-        job.needs_polling = listings.iter().any(|listing| listing.missing.is_some())
-            || self.watch.as_ref().is_some_and(|watch| watch.failure().is_some());
+        self.hold_back_busy_files(&mut listings, job);
         listings
     }
 
     fn mark_overdue(&self, listings: &mut [Listing], grace: &mut Grace) {
         for (source, listing) in self.corpus.sources.iter().zip(listings) {
-            listing.is_overdue = grace.is_overdue(&source.path, listing.missing.is_some());
+            listing.is_overdue = grace.is_overdue(&source.location.path, listing.missing.is_some());
         }
+    }
+
+    /// Lists a busy file whose turn has not come as it was when it was last read.
+    fn hold_back_busy_files(&self, listings: &mut [Listing], job: &Job) {
+        let Some(commit) = self.commit.as_ref().filter(|_| !job.busy_files.is_empty() && !job.rebuild) else { return };
+        for (place, (source, listing)) in self.corpus.sources.iter().zip(listings).enumerate() {
+            for (id, file) in &mut listing.files {
+                let path = if listing.kind == SourceKind::Folder { &file.location.path } else { &source.location.path };
+                if job.busy_files.get(path) == Some(&false) {
+                    file.stamp = commit.notes.stamp_of(place, id).unwrap_or(file.stamp);
+                }
+            }
+        }
+    }
+
+    /// The files that an update of `old` has just read again. A change to a source that is one file is promised to show
+    /// in the next call, so such a file counts only if it changes faster than it can be read.
+    fn files_to_pace(&self, old: &Manifest, listings: &[Listing]) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for (place, (source, listing)) in self.corpus.sources.iter().zip(listings).enumerate() {
+            for (_, file) in listing.files.iter().filter(|(id, file)| old.stamp_of(place, id) != Some(file.stamp)) {
+                if listing.kind == SourceKind::Folder {
+                    paths.push(file.location.path.clone());
+                } else if Stamp::of(&file.location.path) != Some(file.stamp) {
+                    paths.push(source.location.path.clone());
+                }
+            }
+        }
+        if paths.len() > MAX_PACED { Vec::new() } else { paths }
     }
 
     /// Catches up with other processes' commits, and tells whether there were any.
@@ -105,12 +146,51 @@ impl CorpusSource {
         self.commit.is_some()
     }
 
-    fn copy_if_current(&self, listings: &[Listing]) -> Option<CorpusCopy> {
-        self.commit.as_ref().filter(|commit| commit.notes.matches(listings)).map(|commit| self.copy(commit, listings))
+    /// What an update can build on.
+    fn base(&self) -> Option<(&Commit<Manifest>, Ledger)> {
+        let commit = self.commit.as_ref()?;
+        Some((commit, self.store.details_of(commit).ok()?))
+    }
+
+    /// Gives the listings that the commit is now in step with.
+    fn update(&mut self, job: &mut Job) -> Result<Vec<Listing>> {
+        let is_current = |source: &Self, listings: &[Listing], job: &Job| {
+            !job.rebuild && source.commit.as_ref().is_some_and(|commit| commit.notes.matches(listings))
+        };
+        self.store.retry_disk();
+        self.reopen();
+        let mut listings = self.list(job);
+        if is_current(self, &listings, job) {
+            return Ok(listings);
+        }
+        if job.is_slow_check {
+            // No call knows of this change, so none would wait for it.
+            (job.nudge)(None);
+        }
+        let _turn = self.store.lock();
+        // Whoever wrote meanwhile may have seen newer files than this listing has.
+        if self.reopen() {
+            listings = self.list(job);
+        }
+        if is_current(self, &listings, job) {
+            return Ok(listings);
+        }
+        let (base, ledger) = self.base().filter(|_| !job.rebuild).unzip();
+        let commit = self.store.write(base, self.builder.clone(), |sink| {
+            let mut manifest = base.map(|commit| commit.notes.clone()).unwrap_or_default();
+            let mut ledger = ledger.unwrap_or_default();
+            corpus::update(&mut manifest, &mut ledger, &listings, sink, job.progress)?;
+            Ok((manifest, ledger))
+        })?;
+        if let Some(base) = base {
+            job.files_read_again = self.files_to_pace(&base.notes, &listings);
+        }
+        self.commit = Some(commit);
+        Ok(listings)
     }
 
     fn copy(&self, commit: &Commit<Manifest>, listings: &[Listing]) -> CorpusCopy {
-        let mut report = commit.notes.report(&self.corpus, listings);
+        let mut report = CorpusReport::new(&self.corpus, &commit.notes, listings);
         report.warnings.extend(self.store.warning());
         report.warnings.extend(self.watch.as_ref().and_then(FolderWatch::failure).cloned());
         CorpusCopy { reader: Some(commit.reader.clone()), report }
@@ -128,35 +208,31 @@ impl Source for CorpusSource {
         Some(self.folder.clone())
     }
 
+    fn is_intact(copy: &CorpusCopy) -> bool {
+        copy.reader.as_ref().is_none_or(|reader| reader.seals.are_intact())
+    }
+
     fn previous(&mut self) -> Option<CorpusCopy> {
-        self.reopen();
+        self.commit = self.store.open();
         let unlisted: Vec<_> =
-            self.corpus.sources.iter().map(|source| Listing::empty(SourceKind::of(&source.path))).collect();
+            self.corpus.sources.iter().map(|source| Listing::empty(SourceKind::of(&source.location.path))).collect();
         self.commit.as_ref().map(|commit| self.copy(commit, &unlisted))
     }
 
     fn reload(&mut self, job: &mut Job) -> Result<CorpusCopy> {
-        self.reopen();
-        let mut listings = self.list(job);
-        if let Some(copy) = self.copy_if_current(&listings).filter(|_| !job.rebuild) {
-            return Ok(copy);
+        let listings = self.update(job)?;
+        let commit = self.commit.as_ref().expect("an update leaves a commit");
+        let copy = self.copy(commit, &listings);
+        // The larger a corpus, the less often it is listed on the off chance.
+        if self.watch.as_ref().is_some_and(|watch| watch.failure().is_some()) {
+            job.trusted_for = Some(POLL);
+        } else if copy.report.faults.iter().any(|fault| fault.is_retryable) {
+            job.trusted_for = Some(POLL.max(self.listing_time * 20));
         }
-        let _turn = self.store.lock();
-        // Whoever wrote meanwhile may have seen newer files than this listing has.
-        if self.reopen() {
-            listings = self.list(job);
+        job.slow_check_after = self.follows_changes.then(|| SLOW_CHECK.max(self.listing_time * 100));
+        if let Some(watch) = &self.watch {
+            watch.set_skipped(commit.notes.skipped_files(&listings));
         }
-        if let Some(copy) = self.copy_if_current(&listings).filter(|_| !job.rebuild) {
-            return Ok(copy);
-        }
-        let base = self.commit.as_ref().filter(|_| !job.rebuild);
-        let commit = self.store.write(base, self.builder.clone(), |sink| {
-            let mut manifest = base.map(|commit| commit.notes.clone()).unwrap_or_default();
-            manifest.update(&listings, sink, job.progress)?;
-            Ok(manifest)
-        })?;
-        let copy = self.copy(&commit, &listings);
-        self.commit = Some(commit);
         Ok(copy)
     }
 }

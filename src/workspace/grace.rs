@@ -27,7 +27,7 @@ impl Grace {
 
     /// Notes whether `source` is missing now, and tells whether it has been for too long.
     pub fn is_overdue(&mut self, source: &Path, is_missing: bool) -> bool {
-        let name = format!("missing-{:016x}", xxh3_64(source.as_os_str().as_encoded_bytes()));
+        let name = format!("missing/{:016x}", xxh3_64(source.as_os_str().as_encoded_bytes()));
         let marker = self.cache_folder.as_ref().map(|folder| folder.join(name));
         if !is_missing {
             self.missing_since.remove(source);
@@ -36,9 +36,31 @@ impl Grace {
             }
             return false;
         }
-        let marked = || files::private().append(true).create(true).open(marker?).ok()?.metadata().ok()?.modified().ok();
+        let marked = || {
+            let marker = marker?;
+            // Where no copy is cached there is no folder, and nothing to time.
+            self.cache_folder.as_ref().filter(|folder| folder.exists())?;
+            files::create_private_folder(marker.parent()?).ok()?;
+            files::private().append(true).create(true).open(marker).ok()?.metadata().ok()?.modified().ok()
+        };
         let since =
             self.missing_since.entry(source.to_owned()).or_insert_with(|| marked().unwrap_or_else(SystemTime::now));
         since.elapsed().is_ok_and(|elapsed| elapsed >= GRACE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_process_knows_how_long_a_source_has_been_missing() {
+        let folder = tempfile::tempdir().unwrap();
+        let is_overdue =
+            |is_missing| Grace::new(Some(folder.path().to_owned())).is_overdue("docs".as_ref(), is_missing);
+        assert!(!is_overdue(true));
+        let marker = folder.path().join("missing").read_dir().unwrap().next().unwrap().unwrap().path();
+        fs::File::open(marker).unwrap().set_modified(SystemTime::now() - GRACE).unwrap();
+        assert_eq!([is_overdue(true), is_overdue(false), is_overdue(true)], [true, false, false]);
     }
 }

@@ -1,12 +1,18 @@
-//! How each source falls short, if it does. `status` and `/health` both derive from this one list.
+//! How each source falls short, if it does. `status`, `/health`, `gaps` and `stale` all derive from this one list.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{
     corpus_source::CorpusCopy,
     loaded::{Freshness, Loaded},
 };
-use crate::contracts::CallError;
+use crate::{
+    corpus::{CorpusReport, Fault, SourceKind},
+    files,
+    text::shorten,
+};
+
+const MAX_GAPS: usize = 4;
 
 /// How much of a source is in service.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,50 +21,139 @@ pub enum Coverage {
     Unbuilt,
     /// It has changed, and its index has not caught up.
     Behind,
+    /// It changes all the time, and is read only now and then.
+    Busy,
     /// It is broken or missing, and its last good copy stands in.
     OldCopy,
     Nothing,
 }
 
+/// What a state is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Corpus,
+    /// A file of the corpus, or a folder of them.
+    Files(PathBuf),
+    Records,
+    Snapshot,
+    Org,
+    Journal,
+}
+
 pub struct SourceState {
+    pub subject: Subject,
     pub coverage: Coverage,
+    name: String,
+    /// In a few words, without the path.
+    cause: String,
     /// What someone has to mend, and how.
     pub problem: Option<String>,
 }
 
 impl SourceState {
     pub(super) fn of_corpus(corpus: &Loaded<CorpusCopy>) -> Vec<Self> {
+        let empty = CorpusReport::default();
+        let report = corpus.copy.as_ref().map_or(&empty, |copy| &copy.report);
         let mut states = Vec::new();
         if corpus.freshness != Freshness::Current {
+            let names: Vec<_> = report.sources.iter().map(|source| source.name.as_str()).collect();
             let coverage = if corpus.copy.is_some() { Coverage::Behind } else { Coverage::Unbuilt };
-            let problem = if let Freshness::Failed(cause) = &corpus.freshness { Some(cause.clone()) } else { None };
-            states.push(Self { coverage, problem });
+            states.push(Self::unfinished(
+                Subject::Corpus,
+                format!("The corpus ({})", names.join(", ")),
+                coverage,
+                &corpus.freshness,
+            ));
         }
-        for fault in corpus.copy.iter().flat_map(|copy| &copy.report.faults) {
-            states.push(Self::broken(&fault.problem, fault.has_old_copy));
-        }
+        states.extend(report.faults.iter().map(Self::of_fault));
+        states.extend(corpus.late_files.iter().map(|path| Self::of_busy_file(path, report)));
         states
     }
 
     /// For the snapshot or the org.
-    pub(super) fn of_file<T>(_: &Path, file: &Loaded<T>) -> Option<Self> {
+    pub(super) fn of_file<T>(subject: Subject, path: &Path, file: &Loaded<T>) -> Option<Self> {
+        let has_copy = file.copy.is_some();
         match &file.freshness {
             Freshness::Current => None,
-            Freshness::Loading(_) if file.copy.is_some() => Some(Self { coverage: Coverage::Behind, problem: None }),
-            Freshness::Loading(_) => Some(Self { coverage: Coverage::Unbuilt, problem: None }),
-            Freshness::Failed(cause) => Some(Self::broken(cause, file.copy.is_some())),
+            Freshness::Failed(problem) => Some(Self::broken(subject, path, problem, has_copy)),
+            Freshness::Loading(_) => {
+                let coverage = if has_copy { Coverage::Behind } else { Coverage::Unbuilt };
+                Some(Self::unfinished(subject, file_name(path), coverage, &file.freshness))
+            }
         }
     }
 
-    pub(super) fn unreadable(_: &str, error: &CallError) -> Self {
-        Self::broken(&error.to_string(), false)
-    }
-
-    fn broken(problem: &str, has_old_copy: bool) -> Self {
-        if has_old_copy {
-            Self { coverage: Coverage::OldCopy, problem: Some(format!("{problem}. Its last good copy is in service.")) }
-        } else {
-            Self { coverage: Coverage::Nothing, problem: Some(problem.to_owned()) }
+    pub(super) fn broken(subject: Subject, path: &Path, problem: &str, has_old_copy: bool) -> Self {
+        let shown = path.display().to_string();
+        let cause = problem.split_once(&format!("{shown}: ")).map_or(problem, |(_, cause)| cause);
+        Self {
+            subject,
+            coverage: if has_old_copy { Coverage::OldCopy } else { Coverage::Nothing },
+            name: file_name(path),
+            cause: cause.replace(&shown, &file_name(path)),
+            problem: Some(if has_old_copy {
+                format!("{problem}. Its last good copy is in service.")
+            } else {
+                problem.to_owned()
+            }),
         }
     }
+
+    fn unfinished(subject: Subject, name: String, coverage: Coverage, freshness: &Freshness) -> Self {
+        let (cause, problem) = match freshness {
+            Freshness::Failed(problem) => (problem.clone(), Some(problem.clone())),
+            Freshness::Loading(Some(percent)) => (format!("it is being indexed, and {percent}% is done"), None),
+            _ => ("it is being indexed".into(), None),
+        };
+        Self { subject, coverage, name, cause, problem }
+    }
+
+    fn of_fault(fault: &Fault) -> Self {
+        let subject =
+            if fault.kind == SourceKind::Records { Subject::Records } else { Subject::Files(fault.path.clone()) };
+        let state =
+            Self::broken(subject, &fault.path, fault.problem.as_deref().unwrap_or_default(), fault.has_old_copy);
+        let problem = state.problem.filter(|_| fault.problem.is_some());
+        Self { name: fault.name.clone(), cause: fault.cause.clone(), problem, ..state }
+    }
+
+    fn of_busy_file(path: &Path, report: &CorpusReport) -> Self {
+        let is_records =
+            report.sources.iter().any(|source| source.kind == SourceKind::Records && *path == *source.path);
+        let id = report.sources.iter().find_map(|source| {
+            let below = path.strip_prefix(files::resolve(source.path.as_ref())).ok()?;
+            Some(below.iter().fold(source.name.clone(), |id, part| format!("{id}/{}", part.display())))
+        });
+        Self {
+            subject: if is_records { Subject::Records } else { Subject::Files(path.to_owned()) },
+            coverage: Coverage::Busy,
+            name: id.unwrap_or_else(|| file_name(path)),
+            cause: "it changes all the time, so it is read again only now and then".into(),
+            problem: None,
+        }
+    }
+
+    /// Whether what is served of it is out of date.
+    pub fn is_stale(&self) -> bool {
+        matches!(self.coverage, Coverage::Behind | Coverage::Busy | Coverage::OldCopy)
+    }
+
+    fn gap(&self) -> String {
+        let shortfall = if self.is_stale() { "was searched in an older copy" } else { "could not be searched" };
+        // A remedy is for whoever asks `status`.
+        let cause = self.cause.split(". ").next().unwrap_or_default();
+        format!("{} {shortfall}: {}.", shorten(&self.name, 100), shorten(cause, 160))
+    }
+}
+
+/// A few short sentences about `states`.
+pub fn gaps(states: &[SourceState]) -> Vec<String> {
+    let shown = if states.len() > MAX_GAPS { MAX_GAPS - 1 } else { states.len() };
+    let rest =
+        (states.len() > shown).then(|| format!("{} more files fall short; `status` says more.", states.len() - shown));
+    states[..shown].iter().map(SourceState::gap).chain(rest).collect()
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

@@ -2,6 +2,7 @@
 //! shows in the very next call, whoever holds the index on disk.
 
 use std::{
+    cmp::Reverse,
     collections::BinaryHeap,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
@@ -18,7 +19,8 @@ use crate::{
     graph::Node,
     memory::{Entries, Journal},
     retrieval::{
-        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Postings, Query, TermStatistics, saturation, term_hash,
+        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Place, Postings, Query, TermStatistics, saturation,
+        term_hash,
     },
 };
 
@@ -44,6 +46,9 @@ pub struct JournalReader {
     entries: Arc<Entries>,
     index: Arc<RwLock<Index>>,
     builder: Arc<Mutex<BlockBuilder>>,
+    /// How many entries are live, and how many terms they have.
+    live_entries: u64,
+    live_terms: u64,
 }
 
 impl JournalIndex {
@@ -69,7 +74,14 @@ impl JournalIndex {
             self.catch_up(&mut index.write(), &entries);
         }
         *latest = Some((entries.epoch, index.clone()));
-        JournalReader { entries, index, builder: self.builder.clone() }
+        drop(latest);
+        let mut live_entries = 0;
+        let mut live_terms = 0;
+        for (_, &length) in (0..).zip(&index.read().postings.lengths).filter(|(number, _)| entries.is_live(*number)) {
+            live_entries += 1;
+            live_terms += u64::from(length);
+        }
+        JournalReader { entries, index, builder: self.builder.clone(), live_entries, live_terms }
     }
 
     /// Stands for everything that the postings of the first `count` entries depend on.
@@ -79,20 +91,24 @@ impl JournalIndex {
     }
 
     fn load(&self, entries: &Entries) -> Option<Postings> {
-        Postings::load(&self.cache_file, |count| self.digest(entries, count))
+        let postings = Postings::load(&self.cache_file, |count| self.digest(entries, count))?;
+        // A retraction may have been deleted by hand since.
+        let has_returned = |(number, place): (u32, &Place)| *place == Postings::SKIPPED && entries.is_live(number);
+        (!(0..).zip(&postings.places).any(has_returned)).then_some(postings)
     }
 
     fn catch_up(&self, index: &mut Index, entries: &Entries) {
         let known = index.postings.lengths.len();
         let count = entries.overlay.node_numbers() as usize;
-        let mut hashes = Vec::new();
         for number in known..count {
-            let node = entries.overlay.node(number as u32).and_then(|node| Node::parse(&node.json).ok());
-            for text in node.iter().flat_map(|node| [node.label(), node.text()]) {
-                self.builder.lock().analyzer.each_token(&text, |token| hashes.push(token.hash()));
-            }
-            index.postings.push(&hashes);
-            hashes.clear();
+            let Some(document) = document(entries, number as u32) else {
+                index.postings.push(Postings::SKIPPED, &[]);
+                continue;
+            };
+            let blocks = self.builder.lock().blocks(&document);
+            let hashes: Vec<_> =
+                blocks.iter().flat_map(|indexed| &indexed.block.tokens).map(|token| token.hash()).collect();
+            index.postings.push(Place::new(&document.id, 0), &hashes);
         }
         index.keys.resize_with(count, OnceLock::new);
         if count - known >= WORTH_SAVING
@@ -114,7 +130,7 @@ fn document(entries: &Entries, number: u32) -> Option<Document> {
 impl JournalReader {
     fn blocks(&self, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
         let documents = numbers.filter_map(|number| document(&self.entries, number));
-        documents.flat_map(|document| self.builder.lock().entries(&document)).map(|entry| entry.block).collect()
+        documents.flat_map(|document| self.builder.lock().blocks(&document)).map(|entry| entry.block).collect()
     }
 
     fn passes(&self, index: &Index, number: u32, filter: &Filter) -> bool {
@@ -127,12 +143,11 @@ impl IndexReader for JournalReader {
     fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
         let postings = &self.index.read().postings;
         let frequency = |term: &&str| {
-            let having = || postings.having(term_hash(term));
-            if having().any(|(number, _)| self.entries.is_live(number)) { having().count() as u64 } else { 0 }
+            postings.having(term_hash(term)).filter(|(number, _)| self.entries.is_live(*number)).count() as u64
         };
         Ok(TermStatistics {
-            blocks: postings.lengths.len() as u64,
-            terms: postings.terms,
+            blocks: self.live_entries,
+            terms: self.live_terms,
             frequencies: terms.iter().map(frequency).collect(),
         })
     }
@@ -140,18 +155,23 @@ impl IndexReader for JournalReader {
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
         let index = self.index.read();
         let postings = &index.postings;
-        let mean_length = postings.terms as f32 / postings.lengths.len() as f32;
+        let mean_length = (self.live_terms as f32 / self.live_entries.max(1) as f32).max(1.0);
         let mut scores = HashMap::<u32, f32>::default();
         for term in &query.terms {
-            for (number, term_frequency) in postings.having(term.hash) {
+            for (number, term_frequency) in
+                postings.having(term.hash).filter(|(number, _)| self.entries.is_live(*number))
+            {
                 let relative_length = postings.lengths[number as usize] as f32 / mean_length;
                 *scores.entry(number).or_default() += term.weight * saturation(term_frequency as f32, relative_length);
             }
         }
-        // Scores are positive, so their bits sort as they do. Of two equals, the newer comes first.
-        let mut heap: BinaryHeap<_> = scores.into_iter().map(|(number, score)| (score.to_bits(), number)).collect();
-        let best_first = std::iter::from_fn(|| heap.pop()).map(|(_, number)| number);
-        let admitted = best_first.filter(|&number| self.entries.is_live(number) && self.passes(&index, number, filter));
+        // Scores are positive, so their bits sort as they do.
+        let mut heap: BinaryHeap<_> = scores
+            .into_iter()
+            .map(|(number, score)| (score.to_bits(), Reverse(postings.places[number as usize]), number))
+            .collect();
+        let best_first = std::iter::from_fn(|| heap.pop()).map(|(.., number)| number);
+        let admitted = best_first.filter(|&number| self.passes(&index, number, filter));
         Ok(self.blocks(admitted.take(limit)))
     }
 
@@ -163,7 +183,7 @@ impl IndexReader for JournalReader {
             let sources = key.linked_id().into_iter().flat_map(linking).map(|(_, link)| &*link.source);
             let numbers = Key::id_in(key.as_str()).into_iter().chain(sources).filter_map(|id| overlay.find(id));
             // A superseded entry can be read by its id, but no link brings it back.
-            let is_read_by_id = !filter.wants_first_blocks() && key.linked_id().is_none();
+            let is_read_by_id = !filter.first_blocks_only && key.linked_id().is_none();
             let visible = numbers.filter(|&number| is_read_by_id || self.entries.is_live(number));
             self.blocks(visible.filter(|&number| self.passes(&index, number, filter)).take(limit))
         };

@@ -1,6 +1,6 @@
 //! A source as one call sees it.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use crate::contracts::CallError;
 
@@ -8,6 +8,8 @@ pub struct Loaded<T> {
     /// The last good copy, if there is one.
     pub copy: Option<Arc<T>>,
     pub freshness: Freshness,
+    /// Those of its files that change all the time, and whose changes should have shown by now.
+    pub late_files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +23,10 @@ pub enum Freshness {
 impl<T> Loaded<T> {
     pub fn is_loading(&self) -> bool {
         matches!(self.freshness, Freshness::Loading(_))
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.copy.is_some() && self.freshness != Freshness::Current
     }
 
     /// The copy, however old, or why there is none.
@@ -39,8 +45,10 @@ impl<T> Loaded<T> {
 impl<T> From<anyhow::Result<T>> for Loaded<T> {
     fn from(outcome: anyhow::Result<T>) -> Self {
         match outcome {
-            Ok(copy) => Self { copy: Some(Arc::new(copy)), freshness: Freshness::Current },
-            Err(error) => Self { copy: None, freshness: Freshness::Failed(format!("{error:#}")) },
+            Ok(copy) => Self { copy: Some(Arc::new(copy)), freshness: Freshness::Current, late_files: Vec::new() },
+            Err(error) => {
+                Self { copy: None, freshness: Freshness::Failed(format!("{error:#}")), late_files: Vec::new() }
+            }
         }
     }
 }

@@ -7,12 +7,14 @@ mod health;
 mod journal_index;
 mod loaded;
 mod org_source;
+mod pace;
 mod reloading;
 mod routing;
 mod snapshot_source;
 mod source;
 mod survey;
 mod view;
+mod watch;
 
 use std::{
     sync::Arc,

@@ -5,21 +5,25 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::source::{Job, Malformed, Source};
-use crate::{cache::Stamp, files, graph::Org};
+use crate::{
+    cache::Stamp,
+    files::{self, Location},
+    graph::Org,
+};
 
-pub struct OrgSource(pub PathBuf);
+pub struct OrgSource(pub Location);
 
 impl Source for OrgSource {
     type Copy = Org;
 
     fn checked_paths(&self) -> Vec<PathBuf> {
-        vec![self.0.clone()]
+        vec![self.0.path.clone()]
     }
 
     fn reload(&mut self, job: &mut Job) -> Result<Org> {
-        let path = &self.0;
-        let found = path.metadata().with_context(|| format!("cannot read {}", path.display()));
-        Stamp::from(&job.require(path, found)?).settle();
-        Org::parse(&files::read_text(path)?).context(Malformed(path.clone()))
+        let file = &self.0;
+        let found = file.follow().and_then(|real| real.path.metadata()).with_context(|| format!("cannot read {file}"));
+        Stamp::from(&job.require(&file.path, found)?).settle();
+        Org::parse(&files::read_text(file)?).context(Malformed(file.path.clone()))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -13,21 +13,26 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::{
     grace::Grace,
     loaded::{Freshness, Loaded},
-    source::{Job, Malformed, Source},
+    pace::Pace,
+    source::{Job, Malformed, Nudge, POLL, Source},
 };
 use crate::{
     cache::{Progress, Stamp},
     deadline::Deadline,
+    files::NotUtf8,
+    retrieval::Damaged,
 };
 
 /// How long a burst of file events may go on before the reload starts, if no call is waiting.
 const DEBOUNCE: Duration = Duration::from_secs(1);
-/// How long a failure stands, and how long a copy is trusted when nothing would announce its change.
-const POLL: Duration = Duration::from_secs(1);
+/// A failure that may pass stands for this many times what the attempt took, within bounds.
+const RETRY_FACTOR: u32 = 5;
+const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(60);
 
 pub struct Reloading<T> {
     shared: Arc<Shared<T>>,
     checked_paths: Vec<PathBuf>,
+    is_intact: fn(&T) -> bool,
 }
 
 struct Shared<T> {
@@ -47,26 +52,34 @@ struct State<T> {
     rebuild: bool,
     /// A call that comes after this time reloads, though nothing is known to have changed.
     expires: Option<Instant>,
+    slow_check: Option<Instant>,
+    pace: Pace,
+    /// The cache has not been looked at yet, or has been altered since.
+    wants_previous: bool,
     closed: bool,
 }
 
 impl<T: Send + Sync + 'static> Reloading<T> {
     /// Does no work until it is asked for something.
-    pub fn new(source: impl Source<Copy = T>) -> Self {
+    pub fn new<S: Source<Copy = T>>(source: S) -> Self {
+        let checked_paths = source.checked_paths();
         let state = State {
             copy: None,
             failure: None,
-            stamps: Vec::new(),
+            stamps: vec![None; checked_paths.len()],
             requested: 0,
             awaited: 0,
             finished: 0,
             rebuild: false,
             expires: None,
+            slow_check: None,
+            pace: Pace::default(),
+            wants_previous: true,
             closed: false,
         };
         let shared =
             Arc::new(Shared { state: Mutex::new(state), changed: Condvar::new(), progress: Progress::default() });
-        let reloading = Self { shared: shared.clone(), checked_paths: source.checked_paths() };
+        let reloading = Self { shared: shared.clone(), checked_paths, is_intact: S::is_intact };
         std::thread::spawn(move || keep_fresh(source, &shared));
         reloading
     }
@@ -76,10 +89,12 @@ impl<T: Send + Sync + 'static> Reloading<T> {
         drop(self.request());
     }
 
-    /// Throws the cache away at the next reload.
+    /// Throws the cache away at the next reload, and serves nothing from it meanwhile.
     pub fn distrust(&self) {
         let mut state = self.shared.state.lock();
         state.rebuild = true;
+        state.wants_previous = false;
+        state.copy = None;
         state.requested += 1;
     }
 
@@ -102,17 +117,25 @@ impl<T: Send + Sync + 'static> Reloading<T> {
             Some(failure) => Freshness::Failed(failure.clone()),
             None => Freshness::Current,
         };
-        Loaded { copy: state.copy.clone(), freshness }
+        Loaded { copy: state.copy.clone(), freshness, late_files: state.pace.late(Instant::now()) }
     }
 
     fn request(&self) -> MutexGuard<'_, State<T>> {
         let mut state = self.shared.state.lock();
-        let stamps: Vec<_> = self.checked_paths.iter().map(|path| Stamp::of(path)).collect();
-        let has_expired = state.expires.take_if(|time| *time <= Instant::now()).is_some();
-        if has_expired || stamps != state.stamps || state.requested == 0 {
-            state.stamps = stamps;
-            state.requested += 1;
+        let now = Instant::now();
+        let mut is_due = state.requested == 0 || state.expires.take_if(|time| *time <= now).is_some();
+        for (place, path) in self.checked_paths.iter().enumerate() {
+            let stamp = Stamp::of(path);
+            if std::mem::replace(&mut state.stamps[place], stamp) != stamp {
+                is_due |= !state.pace.defers(path, now);
+                self.shared.changed.notify_all();
+            }
         }
+        if state.copy.take_if(|copy| !(self.is_intact)(copy)).is_some() {
+            state.wants_previous = true;
+            is_due = true;
+        }
+        state.requested += u64::from(is_due);
         if state.awaited < state.requested {
             state.awaited = state.requested;
             self.shared.changed.notify_all();
@@ -128,43 +151,71 @@ impl<T> Drop for Reloading<T> {
     }
 }
 
+impl<T> Shared<T> {
+    /// Waits until there is something to reload. `None` once nobody is left to ask.
+    fn next_turn(&self) -> Option<MutexGuard<'_, State<T>>> {
+        let mut state = self.state.lock();
+        while state.finished == state.requested && !state.closed {
+            match state.slow_check.into_iter().chain(state.pace.next_due()).min() {
+                Some(time) if time <= Instant::now() => return Some(state),
+                Some(time) => drop(self.changed.wait_until(&mut state, time)),
+                None => self.changed.wait(&mut state),
+            }
+        }
+        self.changed.wait_while_for(&mut state, |state| state.awaited <= state.finished && !state.closed, DEBOUNCE);
+        (!state.closed).then_some(state)
+    }
+
+    fn nudge(&self, file: Option<&Path>) {
+        let mut state = self.state.lock();
+        if !file.is_some_and(|file| state.pace.defers(file, Instant::now())) {
+            state.requested += 1;
+        }
+        self.changed.notify_all();
+    }
+}
+
 fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
     let weak = Arc::downgrade(shared);
-    let nudge: Arc<dyn Fn() + Send + Sync> = Arc::new(move || {
+    let nudge: Nudge = Arc::new(move |file| {
         if let Some(shared) = weak.upgrade() {
-            shared.state.lock().requested += 1;
-            shared.changed.notify_all();
+            shared.nudge(file);
         }
     });
     let mut grace = Grace::new(source.cache_folder());
-    loop {
-        let mut state = shared.state.lock();
-        shared.changed.wait_while(&mut state, |state| state.finished == state.requested && !state.closed);
-        shared.changed.wait_while_for(&mut state, |state| state.awaited <= state.finished && !state.closed, DEBOUNCE);
-        if state.closed {
-            return;
-        }
+    while let Some(mut state) = shared.next_turn() {
+        let start = Instant::now();
         let number = state.requested;
-        let is_first = state.finished == 0;
+        let wants_previous = std::mem::take(&mut state.wants_previous);
+        let busy_files = state.pace.waiting(start);
         let mut job = Job {
             rebuild: std::mem::take(&mut state.rebuild),
             progress: &shared.progress,
             nudge: &nudge,
             grace: &mut grace,
-            needs_polling: false,
+            is_slow_check: state.finished == number && !busy_files.values().any(|is_due| *is_due),
+            busy_files,
+            files_read_again: Vec::new(),
+            trusted_for: None,
+            slow_check_after: None,
             retires_copy: false,
         };
         drop(state);
 
         job.progress.start(0);
-        if is_first && let Ok(Some(copy)) = catch_unwind(AssertUnwindSafe(|| source.previous())) {
+        if wants_previous && let Ok(Some(copy)) = catch_unwind(AssertUnwindSafe(|| source.previous())) {
             shared.state.lock().copy = Some(Arc::new(copy));
         }
         let outcome = reload(&mut source, &mut job);
 
+        let end = Instant::now();
+        if outcome.as_ref().is_err_and(|error| !error.is::<Malformed>() && !error.is::<NotUtf8>()) {
+            job.trusted_for = Some(((end - start) * RETRY_FACTOR).clamp(POLL, LONGEST_RETRY_PAUSE));
+        }
         let mut state = shared.state.lock();
-        let is_retryable = outcome.as_ref().is_err_and(|error| !error.is::<Malformed>());
-        state.expires = (is_retryable || job.needs_polling).then(|| Instant::now() + POLL);
+        state.expires = job.trusted_for.map(|time| end + time);
+        state.slow_check = job.slow_check_after.map(|time| end + time);
+        state.pace.note_reload(job.files_read_again, start, end);
         state.failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
         state.copy = outcome.ok().map(Arc::new).or(state.copy.take().filter(|_| !job.retires_copy));
         state.finished = number;
@@ -172,15 +223,15 @@ fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
     }
 }
 
-/// A damaged cache can make a reader panic, so a panic is answered with a rebuild.
+/// Damage to a cache, which can also make a reader panic, is answered with a rebuild.
 fn reload<S: Source>(source: &mut S, job: &mut Job) -> anyhow::Result<S::Copy> {
-    for _ in 0..2 {
-        if let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| source.reload(job))) {
-            return outcome;
-        }
-        job.rebuild = true;
+    let mut attempt = |job: &mut Job| catch_unwind(AssertUnwindSafe(|| source.reload(job))).ok();
+    if let Some(outcome) = attempt(job).filter(|outcome| !outcome.as_ref().is_err_and(anyhow::Error::is::<Damaged>)) {
+        return outcome;
     }
-    Err(anyhow!("indexing stopped on an internal error; the log on stderr has the details"))
+    job.rebuild = true;
+    attempt(job)
+        .unwrap_or_else(|| Err(anyhow!("indexing stopped on an internal error; the log on stderr has the details")))
 }
 
 #[cfg(test)]

@@ -52,12 +52,12 @@ impl GraphView for View<'_> {
 fn touching(graph: Graph, id: &str, filter: Option<&Filter>, limit: usize) -> Vec<GraphLink> {
     let is_admitted = |filter: &Filter, node| {
         let json = graph.node_json(node);
-        let scope = Key::scope(Node::parse(json).ok().and_then(|node| node.scope()).as_deref());
+        let scope = Key::scope(Node::parse(&json).ok().and_then(|node| node.scope()).as_deref());
         filter.admits(|key| *key == scope)
     };
     let describe = |link| {
         let json = graph.link_json(link);
-        let link = Link::parse(json)?;
+        let link = Link::parse(&json)?;
         Some(GraphLink { source: link.source.into(), target: link.target.into(), link_type: link.sort.into() })
     };
     let edges = graph.find(id).into_iter().flat_map(|node| graph.edges(node)).take(MAX_EXAMINED);

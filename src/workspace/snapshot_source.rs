@@ -10,26 +10,32 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::source::{Job, Malformed, Source};
 use crate::{
-    cache::{CacheKey, Progress, Stamp},
+    cache::{CacheKey, Progress, Seals, Stamp},
     config::Settings,
-    files,
+    files::{self, Location},
     graph::{self, Compiled, Snapshot},
-    retrieval::{Analyzer, BlockBuilder, IndexReader, tantivy::Store},
+    retrieval::{
+        Analyzer, BlockBuilder,
+        tantivy::{Store, TantivyReader},
+    },
 };
 
 /// Small, so that most segments are written while compiling keeps the other core busy.
 const WRITER_HEAP: usize = 64 << 20;
+const COMPILED: &str = "compiled";
 
 #[derive(Clone)]
 pub struct SnapshotCopy {
     pub compiled: Arc<Compiled>,
     /// `None` if the snapshot was only inspected, and its index is yet to be built.
-    pub reader: Option<Arc<dyn IndexReader>>,
+    pub reader: Option<Arc<TantivyReader>>,
+    /// For the compiled file.
+    seals: Arc<Seals>,
     pub warnings: Vec<String>,
 }
 
 pub struct SnapshotSource {
-    path: PathBuf,
+    file: Location,
     folder: PathBuf,
     store: Store,
     analyzer: Analyzer,
@@ -38,12 +44,13 @@ pub struct SnapshotSource {
 
 impl SnapshotSource {
     pub fn of(settings: &Settings, analyzer: &Analyzer) -> Option<Self> {
-        let path = settings.snapshot.clone()?;
-        let key =
-            CacheKey::new("graph").with_path("path", &files::tidy(&path)).with("language", analyzer.language().name());
+        let file = settings.snapshot.clone()?;
+        let key = CacheKey::new("graph")
+            .with_path("path", &files::tidy(&file.path))
+            .with("language", analyzer.language().name());
         let folder = key.folder_in(&settings.index_dir);
         let store = Store::new(folder.join("text"), WRITER_HEAP);
-        Some(Self { path, folder, store, analyzer: analyzer.clone(), last: None })
+        Some(Self { file, folder, store, analyzer: analyzer.clone(), last: None })
     }
 
     /// The snapshot as it is now. Writes nothing.
@@ -51,42 +58,59 @@ impl SnapshotSource {
         let stamp = self.stamp()?;
         match self.cached().filter(|copy| copy.compiled.summary().stamp == stamp) {
             Some(copy) => Ok(copy),
-            None => self.with_snapshot(stamp, |snapshot| Ok(self.copy(compile_in_memory(snapshot, stamp)?, None))),
+            None => self.with_snapshot(stamp, |snapshot| Ok(self.copy(self.compile(snapshot, stamp, false)?, None))),
         }
     }
 
     fn compiled_file(&self) -> PathBuf {
-        self.folder.join("compiled")
+        self.folder.join(COMPILED)
     }
 
-    fn copy(&self, compiled: Compiled, reader: Option<Arc<dyn IndexReader>>) -> SnapshotCopy {
-        let own = compiled.summary().warnings.iter().map(|warning| format!("{}: {warning}", self.path.display()));
-        SnapshotCopy { warnings: own.chain(self.store.warning()).collect(), compiled: Arc::new(compiled), reader }
+    fn copy(&self, (compiled, seals): (Compiled, Seals), reader: Option<Arc<TantivyReader>>) -> SnapshotCopy {
+        let own = compiled.summary().warnings.iter().map(|warning| format!("{}: {warning}", self.file));
+        SnapshotCopy {
+            warnings: own.chain(self.store.warning()).collect(),
+            compiled: Arc::new(compiled),
+            seals: Arc::new(seals),
+            reader,
+        }
     }
 
     fn stamp(&self) -> Result<Stamp> {
-        let unreadable = |error| {
-            anyhow!("cannot read {}: {error}. Run `boop build`, or correct the snapshot path", self.path.display())
-        };
-        Ok(Stamp::from(&self.path.metadata().map_err(unreadable)?))
+        let unreadable =
+            |error| anyhow!("cannot read {}: {error}. Run `boop build`, or correct the snapshot path", self.file);
+        Ok(Stamp::from(&self.file.follow().and_then(|real| real.path.metadata()).map_err(unreadable)?))
     }
 
     fn cached(&self) -> Option<SnapshotCopy> {
         let compiled = Compiled::open(&self.compiled_file()).ok()?;
         let text = self.store.open::<Stamp>()?;
-        (text.notes == compiled.summary().stamp).then(|| self.copy(compiled, Some(text.reader)))
+        let seals = Seals::check(&self.folder, &[COMPILED.into()], |_| compiled.verify()).ok()?;
+        (text.notes == compiled.summary().stamp).then(|| self.copy((compiled, seals), Some(text.reader)))
     }
 
     fn with_snapshot<T>(&self, stamp: Stamp, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
         stamp.settle();
-        let json = files::read_text(&self.path)?;
-        Snapshot::parse(&json).and_then(|snapshot| work(&snapshot)).context(Malformed(self.path.clone()))
+        let json = files::read_text(&self.file)?;
+        work(&Snapshot::parse(&json).context(Malformed(self.file.path.clone()))?)
     }
 
-    fn compile_to_disk(&self, snapshot: &Snapshot, stamp: Stamp) -> Result<Compiled> {
-        files::remove_drafts(&self.compiled_file());
-        files::replace(&self.compiled_file(), |file| graph::compile(snapshot, stamp, &mut io::BufWriter::new(file)))?;
-        Compiled::open(&self.compiled_file())
+    fn compile(&self, snapshot: &Snapshot, stamp: Stamp, on_disk: bool) -> Result<(Compiled, Seals)> {
+        let outcome = if on_disk { self.compile_to_disk(snapshot, stamp) } else { compile_in_memory(snapshot, stamp) };
+        outcome.map_err(|error| match error.downcast::<io::Error>() {
+            Ok(error) => anyhow!("cannot compile {} into {}: {error}", self.file, self.folder.display()),
+            Err(error) => error.context(Malformed(self.file.path.clone())),
+        })
+    }
+
+    /// The caller holds the lock.
+    fn compile_to_disk(&self, snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, Seals)> {
+        let compiled_file = self.compiled_file().into();
+        files::remove_drafts(&compiled_file)?;
+        files::replace(&compiled_file, |file| graph::compile(snapshot, stamp, &mut io::BufWriter::new(file)))?;
+        let seals = Seals::check(&self.folder, &[COMPILED.into()], |_| Ok(()))?;
+        seals.record();
+        Ok((Compiled::open(&compiled_file.path)?, seals))
     }
 
     fn update(&mut self, stamp: Stamp, job: &Job) -> Result<SnapshotCopy> {
@@ -96,6 +120,7 @@ impl SnapshotSource {
         {
             return Ok(copy);
         }
+        self.store.retry_disk();
         let turn = self.store.lock();
         let stamp = self.stamp()?;
         if let Some(copy) = self.cached().filter(is_current(stamp)) {
@@ -107,8 +132,7 @@ impl SnapshotSource {
     /// Compiles and indexes side by side. The text is committed only if the graph proves valid.
     fn build(&self, snapshot: &Snapshot, stamp: Stamp, on_disk: bool, progress: &Progress) -> Result<SnapshotCopy> {
         let compiled = OnceLock::new();
-        let compile =
-            || if on_disk { self.compile_to_disk(snapshot, stamp) } else { compile_in_memory(snapshot, stamp) };
+        let compile = || self.compile(snapshot, stamp, on_disk);
         let has_failed = || matches!(compiled.get(), Some(Err(_)));
         progress.start(snapshot.node_count() as u64);
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: None };
@@ -122,7 +146,7 @@ impl SnapshotSource {
                 anyhow::Ok(())
             })?;
             ensure!(!has_failed(), "the graph is not valid");
-            Ok(stamp)
+            Ok((stamp, ()))
         });
         // If compiling failed, that is why indexing did.
         let compiled = compiled.into_inner().transpose()?;
@@ -131,21 +155,25 @@ impl SnapshotSource {
     }
 }
 
-fn compile_in_memory(snapshot: &Snapshot, stamp: Stamp) -> Result<Compiled> {
+fn compile_in_memory(snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, Seals)> {
     let mut bytes = Vec::new();
     graph::compile(snapshot, stamp, &mut bytes)?;
-    Compiled::from_bytes(&bytes)
+    Ok((Compiled::from_bytes(&bytes)?, Seals::default()))
 }
 
 impl Source for SnapshotSource {
     type Copy = SnapshotCopy;
 
     fn checked_paths(&self) -> Vec<PathBuf> {
-        vec![self.path.clone()]
+        vec![self.file.path.clone()]
     }
 
     fn cache_folder(&self) -> Option<PathBuf> {
         Some(self.folder.clone())
+    }
+
+    fn is_intact(copy: &SnapshotCopy) -> bool {
+        copy.seals.are_intact() && copy.reader.as_ref().is_none_or(|reader| reader.seals.are_intact())
     }
 
     fn previous(&mut self) -> Option<SnapshotCopy> {
@@ -154,7 +182,7 @@ impl Source for SnapshotSource {
     }
 
     fn reload(&mut self, job: &mut Job) -> Result<SnapshotCopy> {
-        let stamp = job.require(&self.path, self.stamp())?;
+        let stamp = job.require(&self.file.path, self.stamp())?;
         let copy = self.update(stamp, job)?;
         self.last = Some(copy.clone());
         Ok(copy)

@@ -4,12 +4,20 @@ use std::{
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use anyhow::Result;
+use foldhash::HashMap;
 
 use super::grace::Grace;
 use crate::cache::Progress;
+
+/// The shortest time for which a failure stands, or a copy is trusted when nothing would announce its change.
+pub const POLL: Duration = Duration::from_secs(1);
+
+/// Asks for another reload soon, on account of one file if that is known.
+pub type Nudge = Arc<dyn Fn(Option<&Path>) + Send + Sync>;
 
 /// Something that is loaded from files, and loaded again when they change.
 pub trait Source: Send + 'static {
@@ -21,6 +29,11 @@ pub trait Source: Send + 'static {
     /// Where copies are cached between runs, if they are.
     fn cache_folder(&self) -> Option<PathBuf> {
         None
+    }
+
+    /// Whether the cache that `copy` is read from is still as it was written. Asked on every call.
+    fn is_intact(_copy: &Self::Copy) -> bool {
+        true
     }
 
     /// Whatever an earlier run left, however old.
@@ -37,11 +50,18 @@ pub struct Job<'a> {
     /// Trust nothing in the cache.
     pub rebuild: bool,
     pub progress: &'a Progress,
-    /// Asks for another reload soon.
-    pub nudge: &'a Arc<dyn Fn() + Send + Sync>,
+    pub nudge: &'a Nudge,
     pub grace: &'a mut Grace,
-    /// Set by a source whose copy could go out of date with no nudge and no change to a checked path.
-    pub needs_polling: bool,
+    /// Nothing is known to have changed, and no call is waiting.
+    pub is_slow_check: bool,
+    /// The files that change all the time, each with whether its turn has come.
+    pub busy_files: HashMap<PathBuf, bool>,
+    /// Set by the source, so that busy files can be told.
+    pub files_read_again: Vec<PathBuf>,
+    /// Set by a source whose copy could go out of date with no nudge. A call that comes later waits for a reload.
+    pub trusted_for: Option<Duration>,
+    /// Set by a source that wants to look again by itself, while no call waits.
+    pub slow_check_after: Option<Duration>,
     /// Set by a source whose last good copy must no longer be served.
     pub retires_copy: bool,
 }

@@ -94,6 +94,7 @@ impl Survey {
 
     /// Cheap enough for anyone to ask, as often as they like.
     pub fn health(view: &View) -> Health {
+        let deadline = &view.deadline;
         let view = hurried(view, Duration::from_millis(500));
         let states = all_shortfalls(&view);
         let corpus = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref());
@@ -104,7 +105,7 @@ impl Survey {
             has_problem: states.iter().any(|state| state.problem.is_some()),
         };
         if let Some(cluster) = &view.workspace.cluster {
-            match cluster.about() {
+            match cluster.about(deadline) {
                 Ok(about) => health.documents = about.documents,
                 Err(_) => health.can_serve = false,
             }

@@ -2,6 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
     sync::{Arc, OnceLock},
 };
 
@@ -10,16 +11,17 @@ use anyhow::{Context, Result};
 use super::{
     Workspace,
     corpus_source::CorpusCopy,
-    health::{Coverage, SourceState},
+    health::{self, SourceState, Subject},
     loaded::Loaded,
     snapshot_source::SnapshotCopy,
 };
 use crate::{
-    contracts::CallError,
+    contracts::{CallError, Kind},
     deadline::Deadline,
+    files,
     graph::{Compiled, Graph, Org},
     memory::Entries,
-    retrieval::{Damaged, Indexes, Reading, Searcher},
+    retrieval::{Damaged, IndexReader, Indexes, Reading, Searcher, opensearch::ClusterReader},
 };
 
 /// Each part is looked up when it is first asked for, and then stays as it was. They share one deadline,
@@ -77,16 +79,30 @@ impl<'a> View<'a> {
         if let Some(corpus) = self.corpus.get() {
             states.extend(SourceState::of_corpus(corpus));
         }
-        if let Some((snapshot, path)) = self.snapshot.get().zip(settings.snapshot.as_ref()) {
-            states.extend(SourceState::of_file(path, snapshot));
+        if let Some((snapshot, file)) = self.snapshot.get().zip(settings.snapshot.as_ref()) {
+            states.extend(SourceState::of_file(Subject::Snapshot, &file.path, snapshot));
         }
-        if let Some((org, path)) = self.org.get().zip(settings.org.as_ref()) {
-            states.extend(SourceState::of_file(path, org));
+        if let Some((org, file)) = self.org.get().zip(settings.org.as_ref()) {
+            states.extend(SourceState::of_file(Subject::Org, &file.path, org));
         }
         if let Some(Err(error)) = self.entries.get() {
-            states.push(SourceState::unreadable("the journal", error));
+            states.push(SourceState::broken(
+                Subject::Journal,
+                self.workspace.journal.path(),
+                &error.to_string(),
+                false,
+            ));
         }
         states
+    }
+
+    /// Whether the graph that this call sees is an older one than the snapshot on disk.
+    pub fn is_graph_stale(&self) -> bool {
+        self.loaded_snapshot().is_some_and(Loaded::is_stale)
+    }
+
+    pub fn is_org_stale(&self) -> bool {
+        self.loaded_org().is_some_and(Loaded::is_stale)
     }
 
     pub fn has_org(&self) -> bool {
@@ -100,6 +116,14 @@ impl<'a> View<'a> {
     /// The snapshot alone. Without one, the graph is a bare root.
     pub fn snapshot(&self) -> Result<&Compiled> {
         self.loaded_snapshot().map_or(Ok(Compiled::bare()), |snapshot| Ok(&snapshot.require()?.compiled))
+    }
+
+    /// `None` if it is out of service. This leaves the write itself half of the time.
+    pub fn snapshot_for_writing(&self) -> Option<&Compiled> {
+        if let Some(snapshot) = &self.workspace.snapshot {
+            self.snapshot.get_or_init(|| snapshot.load(&self.deadline.sooner(self.deadline.remaining() / 2)));
+        }
+        self.snapshot().ok()
     }
 
     /// Runs `ask` on the snapshot with the journal laid over it.
@@ -120,9 +144,20 @@ impl<'a> View<'a> {
     /// A whole document. Its links include what it supersedes, and its backlinks what supersedes it.
     pub fn read(&self, id: &str) -> Result<Reading> {
         let mut reading = self.with_searcher(|searcher| searcher.read(id))?;
-        for (new, old) in self.entries()?.supersessions(id) {
+        let entries = self.entries().ok();
+        for (new, old) in entries.iter().flat_map(|entries| entries.supersessions(id)) {
             if new == id { reading.links.push(old.to_owned()) } else { reading.backlinks.insert(0, new.to_owned()) }
         }
+        let is_from = |subject: &Subject| match subject {
+            Subject::Corpus => reading.kind == Kind::Document,
+            Subject::Files(path) => Path::new(&reading.path).starts_with(files::resolve(path)),
+            Subject::Records => reading.kind == Kind::Document && reading.path.is_empty(),
+            Subject::Snapshot => {
+                reading.kind != Kind::Document && entries.is_none_or(|entries| entries.overlay.find(id).is_none())
+            }
+            Subject::Org | Subject::Journal => false,
+        };
+        reading.stale = self.shortfalls().iter().any(|state| state.is_stale() && is_from(&state.subject));
         Ok(reading)
     }
 
@@ -139,31 +174,39 @@ impl<'a> View<'a> {
         }
     }
 
-    fn searcher(&self) -> Result<Searcher<'a>> {
+    /// A first index that is not ready is an error. A source that is broken is only a gap.
+    fn searcher(&self) -> Result<Searcher<'_>> {
         let workspace = self.workspace;
-        let mut indexes = Indexes { analyzer: &workspace.analyzer, readers: Vec::new(), hidden: Vec::new() };
-        let mut outage = None;
+        let mut readers = Vec::<Arc<dyn IndexReader>>::new();
         if let Some(corpus) = self.loaded_corpus() {
             let copy = corpus.require()?;
-            outage = copy.report.problems().next().filter(|_| copy.report.documents() == 0);
-            indexes.readers.extend(copy.reader.clone());
+            readers.extend(copy.reader.clone().filter(|_| copy.report.documents() > 0).map(|reader| reader as _));
         }
         if let Some(cluster) = &workspace.cluster {
-            indexes.readers.push(cluster.clone());
+            readers.push(Arc::new(ClusterReader::new(cluster.clone(), self.deadline.clone())));
         }
-        if let Some(snapshot) = self.loaded_snapshot() {
-            match snapshot.require() {
-                Ok(copy) => indexes.readers.extend(copy.reader.clone()),
-                Err(error) if snapshot.is_loading() => return Err(error.into()),
-                Err(error) => outage = Some(error.to_string()),
-            }
+        match self.loaded_snapshot().map(|snapshot| (snapshot.require(), snapshot.is_loading())) {
+            Some((Ok(copy), _)) => readers.extend(copy.reader.clone().map(|reader| reader as _)),
+            Some((Err(error), true)) => return Err(error.into()),
+            _ => {}
         }
-        let entries = self.entries()?;
-        indexes.hidden.clone_from(&entries.superseded_elsewhere);
-        if entries.overlay.node_numbers() > 0 {
-            indexes.readers.push(Arc::new(workspace.journal_index.reader(entries.clone())));
+        let entries = self.entries().ok();
+        if let Some(entries) = entries.filter(|entries| entries.overlay.node_numbers() > 0) {
+            readers.push(Arc::new(workspace.journal_index.reader(entries.clone())));
         }
-        let stale = self.shortfalls().iter().any(|state| state.coverage == Coverage::Behind);
-        Ok(Searcher { indexes, stale, outage })
+        let states = self.shortfalls();
+        // With nothing at all to search, even an answer with gaps would pass for "no results".
+        if let Some(problem) = states.iter().find_map(|state| state.problem.clone()).filter(|_| readers.is_empty()) {
+            return Err(CallError::Unavailable(problem).into());
+        }
+        Ok(Searcher {
+            indexes: Indexes {
+                analyzer: &workspace.analyzer,
+                readers,
+                hidden: entries.map(|entries| &entries.superseded_elsewhere),
+            },
+            stale: states.iter().any(SourceState::is_stale),
+            gaps: health::gaps(&states),
+        })
     }
 }

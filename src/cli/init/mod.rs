@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use self::clients::Client;
 use super::output::{line, tell};
-use crate::config::{DEFAULT_FILE, Flags, Settings};
+use crate::config::{DEFAULT_FILE, Flags, Settings, has_entries};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -60,20 +60,21 @@ pub fn run(Arguments { paths, client, mut flags }: Arguments) -> Result<()> {
 fn write_config(file: &Path, flags: &Flags) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
     let mut settings = Settings::without_file(flags)?;
-    let journals: Vec<_> = std::iter::once(&settings.journal).chain(&settings.other_journals).cloned().collect();
+    let journals: Vec<_> = std::iter::once(&settings.journal)
+        .chain(&settings.other_journals)
+        .map(|journal| journal.path.clone())
+        .collect();
     if settings.corpus.is_empty() && settings.snapshot.is_none() {
         settings = Settings::without_file(&Flags { corpus: vec![".".into()], ..flags.clone() })?;
     }
-    let sources = settings.corpus.iter().map(|source| &source.path);
-    for path in sources.clone().chain(&settings.snapshot).chain(&settings.org) {
+    let sources = settings.corpus.iter().map(|source| &source.location.path);
+    let [snapshot, org] = [&settings.snapshot, &settings.org].map(|file| file.as_ref().map(|file| &file.path));
+    for path in sources.clone().chain(snapshot).chain(org) {
         ensure!(path.exists(), "{} does not exist", path.display());
     }
     // A config file moves the default journal, which must not hide what agents have already saved.
-    let journal = if flags.journal.is_some() {
-        journals.first()
-    } else {
-        journals.iter().find(|path| path.metadata().is_ok_and(|found| found.len() > 0))
-    };
+    let journal =
+        if flags.journal.is_some() { journals.first() } else { journals.iter().find(|path| has_entries(path)) };
 
     let mut is_confined = true;
     let mut written = |path: &PathBuf| {
@@ -85,8 +86,7 @@ fn write_config(file: &Path, flags: &Flags) -> Result<()> {
     };
     let mut config = json!({"corpus": sources.map(&mut written).collect::<Result<Vec<_>>>()?});
     let mut graph = Map::new();
-    for (key, path) in [("snapshot", settings.snapshot.as_ref()), ("org", settings.org.as_ref()), ("journal", journal)]
-    {
+    for (key, path) in [("snapshot", snapshot), ("org", org), ("journal", journal)] {
         graph.extend(path.map(&mut written).transpose()?.map(|path| (key.to_owned(), path)));
     }
     graph.extend(flags.no_write.then(|| ("read_only".to_owned(), true.into())));

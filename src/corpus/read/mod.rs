@@ -12,7 +12,7 @@ use std::{
 use self::parsed::Parsed;
 use crate::{
     document::{Document, markdown::is_markdown},
-    files,
+    files::{self, Location},
     text::{Warnings, count_newlines},
 };
 
@@ -26,16 +26,12 @@ pub enum Content {
     Secret,
 }
 
-pub fn read(path: &Path, id: &str, warnings: &mut Warnings) -> io::Result<Content> {
-    const SAMPLE: u64 = 8192;
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.by_ref().take(SAMPLE).read_to_end(&mut bytes)?;
-    let (sample, _) = files::decode(&bytes);
-    if is_binary(&sample) {
-        return Ok(Content::Binary);
-    }
-    if is_private_key(&sample) {
-        return Ok(Content::Secret);
+pub fn read(location: &Location, id: &str, warnings: &mut Warnings) -> io::Result<Content> {
+    let path = &location.path;
+    let mut file = location.open_exactly()?;
+    let mut bytes = Vec::new();
+    if let Some(unfit) = sample(&mut file, &mut bytes)? {
+        return Ok(unfit);
     }
     file.take(SIZE_LIMIT as u64).read_to_end(&mut bytes)?;
 
@@ -52,6 +48,19 @@ pub fn read(path: &Path, id: &str, warnings: &mut Warnings) -> io::Result<Conten
     let parsed =
         if is_markdown(path) { markdown::read(path, text, warnings) } else { Parsed { text, ..Parsed::default() } };
     Ok(Content::Text(Box::new(parsed.into_document(id, path))))
+}
+
+pub fn starts_unfit(path: &Path) -> bool {
+    let sampled = Location::from(path).open_exactly().and_then(|mut file| sample(&mut file, &mut Vec::new()));
+    sampled.is_ok_and(|unfit| unfit.is_some())
+}
+
+/// Reads the start of `file` into `bytes`, and tells if that shows it unfit to be indexed.
+fn sample(file: &mut File, bytes: &mut Vec<u8>) -> io::Result<Option<Content>> {
+    const SAMPLE: u64 = 8192;
+    file.take(SAMPLE).read_to_end(bytes)?;
+    let (start, _) = files::decode(bytes);
+    Ok(if is_binary(&start) { Some(Content::Binary) } else { is_private_key(&start).then_some(Content::Secret) })
 }
 
 /// A short binary file may have no NUL, but text in a wrong encoding has no other control characters either.

@@ -1,10 +1,10 @@
-//! The container: aligned arrays, then a table of contents, its checksum and its length.
+//! The container: aligned arrays, then a table of contents, a checksum of each, and where the table starts.
 
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, ensure};
 use borsh::{BorshDeserialize, BorshSerialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 const ALIGNMENT: usize = 8;
@@ -81,18 +81,21 @@ impl StringsBuilder {
 pub struct Writer<'a> {
     out: &'a mut dyn Write,
     written: usize,
+    checksum: Xxh3,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(out: &'a mut dyn Write) -> Self {
-        Self { out, written: 0 }
+        Self { out, written: 0, checksum: Xxh3::new() }
     }
 
     pub fn array<T: IntoBytes + Immutable>(&mut self, items: &[T]) -> io::Result<Array> {
         let array = Array { start: self.written, end: self.written + size_of_val(items) };
         self.written = array.end.next_multiple_of(ALIGNMENT);
-        self.out.write_all(items.as_bytes())?;
-        self.out.write_all(&[0; ALIGNMENT][..self.written - array.end])?;
+        for bytes in [items.as_bytes(), &[0; ALIGNMENT][..self.written - array.end]] {
+            self.checksum.update(bytes);
+            self.out.write_all(bytes)?;
+        }
         Ok(array)
     }
 
@@ -103,14 +106,21 @@ impl<'a> Writer<'a> {
     pub fn finish(self, contents: &impl BorshSerialize) -> io::Result<()> {
         let table = borsh::to_vec(contents)?;
         self.out.write_all(&table)?;
-        self.out.write_all([xxh3_64(&table), self.written as u64].as_bytes())?;
+        self.out.write_all([self.checksum.digest(), xxh3_64(&table), self.written as u64].as_bytes())?;
         self.out.flush()
     }
 }
 
 pub fn read_contents<T: BorshDeserialize>(file: &[u8]) -> Result<T> {
-    let (body, [checksum, start]) = <[u64; 2]>::read_from_suffix(file).ok().context("it is cut short")?;
+    let (body, [_, checksum, start]) = <[u64; 3]>::read_from_suffix(file).ok().context("it is cut short")?;
     let table = body.get(start as usize..).context("it is cut short")?;
     ensure!(xxh3_64(table) == checksum, "it fails its checksum");
     Ok(borsh::from_slice(table)?)
+}
+
+/// Reads the whole of the arrays, which opening does not.
+pub fn verify(file: &[u8]) -> Result<()> {
+    let (body, [checksum, _, length]) = <[u64; 3]>::read_from_suffix(file).ok().context("it is cut short")?;
+    ensure!(body.get(..length as usize).map(xxh3_64) == Some(checksum), "it fails its checksum");
+    Ok(())
 }

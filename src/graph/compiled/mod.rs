@@ -34,6 +34,12 @@ impl Compiled {
         Ok(compiled)
     }
 
+    /// Reads the whole of it.
+    pub fn verify(&self) -> Result<()> {
+        self.prepare_scan();
+        file::verify(&self.bytes)
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut map = MmapMut::map_anon(bytes.len())?;
         map.copy_from_slice(bytes);

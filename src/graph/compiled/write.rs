@@ -14,9 +14,9 @@ use crate::{
     cache::{self, Stamp},
     graph::{
         Snapshot,
-        node::{Link, Node, push_compact},
+        node::{Link, Node},
     },
-    json::scalar_text,
+    json::{push_compact, scalar_text},
     text::{Warnings, quoted},
 };
 
@@ -37,11 +37,10 @@ struct Links {
 
 /// An invalid snapshot is an error before anything is written.
 pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result<Summary> {
-    let root = scalar_text(&snapshot.meta["root"])
-        .context("it has no `meta.root`. Set it to the id of the root node")?
-        .into_owned();
-    let layer_names =
-        snapshot.meta["layers"].as_array().into_iter().flatten().filter_map(|layer| scalar_text(&layer["name"]));
+    let meta = snapshot.meta()?;
+    let root =
+        scalar_text(&meta["root"]).context("it has no `meta.root`. Set it to the id of the root node")?.into_owned();
+    let layer_names = meta["layers"].as_array().into_iter().flatten().filter_map(|layer| scalar_text(&layer["name"]));
     let layers: Vec<_> = layer_names.map(Cow::into_owned).collect();
     let mut warnings = Warnings::default();
     let nodes = read_nodes(&snapshot.nodes, &layers, &mut warnings)?;

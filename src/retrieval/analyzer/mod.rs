@@ -115,10 +115,6 @@ impl Analyzer {
             .collect()
     }
 
-    pub fn each_token(&mut self, text: &str, mut visit: impl FnMut(TokenHash)) {
-        words(text).for_each(|span| self.word(&text[span]).1.iter().copied().for_each(&mut visit));
-    }
-
     pub fn append(&mut self, text: &str, terms: &mut Terms) {
         for span in words(text) {
             let (text, tokens) = self.word(&text[span]);

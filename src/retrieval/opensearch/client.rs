@@ -12,27 +12,46 @@ use serde_json::Value;
 use crate::{
     config,
     contracts::CallError,
+    deadline::Deadline,
     net::{self, Remote},
     text::shorten,
 };
 
 /// How hard to try.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Effort {
     attempts: u32,
+    /// For each attempt.
     time_limit: Duration,
+    deadline: Deadline,
 }
 
-/// Someone is waiting.
-pub const FOR_SEARCH: Effort = Effort { attempts: 4, time_limit: Duration::from_secs(15) };
-/// A busy cluster may push back for most of a minute.
-pub const FOR_LOADING: Effort = Effort { attempts: 10, time_limit: Duration::from_secs(120) };
-
 impl Effort {
+    /// Someone is waiting.
+    pub fn for_search(deadline: Deadline) -> Self {
+        Self { attempts: 4, time_limit: Duration::from_secs(15), deadline }
+    }
+
+    /// A busy cluster may push back for most of a minute.
+    pub fn for_loading() -> Self {
+        Self { attempts: 10, time_limit: Duration::from_secs(120), deadline: Deadline::default() }
+    }
+
     /// Each attempt's number, after a pause that doubles.
-    pub fn attempts(self) -> impl Iterator<Item = u32> {
-        (0..self.attempts)
-            .inspect(|&attempt| std::thread::sleep(Duration::from_millis(if attempt == 0 { 0 } else { 50 << attempt })))
+    pub fn attempts(&self) -> impl Iterator<Item = u32> {
+        (0..self.attempts).take_while(|&attempt| {
+            let pause = Duration::from_millis(if attempt == 0 { 0 } else { 50 << attempt });
+            let has_time = pause <= self.deadline.remaining();
+            if has_time {
+                std::thread::sleep(pause);
+            }
+            has_time
+        })
+    }
+
+    /// A call that has spent all its time waiting for something else still gets a moment.
+    fn time_for_attempt(&self) -> Duration {
+        self.deadline.remaining().clamp(Duration::from_millis(250), self.time_limit)
     }
 }
 
@@ -75,12 +94,12 @@ impl Client {
     }
 
     /// The answer, or `None` if what was asked for does not exist.
-    pub fn send(&self, method: &Method, path: &[&str], body: &Body, effort: Effort) -> Result<Option<Value>> {
+    pub fn send(&self, method: &Method, path: &[&str], body: &Body, effort: &Effort) -> Result<Option<Value>> {
         let mut last = String::new();
         for attempt in effort.attempts() {
             let node = self.preferred.load(Ordering::Relaxed);
             let mut request =
-                self.nodes[node % self.nodes.len()].request(method.clone(), path).timeout(effort.time_limit);
+                self.nodes[node % self.nodes.len()].request(method.clone(), path).timeout(effort.time_for_attempt());
             if let Some((name, password)) = &self.login {
                 request = request.basic_auth(name, password.as_ref());
             }
@@ -99,7 +118,7 @@ impl Client {
                 }
                 Ok((StatusCode::NOT_FOUND, _)) => return Ok(None),
                 Ok((status, text)) => {
-                    let json = serde_json::from_str::<Value>(&text);
+                    let json = crate::json::parse::<Value>(&text);
                     if status.is_success() {
                         return json
                             .map(Some)
@@ -126,14 +145,15 @@ impl Client {
 
     /// Runs searches on `index` together. An answer from only some shards is an error, never a short result.
     /// `None` if the index does not exist.
-    pub fn search(&self, index: &str, searches: &[Value], effort: Effort) -> Result<Option<Vec<Value>>> {
+    pub fn search(&self, index: &str, searches: &[Value], effort: &Effort) -> Result<Option<Vec<Value>>> {
         let line = |search: &Value| {
             // Ranking needs the term statistics of all shards, not of each alone.
             let head =
                 if search.get("track_scores").is_some() { r#"{"search_type":"dfs_query_then_fetch"}"# } else { "{}" };
             format!("{head}\n{search}\n")
         };
-        let (lines, mut last) = (searches.iter().map(line).collect::<String>(), String::new());
+        let lines: String = searches.iter().map(line).collect();
+        let mut last = String::new();
         for _ in effort.attempts() {
             let Some(mut answer) = self.send(&Method::POST, &[index, "_msearch"], &Body::Lines(&lines), effort)? else {
                 return Ok(None);

@@ -9,14 +9,16 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use super::{
     about::{ABOUT_ID, About},
-    client::{Body, Client, FOR_LOADING, is_retryable, reason},
-    reader::{Cluster, hits},
+    client::{Body, Client, Effort, is_retryable, reason},
+    cluster::Cluster,
+    reader::hits,
 };
 use crate::{
     cache::Progress,
-    corpus::{Corpus, CorpusReport, Discard, Manifest, Origin, Sink},
+    corpus::{self, Corpus, CorpusReport, Discard, Origin, Sink},
+    deadline::Deadline,
     document::Document,
-    retrieval::BlockBuilder,
+    retrieval::{BlockBuilder, Key},
 };
 
 const BATCH_BYTES: usize = 4 << 20;
@@ -39,7 +41,7 @@ impl Cluster {
     ) -> Result<Uploaded> {
         // A broken source must leave its last good copy in service, so all are read once before anything is sent.
         read(corpus, &mut Discard, &Progress::default())?;
-        let stored = self.stored_about()?;
+        let stored = self.stored_about(&Effort::for_search(Deadline::default()))?;
         *self.about.lock() = None;
         if let Some(about) = stored.filter(|about| !rebuild && about.format == self.format) {
             return self.fill(&self.index, self.digests()?, Some(&about), (corpus, builder, progress));
@@ -51,8 +53,10 @@ impl Cluster {
         let loaded = loaded.inspect_err(|_| _ = self.manage(&Method::DELETE, &[&fresh], &Body::None))?;
 
         // One atomic step, so that readers see the old index or the new.
-        let holders =
-            self.client.send(&Method::GET, &["_alias", &self.index], &Body::None, FOR_LOADING)?.unwrap_or_default();
+        let holders = self
+            .client
+            .send(&Method::GET, &["_alias", &self.index], &Body::None, &Effort::for_loading())?
+            .unwrap_or_default();
         let retire = |name: &String| {
             if name.starts_with(&own_prefix) {
                 json!({"remove_index": {"index": name}})
@@ -67,7 +71,7 @@ impl Cluster {
     }
 
     fn manage(&self, method: &Method, path: &[&str], body: &Body) -> Result<()> {
-        let answer = self.client.send(method, path, body, FOR_LOADING)?;
+        let answer = self.client.send(method, path, body, &Effort::for_loading())?;
         answer
             .map(drop)
             .ok_or_else(|| self.client.failure(format_args!("has no {}. Was it deleted meanwhile?", path[0])))
@@ -86,12 +90,13 @@ impl Cluster {
 
     /// From each block's place to a digest of what it holds.
     fn digests(&self) -> Result<HashMap<String, String>> {
-        let (mut digests, mut after) = (HashMap::default(), String::new());
+        let mut digests = HashMap::default();
+        let mut after = String::new();
         self.manage(&Method::POST, &[&self.index, "_refresh"], &Body::None)?;
         loop {
             let search = json!({"size": 5000, "query": {"range": {"place": {"gt": after}}}, "sort": ["place"], "_source": ["digest"]});
-            let (page, before) =
-                (self.client.search(&self.index, &[search], FOR_LOADING)?.unwrap_or_default(), digests.len());
+            let page = self.client.search(&self.index, &[search], &Effort::for_loading())?.unwrap_or_default();
+            let before = digests.len();
             for hit in page.iter().flat_map(hits) {
                 hit["_id"].as_str().unwrap_or_default().clone_into(&mut after);
                 digests.insert(after.clone(), hit["_source"]["digest"].as_str().unwrap_or_default().to_owned());
@@ -125,7 +130,7 @@ impl Cluster {
 }
 
 fn read(corpus: &Corpus, sink: &mut dyn Sink, progress: &Progress) -> Result<CorpusReport> {
-    let report = Manifest::read_all(corpus, sink, progress)?;
+    let report = corpus::read_all(corpus, sink, progress)?;
     let problems: Vec<_> = report.problems().collect();
     ensure!(problems.is_empty(), "{}", problems.join("\n"));
     Ok(report)
@@ -153,13 +158,18 @@ impl Loader<'_> {
 
     /// A bulk request succeeds even when its items fail, so each is checked, and those pushed back are sent again.
     fn flush(&mut self) -> Result<()> {
-        for _ in FOR_LOADING.attempts() {
+        for _ in Effort::for_loading().attempts() {
             if self.batch.is_empty() {
                 break;
             }
             let answer = self
                 .client
-                .send(&Method::POST, &[self.index, "_bulk"], &Body::Lines(&self.batch.concat()), FOR_LOADING)?
+                .send(
+                    &Method::POST,
+                    &[self.index, "_bulk"],
+                    &Body::Lines(&self.batch.concat()),
+                    &Effort::for_loading(),
+                )?
                 .unwrap_or_default();
             let Some(items) = answer["items"].as_array().filter(|items| items.len() == self.batch.len()) else {
                 bail!(self.client.failure("did not account for every document of a bulk request"));
@@ -186,10 +196,15 @@ impl Sink for Loader<'_> {
     fn add(&mut self, _: Origin, document: Document) -> Result<()> {
         self.about.documents += 1;
         self.about.passages += document.passages.len();
-        for (number, entry) in self.builder.entries(&document).into_iter().enumerate() {
+        let indexed = self.builder.build(&document);
+        let continuation = Key::continuation();
+        for (number, entry) in indexed.blocks.iter().enumerate() {
             self.about.blocks += 1;
             self.about.terms += entry.block.tokens.len() as u64;
-            let (bytes, keys) = (entry.block.to_bytes(), entry.keys.iter().map(|key| key.as_str()).collect::<Vec<_>>());
+            let bytes = entry.block.to_bytes();
+            // A cluster filters each block by itself, so each has its document's keys.
+            let keys = indexed.keys.iter().chain(&entry.keys).chain((number > 0).then_some(&continuation));
+            let keys: Vec<_> = keys.map(Key::as_str).collect();
             // An id may be longer than the 512 bytes that OpenSearch allows its own.
             let place = format!("{:032x}-{number:05}", xxh3_128(document.id.as_bytes()));
             let digest = format!(

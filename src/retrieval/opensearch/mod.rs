@@ -3,7 +3,8 @@
 
 mod about;
 mod client;
+mod cluster;
 mod load;
 mod reader;
 
-pub use self::{about::About, load::Uploaded, reader::Cluster};
+pub use self::{about::About, cluster::Cluster, load::Uploaded, reader::ClusterReader};

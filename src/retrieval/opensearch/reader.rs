@@ -1,87 +1,34 @@
 //! Reads from a cluster.
 
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{
-    about::{ABOUT_ID, About},
-    client::{Client, FOR_SEARCH},
-};
+use super::{client::Effort, cluster::Cluster};
 use crate::{
-    cache, config,
-    retrieval::{Block, Filter, IndexReader, Key, Language, Query, TermStatistics},
+    deadline::Deadline,
+    retrieval::{Block, Filter, IndexReader, Key, Query, TermStatistics},
 };
 
-const ABOUT_LIFETIME: Duration = Duration::from_secs(2);
-
-pub struct Cluster {
-    pub(super) client: Client,
-    /// An alias, which a rebuild moves.
-    pub index: String,
-    pub(super) shards: u32,
-    pub(super) format: String,
-    pub(super) about: Mutex<Option<(Instant, About)>>,
+/// A cluster, for the length of one call.
+pub struct ClusterReader {
+    cluster: Arc<Cluster>,
+    deadline: Deadline,
 }
 
-impl Cluster {
-    /// Opens no connection.
-    pub fn new(settings: &config::OpenSearch, language: Language) -> Result<Self> {
-        let format = format!("format {}, {}", cache::FORMAT, language.name());
-        Ok(Self {
-            client: Client::new(settings)?,
-            index: settings.index.clone(),
-            shards: settings.shards,
-            format,
-            about: Mutex::default(),
-        })
-    }
-
-    pub fn url(&self) -> String {
-        self.client.url()
-    }
-
-    /// `None` if there is no index.
-    pub(super) fn stored_about(&self) -> Result<Option<About>> {
-        let found =
-            self.client.search(&self.index, &[json!({"query": {"ids": {"values": [ABOUT_ID]}}})], FOR_SEARCH)?;
-        let read = |found: Vec<Value>| serde_json::from_value(found[0]["hits"]["hits"][0]["_source"]["about"].clone());
-        let not_ours = |_| {
-            self.client.failure(format_args!(
-                "has an index {} that boop did not make. Choose another `retrieval.index`",
-                self.index
-            ))
-        };
-        found.map(read).transpose().map_err(not_ours)
-    }
-
-    /// Also checks that the index is one that this boop can read.
-    pub fn about(&self) -> Result<About> {
-        if let Some((_, about)) = self.about.lock().as_ref().filter(|(time, _)| time.elapsed() < ABOUT_LIFETIME) {
-            return Ok(about.clone());
-        }
-        let about = self.stored_about()?.ok_or_else(|| self.missing())?;
-        if about.format != self.format {
-            let (found, own) = (&about.format, &self.format);
-            return Err(self.client.failure(format_args!(
-                "has an index in {found}, but this boop needs {own}. Run `boop index` with the same settings"
-            )));
-        }
-        *self.about.lock() = Some((Instant::now(), about.clone()));
-        Ok(about)
-    }
-
-    fn missing(&self) -> anyhow::Error {
-        self.client.failure(format_args!("has no index {}. Run `boop index` where the corpus is", self.index))
+impl ClusterReader {
+    pub fn new(cluster: Arc<Cluster>, deadline: Deadline) -> Self {
+        Self { cluster, deadline }
     }
 
     fn search(&self, searches: impl Iterator<Item = Value>) -> Result<Vec<Value>> {
+        let cluster = &self.cluster;
+        let effort = Effort::for_search(self.deadline.clone());
         let mut responses = Vec::new();
         for batch in searches.collect::<Vec<_>>().chunks(200) {
-            responses.extend(self.client.search(&self.index, batch, FOR_SEARCH)?.ok_or_else(|| self.missing())?);
+            responses.extend(cluster.client.search(&cluster.index, batch, &effort)?.ok_or_else(|| cluster.missing())?);
         }
         Ok(responses)
     }
@@ -93,7 +40,7 @@ impl Cluster {
         hits(response)
             .map(block)
             .collect::<Result<_>>()
-            .map_err(|_| self.client.failure("holds a damaged document. Run `boop index --rebuild`"))
+            .map_err(|_| self.cluster.client.failure("holds a damaged document. Run `boop index --rebuild`"))
     }
 }
 
@@ -107,12 +54,14 @@ fn any_of(keys: &[Key]) -> Value {
 
 /// At most 128 terms and 100 groups keep this far below the limit of 1,024 clauses.
 fn filtered(wanted: Value, filter: &Filter) -> Value {
-    json!({"bool": {"must": wanted, "filter": filter.groups.iter().map(|group| any_of(group)).collect::<Vec<_>>(), "must_not": any_of(&filter.without)}})
+    let without: Vec<_> =
+        filter.without.iter().cloned().chain(filter.first_blocks_only.then(Key::continuation)).collect();
+    json!({"bool": {"must": wanted, "filter": filter.groups.iter().map(|group| any_of(group)).collect::<Vec<_>>(), "must_not": any_of(&without)}})
 }
 
-impl IndexReader for Cluster {
+impl IndexReader for ClusterReader {
     fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
-        let about = self.about()?;
+        let about = self.cluster.about(&self.deadline)?;
         let responses = self.search(
             terms.iter().map(|term| json!({"size": 0, "track_total_hits": true, "query": {"term": {"terms": term}}})),
         )?;

@@ -28,7 +28,7 @@ impl<'a> Pool<'a> {
 
     /// Gives the place of the block's document, unless it may not be a result.
     pub fn add(&mut self, block: Block, index: usize) -> Option<usize> {
-        if self.indexes.hidden.contains(&block.header.id) {
+        if self.indexes.hidden.is_some_and(|hidden| hidden.contains(&block.header.id)) {
             return None;
         }
         let Some(place) = self.place_of(&block.header.id) else {

@@ -10,7 +10,7 @@ const MAX_CANDIDATES: usize = 2500;
 const THREAD_CANDIDATES: usize = 100;
 
 pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
-    let documents = limit.max(10) + pool.indexes.hidden.len().min(200);
+    let documents = limit.max(10) + pool.indexes.hidden.map_or(0, |hidden| hidden.len().min(200));
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
         for block in candidates(&**reader, query, pool.filter, documents)? {
             pool.add(block, index);

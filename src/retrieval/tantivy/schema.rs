@@ -1,13 +1,16 @@
 //! The fields of an index.
 
-use tantivy::schema::{Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{FAST, Field, IndexRecordOption, NumericOptions, STORED, Schema, TextFieldIndexing, TextOptions};
 
 /// The analyzer's terms, already separated by spaces.
 pub const TERMS: Field = Field::from_field_id(0);
+/// A block's own keys and, in a document's first block, the document's.
 pub const KEYS: Field = Field::from_field_id(1);
-/// Which reading of which file a block came from.
+/// What a document is removed by.
 pub const ORIGIN: Field = Field::from_field_id(2);
-pub const BLOCK: Field = Field::from_field_id(3);
+pub const PLACE: Field = Field::from_field_id(3);
+pub const PLACE_NAME: &str = "place";
+pub const BLOCK: Field = Field::from_field_id(4);
 
 pub fn schema() -> Schema {
     let indexed = |indexing| TextOptions::default().set_indexing_options(indexing);
@@ -19,7 +22,8 @@ pub fn schema() -> Schema {
         ),
     );
     schema.add_text_field("keys", indexed(TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false)));
-    schema.add_u64_field("origin", tantivy::schema::NumericOptions::default().set_indexed().set_stored());
+    schema.add_u64_field("origin", NumericOptions::default().set_indexed());
+    schema.add_u64_field(PLACE_NAME, FAST);
     schema.add_bytes_field("block", STORED);
     schema.build()
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 use tantivy::{
-    Index, IndexSettings, IndexWriter, TantivyDocument, Term,
+    Index, IndexSettings,
     directory::{Directory, RamDirectory},
     store::Compressor,
 };
@@ -18,16 +18,18 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     directory::IndexFolder,
-    reader::TantivyReader,
-    schema::{BLOCK, KEYS, ORIGIN, TERMS, schema},
+    reader::{TantivyReader, Totals},
+    schema::schema,
+    writer::Writer,
 };
 use crate::{
-    cache,
-    corpus::{Origin, Sink},
-    document::Document,
+    cache::{self, Seals},
+    corpus::Sink,
     files,
-    retrieval::BlockBuilder,
+    retrieval::block_builder::BlockBuilder,
 };
+
+const LOCK: &str = "lock";
 
 pub struct Store {
     folder: PathBuf,
@@ -45,16 +47,18 @@ pub struct Commit<N> {
 }
 
 /// Notes can be large, so they lie in one of two files beside the index, and a commit says which.
+/// So do the details, which are notes that only the next writer needs.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Payload {
     version: String,
     number: u64,
     notes_hash: u64,
+    details_hash: u64,
 }
 
 impl Payload {
-    fn notes_file(&self) -> PathBuf {
-        format!("notes-{}", self.number % 2).into()
+    fn file(&self, name: &str) -> PathBuf {
+        format!("{name}-{}", self.number % 2).into()
     }
 
     fn of(index: &Index) -> Result<Self> {
@@ -91,23 +95,59 @@ impl Store {
     /// The latest commit, unless there is none that is whole and of this version.
     pub fn open<N: BorshDeserialize>(&self) -> Option<Commit<N>> {
         // Another process may commit, and delete the files of the commit before, at any moment.
-        let attempt = |_| {
-            self.try_open()
-                .inspect_err(|error| tracing::debug!("cannot open {}: {error:#}", self.folder.display()))
-                .ok()
-        };
-        (0..3).find_map(attempt)
+        for _ in 0..3 {
+            match self.try_open(|_| false) {
+                Ok(commit) => return Some(commit),
+                Err(error) => tracing::debug!("cannot open {}: {error:#}", self.folder.display()),
+            }
+        }
+        None
     }
 
-    fn try_open<N: BorshDeserialize>(&self) -> Result<Commit<N>> {
-        let directory = self.directory()?;
-        let index = Index::open(directory.clone())?;
+    /// `is_just_written` names files that need not be verified.
+    fn try_open<N: BorshDeserialize>(&self, is_just_written: impl Fn(&str) -> bool) -> Result<Commit<N>> {
+        let index = Index::open(self.directory()?)?;
+        ensure!(index.schema() == schema(), "its fields are not boop's");
         let payload = Payload::of(&index)?;
-        let notes = directory.atomic_read(&payload.notes_file())?;
-        ensure!(xxh3_64(&notes) == payload.notes_hash, "its notes fail their checksum");
-        let reader = Arc::new(TantivyReader::open(&index)?);
+        let (totals, notes): (Totals, N) = self.read_checked(&payload.file("notes"), payload.notes_hash)?;
+        let seals = self.check_seals(&index, is_just_written)?;
+        let reader = Arc::new(TantivyReader::open(&index, totals, seals)?);
         ensure!(Payload::of(&index)? == payload, "it changed while it was opened");
-        Ok(Commit { reader, notes: borsh::from_slice(&notes)?, payload })
+        Ok(Commit { reader, notes, payload })
+    }
+
+    pub fn details_of<N, D: BorshDeserialize>(&self, commit: &Commit<N>) -> Result<D> {
+        self.read_checked(&commit.payload.file("details"), commit.payload.details_hash)
+    }
+
+    fn read_checked<T: BorshDeserialize>(&self, file: &Path, hash: u64) -> Result<T> {
+        // Empty details are not written.
+        let bytes = if hash == xxh3_64(&[]) { Vec::new() } else { self.directory()?.atomic_read(file)? };
+        ensure!(xxh3_64(&bytes) == hash, "{} fails its checksum", file.display());
+        Ok(borsh::from_slice(&bytes)?)
+    }
+
+    fn check_seals(&self, index: &Index, is_just_written: impl Fn(&str) -> bool) -> Result<Seals> {
+        if self.fallback.is_some() {
+            return Ok(Seals::default());
+        }
+        let files = index.load_metas()?.list_segment_files().into_iter();
+        let names: Vec<_> =
+            files.filter(|file| self.folder.join(file).exists()).map(|file| file.display().to_string()).collect();
+        Seals::check(&self.folder, &names, |name| {
+            ensure!(
+                is_just_written(name) || index.directory().validate_checksum(name.as_ref())?,
+                "{name} fails its checksum"
+            );
+            Ok(())
+        })
+    }
+
+    /// Leaves memory, if the folder can be written again.
+    pub fn retry_disk(&mut self) {
+        self.fallback.take_if(|_| {
+            files::create_private_folder(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder)).is_ok()
+        });
     }
 
     /// Waits for this process's turn to write. If the folder cannot be written, moves to memory.
@@ -129,12 +169,13 @@ impl Store {
         None
     }
 
-    /// Commits what `fill` does on top of `base`, or in place of everything. The caller holds the lock.
-    pub fn write<N: BorshSerialize + BorshDeserialize>(
+    /// Commits what `fill` does on top of `base`, or in place of everything, with the notes and details that it gives.
+    /// The caller holds the lock.
+    pub fn write<N: BorshSerialize + BorshDeserialize, D: BorshSerialize>(
         &self,
         base: Option<&Commit<N>>,
         builder: BlockBuilder,
-        fill: impl FnOnce(&mut dyn Sink) -> Result<N>,
+        fill: impl FnOnce(&mut dyn Sink) -> Result<(N, D)>,
     ) -> Result<Commit<N>> {
         let write = || {
             let latest = base.map(|commit| commit.payload.number).or_else(|| Some(self.open::<N>()?.payload.number));
@@ -142,31 +183,44 @@ impl Store {
                 Some(latest) => (Index::open(self.directory()?)?, latest + 1),
                 None => (self.create()?, 0),
             };
-            let writer = index.writer_with_num_threads(1, self.heap_bytes)?;
+            let base = base.map(|commit| &*commit.reader);
+            let mut writer = Writer::new(index.writer_with_num_threads(1, self.heap_bytes)?, builder, base);
             // A killed writer leaves files whose names the next commit may need.
-            writer.garbage_collect_files().wait()?;
+            writer.inner.garbage_collect_files().wait()?;
             if base.is_none() {
-                writer.delete_all_documents()?;
+                writer.inner.delete_all_documents()?;
             }
-            let mut sink = Writer { writer, builder, base: base.map(|commit| &*commit.reader) };
-            let notes = borsh::to_vec(&fill(&mut sink)?)?;
+            let (notes, details) = fill(&mut writer)?;
 
-            let payload = Payload { version: cache::FORMAT.into(), number, notes_hash: xxh3_64(&notes) };
-            self.directory()?.atomic_write(&payload.notes_file(), &notes)?;
-            let mut commit = sink.writer.prepare_commit()?;
+            let notes = borsh::to_vec(&(writer.totals, notes))?;
+            let details = borsh::to_vec(&details)?;
+            let payload = Payload {
+                version: cache::FORMAT.into(),
+                number,
+                notes_hash: xxh3_64(&notes),
+                details_hash: xxh3_64(&details),
+            };
+            for (name, bytes) in [("notes", notes), ("details", details)].iter().filter(|(_, bytes)| !bytes.is_empty())
+            {
+                self.directory()?.atomic_write(&payload.file(name), bytes)?;
+            }
+            let mut commit = writer.inner.prepare_commit()?;
             commit.set_payload(&serde_json::to_string(&payload)?);
             commit.commit()?;
-            sink.writer.wait_merging_threads()?;
-            self.try_open()
+            writer.inner.wait_merging_threads()?;
+            let commit = self.try_open(|name| base.is_none_or(|base| !base.seals.covers(name)))?;
+            commit.reader.seals.record();
+            anyhow::Ok(commit)
         };
         write().with_context(|| format!("cannot update the index in {}", self.folder.display()))
     }
 
     fn create(&self) -> Result<Index> {
         if self.fallback.is_none() {
-            for entry in fs::read_dir(&self.folder)?.flatten().filter(|entry| {
-                entry.file_name() != LOCK && !entry.file_name().to_string_lossy().starts_with("missing-")
-            }) {
+            for entry in fs::read_dir(&self.folder)?
+                .flatten()
+                .filter(|entry| entry.file_name() != LOCK && entry.path().is_file())
+            {
                 fs::remove_file(entry.path())?;
             }
         }
@@ -178,36 +232,5 @@ impl Store {
             ..IndexSettings::default()
         };
         Ok(Index::create(self.directory()?, schema(), settings)?)
-    }
-}
-
-const LOCK: &str = "lock";
-
-struct Writer<'a> {
-    writer: IndexWriter,
-    builder: BlockBuilder,
-    base: Option<&'a TantivyReader>,
-}
-
-impl Sink for Writer<'_> {
-    fn add(&mut self, origin: Origin, document: Document) -> Result<()> {
-        for entry in self.builder.entries(&document) {
-            let block = entry.block.to_bytes();
-            let mut indexed = TantivyDocument::with_capacity(entry.terms.len() + block.len() + 256);
-            indexed.add_text(TERMS, &entry.terms);
-            entry.keys.iter().for_each(|key| indexed.add_text(KEYS, key.as_str()));
-            indexed.add_u64(ORIGIN, origin);
-            indexed.add_bytes(BLOCK, &block);
-            self.writer.add_document(indexed)?;
-        }
-        Ok(())
-    }
-
-    fn remove(&mut self, origin: Origin) {
-        self.writer.delete_term(Term::from_field_u64(ORIGIN, origin));
-    }
-
-    fn origin_of(&self, id: &str) -> Option<Origin> {
-        self.base?.origin_of(id)
     }
 }

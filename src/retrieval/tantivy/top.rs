@@ -8,14 +8,17 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use tantivy::{DocAddress, DocId, TERMINATED, fieldnorm::FieldNormReader, postings::BlockSegmentPostings};
 
-use crate::retrieval::rank::{SATURATED, saturation};
+use crate::retrieval::{
+    block::Place,
+    rank::{SATURATED, saturation},
+};
 
 /// Small enough for its scores to stay in the processor's first cache.
 const WINDOW: usize = 2048;
 
 pub struct Cursor {
     postings: BlockSegmentPostings,
-    /// Within the loaded postings.
+    /// Where it is within the postings that are loaded.
     at: usize,
     weight: f32,
 }
@@ -32,9 +35,11 @@ impl Cursor {
     /// Visits each block before `end`, with how often it has the term.
     fn drain(&mut self, end: DocId, mut visit: impl FnMut(DocId, u32)) {
         while self.doc() < end {
-            let (docs, frequencies) = (&self.postings.docs()[self.at..], &self.postings.freqs()[self.at..]);
+            let docs = &self.postings.docs()[self.at..];
             let count = docs.partition_point(|&doc| doc < end);
-            docs[..count].iter().zip(frequencies).for_each(|(&doc, &term_frequency)| visit(doc, term_frequency));
+            for (&doc, &term_frequency) in docs[..count].iter().zip(&self.postings.freqs()[self.at..]) {
+                visit(doc, term_frequency);
+            }
             self.at += count;
             if count == docs.len() {
                 self.postings.advance();
@@ -55,8 +60,8 @@ impl Cursor {
 pub struct Top {
     limit: usize,
     /// Scores are positive, so their bits sort as they do. The worst block kept is on top.
-    kept: BinaryHeap<(Reverse<u32>, DocAddress)>,
-    /// What a block must beat.
+    kept: BinaryHeap<(Reverse<u32>, Place, DocAddress)>,
+    /// A block that scores less cannot be kept.
     threshold: f32,
     /// By tantivy's one-byte code for a length.
     relative_lengths: [f32; 256],
@@ -75,12 +80,16 @@ impl Top {
         segment: u32,
         mut cursors: Vec<Cursor>,
         lengths: &FieldNormReader,
-        mut passes: impl FnMut(DocId) -> bool,
+        passes: impl Fn(DocId) -> bool,
+        place_of: impl Fn(DocId) -> Place,
     ) {
         // The most that each term and all lighter ones could add.
         let mut bounds = vec![0.0; cursors.len() + 1];
-        (0..cursors.len()).rev().for_each(|term| bounds[term] = bounds[term + 1] + cursors[term].weight * SATURATED);
-        let (mut scores, mut touched) = ([0f32; WINDOW], [0u64; WINDOW / 64]);
+        for term in (0..cursors.len()).rev() {
+            bounds[term] = bounds[term + 1] + cursors[term].weight * SATURATED;
+        }
+        let mut scores = [0f32; WINDOW];
+        let mut touched = [0u64; WINDOW / 64];
         loop {
             let essential = bounds.partition_point(|&bound| bound > self.threshold);
             let (leading, following) = cursors.split_at_mut(essential);
@@ -98,12 +107,13 @@ impl Top {
                 while *bits != 0 {
                     let slot = word * 64 + bits.trailing_zeros() as usize;
                     *bits &= *bits - 1;
-                    let (doc, mut score) = (start + slot as u32, std::mem::take(&mut scores[slot]));
-                    if score + bounds[essential] <= self.threshold || !passes(doc) {
+                    let doc = start + slot as u32;
+                    let mut score = std::mem::take(&mut scores[slot]);
+                    if score + bounds[essential] < self.threshold || !passes(doc) {
                         continue;
                     }
                     for (cursor, bound) in following.iter_mut().zip(&bounds[essential..]) {
-                        if score + bound <= self.threshold {
+                        if score + bound < self.threshold {
                             break;
                         }
                         score += cursor.weight
@@ -112,29 +122,29 @@ impl Top {
                                 self.relative_lengths[lengths.fieldnorm_id(doc) as usize],
                             );
                     }
-                    self.offer(score, DocAddress::new(segment, doc));
+                    if score >= self.threshold {
+                        self.offer(score, place_of(doc), DocAddress::new(segment, doc));
+                    }
                 }
             }
         }
     }
 
-    fn offer(&mut self, score: f32, address: DocAddress) {
-        if score <= self.threshold {
-            return;
-        }
-        let entry = (Reverse(score.to_bits()), address);
+    fn offer(&mut self, score: f32, place: Place, address: DocAddress) {
+        let entry = (Reverse(score.to_bits()), place, address);
         if self.kept.len() < self.limit {
             self.kept.push(entry);
-        } else if let Some(mut worst) = self.kept.peek_mut() {
+        } else if let Some(mut worst) = self.kept.peek_mut().filter(|worst| entry < **worst) {
             *worst = entry;
         }
-        if let Some((Reverse(worst), _)) = self.kept.peek().filter(|_| self.kept.len() == self.limit) {
+        if let Some((Reverse(worst), ..)) = self.kept.peek().filter(|_| self.kept.len() == self.limit) {
             self.threshold = f32::from_bits(*worst);
         }
     }
 
+    /// Best first.
     pub fn into_addresses(self) -> Vec<DocAddress> {
-        self.kept.into_iter().map(|(_, address)| address).collect()
+        self.kept.into_sorted_vec().into_iter().map(|(.., address)| address).collect()
     }
 }
 
@@ -171,7 +181,7 @@ mod tests {
                 Some(Cursor::new(found.unwrap()?, weight(term)))
             };
             let mut top = Top::new(limit, 5.0);
-            top.search(0, terms.iter().rev().filter_map(cursor).collect(), &lengths, |block| block % step == 0);
+            top.search(0, terms.iter().rev().filter_map(cursor).collect(), &lengths, |block| block % step == 0, |block| Place(block.into()));
 
             let best = |blocks: Vec<u32>| {
                 let mut scores: Vec<_> = blocks.into_iter().map(score).filter(|score| *score > 0.0).collect();

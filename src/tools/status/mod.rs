@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{schema::NoArguments, tool::Tool};
 use crate::{
+    config::has_entries,
     corpus::SourceReport,
     mounts::Mount,
     workspace::{IndexState, Survey, View},
@@ -58,10 +59,9 @@ impl Status {
         let Survey { sources, nodes, links, memories, entries, index, mut problems, mut warnings } = survey;
         let workspace = view.workspace;
         let settings = &workspace.settings;
-        for unused in settings.other_journals.iter().filter(|path| path.metadata().is_ok_and(|found| found.len() > 0)) {
+        for unused in settings.other_journals.iter().filter(|journal| has_entries(&journal.path)) {
             warnings.push(format!(
-                "the journal {} has entries, but is not in use. Name it with --journal, or append it to the one that is",
-                unused.display()
+                "the journal {unused} has entries, but is not in use. Name it with --journal, or append it to the one that is"
             ));
         }
         if settings.corpus.is_empty() && workspace.cluster.is_none() && settings.snapshot.is_none() {

@@ -1,10 +1,15 @@
 //! What `status` says of each adapter. It shows no setting that could hold a secret.
 
-use std::{io, path::Path, sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use serde_json::{Map, Value, json};
 
-use crate::{files, mounts::Mount, retrieval::opensearch::About, workspace::View};
+use crate::{
+    files::{self, Location},
+    mounts::Mount,
+    retrieval::opensearch::About,
+    workspace::View,
+};
 
 #[derive(Default)]
 pub struct Probed {
@@ -21,7 +26,7 @@ pub fn probe(view: &View, mounts: &[Arc<Mount>]) -> Probed {
     let mut probed = Probed::default();
     let retrieval = match &view.workspace.cluster {
         Some(cluster) => {
-            let about = cluster.about();
+            let about = cluster.about(&view.deadline);
             let problem = about.as_ref().err().map(ToString::to_string);
             probed.cluster = about.ok();
             probed.report(json!({"adapter": "opensearch", "url": cluster.url(), "index": cluster.index}), problem)
@@ -33,7 +38,7 @@ pub fn probe(view: &View, mounts: &[Arc<Mount>]) -> Probed {
         None => json!({"adapter": "memory"}),
     };
     let telemetry = match &settings.telemetry {
-        Some(jsonl) => probed.report_path("telemetry", "jsonl", &jsonl.path, false),
+        Some(jsonl) => probed.report_path("telemetry", "jsonl", &jsonl.file, false),
         None => json!({"adapter": "none"}),
     };
     let mut servers = Map::new();
@@ -57,16 +62,18 @@ impl Probed {
         known
     }
 
-    fn report_path(&mut self, key: &str, adapter: &str, path: &Path, is_folder: bool) -> Value {
+    fn report_path(&mut self, key: &str, adapter: &str, path: &Location, is_folder: bool) -> Value {
         let problem = check_writable(path, is_folder)
             .err()
-            .map(|error| format!("cannot write to {}: {error}. Correct `{key}.path`", path.display()));
-        self.report(json!({"adapter": adapter, "path": path.display().to_string()}), problem)
+            .map(|error| format!("cannot write to {path}: {error}. Correct `{key}.path`"));
+        self.report(json!({"adapter": adapter, "path": path.to_string()}), problem)
     }
 }
 
 /// Leaves nothing behind.
-fn check_writable(path: &Path, is_folder: bool) -> io::Result<()> {
+fn check_writable(location: &Location, is_folder: bool) -> io::Result<()> {
+    location.check()?;
+    let path = &location.path;
     let existing = path.ancestors().find(|place| place.exists()).unwrap_or(path);
     match (existing == path && !is_folder, existing.is_file()) {
         (true, true) => files::private().append(true).open(path).map(drop),

@@ -89,5 +89,5 @@ fn arguments(body: &[u8]) -> Result<Value, Refusal> {
     if is_damaged {
         return Err(invalid(&"it is not UTF-8"));
     }
-    if json.trim().is_empty() { Ok(Value::Null) } else { serde_json::from_str(&json).map_err(|error| invalid(&error)) }
+    if json.trim().is_empty() { Ok(Value::Null) } else { crate::json::parse(&json).map_err(|error| invalid(&error)) }
 }

@@ -1,0 +1,78 @@
+//! What ignore files leave out.
+
+use std::{
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::files::{self, Location};
+
+/// A rule in an earlier one of these beats any rule in a later one, whatever their folders.
+pub const IGNORE_FILES: [&str; 4] = [".boopignore", ".ignore", ".gitignore", ".git/info/exclude"];
+/// How many of [`IGNORE_FILES`] are not git's.
+const OWN_FILES: usize = 2;
+const MAX_BYTES: u64 = 4 << 20;
+
+/// The rules that hold in one folder.
+#[derive(Clone, Debug, Default)]
+pub struct IgnoreRules {
+    /// For each of [`IGNORE_FILES`], those that apply, outermost first.
+    files: [Vec<Arc<Gitignore>>; 4],
+}
+
+/// The folders above `root` whose ignore files apply to it, innermost first. None is above its checkout.
+pub fn folders_above(root: &Path) -> impl Iterator<Item = &Path> {
+    let count = root.ancestors().position(is_checkout).unwrap_or(usize::MAX);
+    root.ancestors().skip(1).take(count)
+}
+
+fn is_checkout(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+impl IgnoreRules {
+    /// What a source inherits from the folders above it.
+    pub fn above(root: &Path) -> Self {
+        let folders: Vec<_> = folders_above(root).collect();
+        // Those folders may be other people's, and closed to this user.
+        folders.into_iter().rev().fold(Self::default(), |rules, folder| rules.entering(folder).unwrap_or(rules))
+    }
+
+    /// These rules, and those of `folder` itself. An error means that what is to be left out is unknown.
+    pub fn entering(&self, folder: &Path) -> io::Result<Self> {
+        let mut rules = self.clone();
+        if is_checkout(folder) {
+            // As in git. The other files are there to keep things from being searched, wherever they lie.
+            rules.files[OWN_FILES..].fill(Vec::new());
+        }
+        for (name, applying) in IGNORE_FILES.iter().zip(&mut rules.files) {
+            applying.extend(read(folder, folder.join(name))?.map(Arc::new));
+        }
+        Ok(rules)
+    }
+
+    pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        let mut strongest_first = self.files.iter().flat_map(|applying| applying.iter().rev());
+        strongest_first.find_map(|file| file.matched(path, is_folder).inner().map(|rule| !rule.is_whitelist()))
+            == Some(true)
+    }
+}
+
+fn read(folder: &Path, file: PathBuf) -> io::Result<Option<Gitignore>> {
+    if !file.is_file() {
+        return Ok(None);
+    }
+    let mut bytes = Vec::new();
+    let outcome =
+        Location::from(&file).open_exactly().and_then(|opened| opened.take(MAX_BYTES).read_to_end(&mut bytes));
+    outcome.map_err(|error| io::Error::other(format!("{}: {error}", file.display())))?;
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in files::decode(&bytes).0.lines() {
+        // git passes over a pattern that it cannot read, too.
+        builder.add_line(Some(file.clone()), line).ok();
+    }
+    builder.build().map(Some).map_err(io::Error::other)
+}

@@ -1,0 +1,115 @@
+//! What each source gives, and what is wrong with it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    listing::{Corpus, Listing, Skipped, SourceKind},
+    manifest::{FileState, Manifest},
+    records::Failure,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct CorpusReport {
+    pub sources: Vec<SourceReport>,
+    pub faults: Vec<Fault>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceReport {
+    pub name: String,
+    pub path: String,
+    pub kind: SourceKind,
+    pub documents: usize,
+    pub passages: usize,
+    pub skipped: Skipped,
+}
+
+/// A source, or a part of one, that cannot be read as it is.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// As the ids of its documents have it.
+    pub name: String,
+    pub path: PathBuf,
+    pub kind: SourceKind,
+    pub cause: String,
+    /// For a whole source: the cause with the path and a remedy. A part gets only a warning.
+    pub problem: Option<String>,
+    pub has_old_copy: bool,
+    /// It may pass with no change to any file.
+    pub is_retryable: bool,
+}
+
+impl CorpusReport {
+    pub fn new(corpus: &Corpus, manifest: &Manifest, listings: &[Listing]) -> Self {
+        let mut report = Self::default();
+        for ((source, files), listing) in corpus.sources.iter().zip(&manifest.sources).zip(listings) {
+            let path = source.location.to_string();
+            let sum = |count: fn(&FileState) -> usize| files.values().map(count).sum::<usize>();
+            let documents = sum(|file| file.documents);
+            let whole = |cause: &str, problem: String, is_retryable| Fault {
+                name: source.name.clone(),
+                path: source.location.path.clone(),
+                kind: listing.kind,
+                cause: cause.to_owned(),
+                problem: Some(problem),
+                has_old_copy: documents > 0,
+                is_retryable,
+            };
+            let unreadable = |cause: &str| {
+                whole(cause, format!("cannot read {path}: {cause}. Restore it, or correct the corpus path"), true)
+            };
+            let part = |name: &str, cause: &str| {
+                let below = name.split_once('/').map_or("", |(_, below)| below);
+                let path = source.location.path.join(below);
+                Fault { name: name.to_owned(), path, problem: None, has_old_copy: false, ..unreadable(cause) }
+            };
+
+            let mut faults = Vec::from_iter(listing.missing.as_deref().map(unreadable));
+            faults.extend(listing.closed_folders.iter().map(|(id, cause)| part(id, cause)));
+            for (id, file) in files.iter().filter(|_| listing.missing.is_none()) {
+                faults.extend(file.failure.as_ref().map(|failure| match failure {
+                    Failure::Malformed(cause) => whole(cause, format!("{path}: {cause}"), false),
+                    Failure::Unreadable(cause) if listing.kind == SourceKind::Folder => part(id, cause),
+                    Failure::Unreadable(cause) => unreadable(cause),
+                }));
+            }
+
+            let mut warnings = listing.warnings.clone();
+            for fault in faults.iter().filter(|fault| fault.problem.is_none()) {
+                warnings.push(format!("cannot read {}: {}", fault.path.display(), fault.cause));
+            }
+            for warning in files.values().flat_map(|file| &file.warnings) {
+                warnings.push(warning.clone());
+            }
+            if documents == 0 && faults.is_empty() {
+                warnings.push(format!("{path} gives no documents: it is empty, or everything in it is left out"));
+            }
+            report.warnings.extend(warnings.to_vec(&path));
+            report.faults.extend(faults);
+            report.sources.push(SourceReport {
+                name: source.name.clone(),
+                path,
+                kind: listing.kind,
+                documents,
+                passages: sum(|file| file.passages),
+                skipped: Skipped {
+                    binary: sum(|file| file.is_binary.into()),
+                    secrets: listing.skipped.secrets + sum(|file| file.is_secret.into()),
+                    ..listing.skipped
+                },
+            });
+        }
+        report
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &str> {
+        self.faults.iter().filter_map(|fault| fault.problem.as_deref())
+    }
+
+    pub fn documents(&self) -> usize {
+        self.sources.iter().map(|source| source.documents).sum()
+    }
+}

@@ -1,0 +1,26 @@
+//! Where documents go.
+
+use anyhow::Result;
+
+use crate::document::Document;
+
+/// Names a document as it was when it was added, so that it can be removed.
+pub type Origin = u64;
+
+pub trait Sink {
+    fn add(&mut self, origin: Origin, document: Document) -> Result<()>;
+
+    /// Removes what has been added under `origin` so far.
+    fn remove(&mut self, _origin: Origin) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// For learning what is wrong with the sources without building anything.
+pub struct Discard;
+
+impl Sink for Discard {
+    fn add(&mut self, _: Origin, _: Document) -> Result<()> {
+        Ok(())
+    }
+}

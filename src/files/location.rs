@@ -1,0 +1,141 @@
+//! Paths that cannot be led astray.
+//!
+//! Checking a path and then opening it leaves a moment in which a link can be swapped in. So a confined path is
+//! opened one part at a time, each from the folder before it, and no part may be a link.
+
+use std::{
+    ffi::OsString,
+    fmt,
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
+
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::{
+    ambient_authority,
+    fs::{Dir, DirBuilder, OpenOptions},
+};
+
+use super::{paths::resolve, private::create_private_folder};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    pub path: PathBuf,
+    /// The real folder that the path may not lead out of, whenever it is used.
+    fence: Option<PathBuf>,
+}
+
+impl<P: Into<PathBuf>> From<P> for Location {
+    fn from(path: P) -> Self {
+        Self { path: path.into(), fence: None }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.display().fmt(out)
+    }
+}
+
+impl Location {
+    /// The same path, confined to the real `folder` unless it is confined already.
+    pub fn within(self, folder: &Path) -> Self {
+        Self { fence: self.fence.or_else(|| Some(folder.to_owned())), ..self }
+    }
+
+    /// Another path, confined as this one is.
+    pub fn with_path(&self, path: PathBuf) -> Self {
+        Self { path, fence: self.fence.clone() }
+    }
+
+    pub fn with_added_extension(&self, extension: &str) -> Self {
+        self.with_path(self.path.with_added_extension(extension))
+    }
+
+    /// Where it leads now, whether or not that exists. A confined file is written only there.
+    pub fn pinned(&self) -> Self {
+        self.with_path(resolve(&self.path))
+    }
+
+    /// What it leads to now, which must exist.
+    pub fn follow(&self) -> io::Result<Self> {
+        let real = self.with_path(self.path.canonicalize()?);
+        real.check().map(|()| real)
+    }
+
+    /// Fails if it leads out of its folder at the moment.
+    pub fn check(&self) -> io::Result<()> {
+        match &self.fence {
+            Some(fence) if !resolve(&self.path).starts_with(fence) => Err(io::Error::other(
+                "it leads outside the folder of a config file that was only found there. If you trust that file, pass it with --config",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Opens a file to read it, following any links that keep it in its folder.
+    pub fn open(&self) -> io::Result<File> {
+        if self.fence.is_none() { File::open(&self.path) } else { self.follow()?.open_exactly() }
+    }
+
+    /// Opens a plain file to read it. If it is confined, no link is followed.
+    pub fn open_exactly(&self) -> io::Result<File> {
+        let (folder, name) = self.entry(false)?;
+        open_plain(&folder, &name, OpenOptions::new().read(true))
+    }
+
+    /// Opens a plain file of boop's own, and makes it and its folders if need be. If it is confined, no link is followed.
+    pub fn open_to_write(&self, options: &mut OpenOptions) -> io::Result<File> {
+        let (folder, name) = self.entry(true)?;
+        open_plain(&folder, &name, options.create(true))
+    }
+
+    /// Opens a folder, making it first if `create` says to. If it is confined, no link is followed.
+    pub fn open_folder(&self, create: bool) -> io::Result<Dir> {
+        let Some(fence) = &self.fence else {
+            if create {
+                create_private_folder(&self.path)?;
+            }
+            return Dir::open_ambient_dir(&self.path, ambient_authority());
+        };
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        cap_std::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let mut folder = Dir::open_ambient_dir(fence, ambient_authority())?;
+        for name in self.path.strip_prefix(fence).map_err(io::Error::other)? {
+            if create
+                && let Err(error) = folder.create_dir_with(name, &builder)
+                && error.kind() != io::ErrorKind::AlreadyExists
+            {
+                return Err(error);
+            }
+            folder = folder.open_dir_nofollow(name).map_err(|error| blame_link(&folder, name.as_ref(), error))?;
+        }
+        Ok(folder)
+    }
+
+    /// The folder that holds the file, and the file's name in it.
+    pub fn entry(&self, create_folder: bool) -> io::Result<(Dir, OsString)> {
+        let path = if self.fence.is_some() { self.path.clone() } else { resolve(&self.path) };
+        let (parent, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
+        Ok((self.with_path(parent.to_owned()).open_folder(create_folder)?, name.to_owned()))
+    }
+}
+
+/// A file that this creates is private.
+pub(super) fn open_plain(folder: &Dir, name: &OsString, options: &mut OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    cap_std::fs::OpenOptionsExt::mode(options, 0o600);
+    // Opening a pipe could otherwise block for ever.
+    let opened = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true));
+    let file = opened.map_err(|error| blame_link(folder, name.as_ref(), error))?.into_std();
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a plain file")) }
+}
+
+fn blame_link(folder: &Dir, name: &Path, error: io::Error) -> io::Error {
+    if folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
+        return io::Error::other(format!("{} has become a symbolic link, which is not followed", name.display()));
+    }
+    error
+}

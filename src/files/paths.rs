@@ -1,0 +1,44 @@
+//! Where a path leads.
+
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+/// More than any system follows, so what is left over is a loop.
+const MAX_LINKS: usize = 255;
+
+/// `path` without `.` and `..`, by its spelling alone.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+/// Where `path` leads once links are followed, even if its last parts do not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut links_left = MAX_LINKS;
+    follow(path, &mut links_left)
+}
+
+fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
+    let existing =
+        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    let (mut real, rest) = existing.unwrap_or((PathBuf::new(), path));
+    for part in rest.components() {
+        real = match fs::read_link(real.join(part)) {
+            Ok(target) if *links_left > 0 => {
+                *links_left -= 1;
+                follow(&real.join(target), links_left)
+            }
+            _ => tidy(&real.join(part)),
+        };
+    }
+    real
+}

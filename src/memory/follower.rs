@@ -1,0 +1,150 @@
+//! Reads the journal as it grows.
+//!
+//! Readers take no lock. They consume only whole lines, and start again if what they have read is no longer
+//! there, which is how they notice a compaction, an edit, or a failed write being undone.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    path::Path,
+    sync::Arc,
+};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{
+    entries::{Change, Entries},
+    line::pieces,
+};
+use crate::{cache::Stamp, files::Location, text::Warnings};
+
+const BATCH: u64 = 1 << 20;
+/// Checking this much takes no time to speak of. A longer journal cannot be edited within one tick of the file clock.
+const SHORT_JOURNAL: u64 = 1 << 20;
+
+#[derive(Default)]
+pub struct Follower {
+    /// Copied before it is changed, if a call still holds it.
+    pub entries: Arc<Entries>,
+    stamp: Option<Stamp>,
+    /// The stamp was so new that another write could still leave the same one.
+    is_racy: bool,
+    /// How many bytes have been consumed, and their checksum.
+    offset: u64,
+    checksum: Xxh3,
+    lines: usize,
+    warnings: Warnings,
+}
+
+impl Follower {
+    /// `stamp` is `None` if there is no file.
+    pub fn has_seen(&self, stamp: Option<Stamp>) -> bool {
+        self.stamp == stamp && !self.is_racy
+    }
+
+    pub fn warnings(&self, path: &Path) -> Vec<String> {
+        let is_torn = self.stamp.is_some_and(|stamp| stamp.len > self.offset);
+        let torn =
+            is_torn.then(|| format!("{}, line {}: skipped, because it is unfinished", path.display(), self.lines + 1));
+        self.warnings.to_vec(path.display()).into_iter().chain(torn).collect()
+    }
+
+    /// `is_own_write` says that this process has appended to the file, and held its lock since it last read it.
+    pub fn follow(&mut self, journal: &Location, is_own_write: bool) -> io::Result<()> {
+        let file = match journal.open() {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                self.start_again();
+                return Ok(());
+            }
+            other => other?,
+        };
+        let stamp = Stamp::from(&file.metadata()?);
+        if self.has_seen(Some(stamp)) {
+            return Ok(());
+        }
+        let is_short = stamp.len <= SHORT_JOURNAL;
+        let is_racy = is_short && stamp.is_racy();
+        if stamp.len < self.offset || (is_short || !is_own_write) && !self.starts_as_before(&file)? {
+            self.start_again();
+        }
+        if let Err(error) = self.read_lines(&file, stamp.len, &journal.path) {
+            self.start_again();
+            return Err(error);
+        }
+        self.stamp = Some(stamp);
+        self.is_racy = is_racy;
+        Ok(())
+    }
+
+    fn starts_as_before(&self, file: &File) -> io::Result<bool> {
+        let mut checksum = Xxh3::new();
+        io::copy(&mut BufReader::with_capacity(1 << 16, file.take(self.offset)), &mut checksum)?;
+        Ok(checksum.digest() == self.checksum.digest())
+    }
+
+    fn start_again(&mut self) {
+        *self = Self { entries: Arc::new(Entries::after(&self.entries)), ..Self::default() };
+    }
+
+    fn read_lines(&mut self, mut file: &File, end: u64, path: &Path) -> io::Result<()> {
+        file.seek(SeekFrom::Start(self.offset))?;
+        let mut reader = BufReader::new(file.take(end - self.offset));
+        let mut batch = Vec::new();
+        while reader.by_ref().take(BATCH).read_to_end(&mut batch)? + reader.read_until(b'\n', &mut batch)? > 0 {
+            let entries = Arc::make_mut(&mut self.entries);
+            for (bytes, changes) in read_changes(&batch) {
+                let mut fault = None;
+                for change in changes {
+                    match change {
+                        Ok(change) => entries.apply(change, self.offset),
+                        Err(reason) => fault = Some(reason),
+                    }
+                }
+                let is_finished = bytes.ends_with(b"\n");
+                if let Some(reason) = fault {
+                    // The rest of it may be on its way. What is whole in it does no harm by being applied twice.
+                    if !is_finished {
+                        return Ok(());
+                    }
+                    self.warnings.push(format!(
+                        "{}, line {}: skipped, because {reason}",
+                        path.display(),
+                        self.lines + 1
+                    ));
+                }
+                self.lines += usize::from(is_finished);
+                self.offset += bytes.len() as u64;
+                self.checksum.update(bytes);
+            }
+            batch.clear();
+        }
+        Ok(())
+    }
+}
+
+type Changes = Vec<Result<Change, &'static str>>;
+
+fn changes_in(line: &[u8]) -> Changes {
+    let unreadable = "it is not a whole JSON entry. Mend it or delete it";
+    pieces(&String::from_utf8_lossy(line)).into_iter().map(|piece| Change::of(piece.line.ok_or(unreadable)?)).collect()
+}
+
+/// Each line of `batch`, and what it does. Many lines are shared between two threads.
+fn read_changes(batch: &[u8]) -> impl Iterator<Item = (&[u8], Changes)> {
+    let ends = memchr::memchr_iter(b'\n', batch).map(|at| at + 1).chain([batch.len()]);
+    let lines: Vec<_> = ends
+        .scan(0, |start, end| Some(&batch[std::mem::replace(start, end)..end]))
+        .filter(|line| !line.is_empty())
+        .collect();
+    let read = |lines: &[&[u8]]| lines.iter().map(|line| changes_in(line)).collect::<Vec<_>>();
+    let (first, second) = lines.split_at(if lines.len() < 200 { lines.len() } else { lines.len() / 2 });
+    let changes = std::thread::scope(|scope| {
+        let helper = (!second.is_empty()).then(|| scope.spawn(|| read(second)));
+        let mut changes = read(first);
+        if let Some(helper) = helper {
+            changes.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        changes
+    });
+    lines.into_iter().zip(changes)
+}

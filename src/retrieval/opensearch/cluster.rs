@@ -1,0 +1,75 @@
+//! One index of one cluster.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::{
+    about::{ABOUT_ID, About},
+    client::{Client, Effort},
+};
+use crate::{cache, config, deadline::Deadline, retrieval::Language};
+
+const ABOUT_LIFETIME: Duration = Duration::from_secs(2);
+
+pub struct Cluster {
+    pub(super) client: Client,
+    /// An alias, which a rebuild moves.
+    pub index: String,
+    pub(super) shards: u32,
+    pub(super) format: String,
+    pub(super) about: Mutex<Option<(Instant, About)>>,
+}
+
+impl Cluster {
+    /// Opens no connection.
+    pub fn new(settings: &config::OpenSearch, language: Language) -> Result<Self> {
+        let format = format!("format {}, {}", cache::FORMAT, language.name());
+        Ok(Self {
+            client: Client::new(settings)?,
+            index: settings.index.clone(),
+            shards: settings.shards,
+            format,
+            about: Mutex::default(),
+        })
+    }
+
+    pub fn url(&self) -> String {
+        self.client.url()
+    }
+
+    /// `None` if there is no index.
+    pub(super) fn stored_about(&self, effort: &Effort) -> Result<Option<About>> {
+        let found = self.client.search(&self.index, &[json!({"query": {"ids": {"values": [ABOUT_ID]}}})], effort)?;
+        let read = |found: Vec<Value>| serde_json::from_value(found[0]["hits"]["hits"][0]["_source"]["about"].clone());
+        let not_ours = |_| {
+            self.client.failure(format_args!(
+                "has an index {} that boop did not make. Choose another `retrieval.index`",
+                self.index
+            ))
+        };
+        found.map(read).transpose().map_err(not_ours)
+    }
+
+    /// Also checks that the index is one that this boop can read.
+    pub fn about(&self, deadline: &Deadline) -> Result<About> {
+        if let Some((_, about)) = self.about.lock().as_ref().filter(|(time, _)| time.elapsed() < ABOUT_LIFETIME) {
+            return Ok(about.clone());
+        }
+        let about = self.stored_about(&Effort::for_search(deadline.clone()))?.ok_or_else(|| self.missing())?;
+        if about.format != self.format {
+            let (found, own) = (&about.format, &self.format);
+            return Err(self.client.failure(format_args!(
+                "has an index in {found}, but this boop needs {own}. Run `boop index` with the same settings"
+            )));
+        }
+        *self.about.lock() = Some((Instant::now(), about.clone()));
+        Ok(about)
+    }
+
+    pub(super) fn missing(&self) -> anyhow::Error {
+        self.client.failure(format_args!("has no index {}. Run `boop index` where the corpus is", self.index))
+    }
+}

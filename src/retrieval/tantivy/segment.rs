@@ -1,0 +1,116 @@
+//! One segment of an index, as if its deleted blocks had never been in it.
+
+use std::{cell::RefCell, sync::Arc};
+
+use anyhow::Result;
+use tantivy::{
+    DocId, DocSet, InvertedIndexReader, SegmentReader, TERMINATED, columnar::ColumnValues, fieldnorm::FieldNormReader,
+    postings::SegmentPostings, schema::IndexRecordOption, store::StoreReader,
+};
+
+use super::schema::{KEYS, ORIGIN, PLACE_NAME, TERMS};
+use crate::{
+    corpus::Origin,
+    retrieval::{
+        block::{Block, Place},
+        filter::Filter,
+        key::Key,
+    },
+};
+
+pub struct Segment {
+    pub reader: SegmentReader,
+    pub terms: Arc<InvertedIndexReader>,
+    pub keys: Arc<InvertedIndexReader>,
+    pub lengths: FieldNormReader,
+    places: Arc<dyn ColumnValues>,
+    store: StoreReader,
+    deleted: Vec<DocId>,
+}
+
+impl Segment {
+    pub fn open(segment: &tantivy::Segment) -> Result<Self> {
+        let reader = SegmentReader::open(segment)?;
+        let checked = if reader.has_deletes() { reader.max_doc() } else { 0 };
+        Ok(Self {
+            terms: reader.inverted_index(TERMS)?,
+            keys: reader.inverted_index(KEYS)?,
+            lengths: reader.get_fieldnorms_reader(TERMS)?,
+            places: reader.fast_fields().u64(PLACE_NAME)?.first_or_default_col(0),
+            store: reader.get_store_reader(0)?,
+            deleted: (0..checked).filter(|&doc| reader.is_deleted(doc)).collect(),
+            reader,
+        })
+    }
+
+    pub fn place(&self, doc: DocId) -> Place {
+        Place(self.places.get_val(doc))
+    }
+
+    /// The block is the last field stored, and can be read from its end. tantivy would copy it out a byte at a time.
+    pub fn block(&self, doc: DocId) -> Result<Block> {
+        Block::from_end_of(&self.store.get_document_bytes(doc)?)
+    }
+
+    pub fn with_key(&self, key: &str) -> Result<impl Iterator<Item = DocId>> {
+        Ok(self.live(postings(&self.keys, key)?))
+    }
+
+    pub fn with_origin(&self, origin: Origin) -> Result<impl Iterator<Item = DocId>> {
+        let term = tantivy::Term::from_field_u64(ORIGIN, origin);
+        Ok(self.live(self.reader.inverted_index(ORIGIN)?.read_postings(&term, IndexRecordOption::Basic)?))
+    }
+
+    fn live(&self, mut postings: Option<SegmentPostings>) -> impl Iterator<Item = DocId> {
+        let next = move || {
+            let postings = postings.as_mut().filter(|postings| postings.doc() != TERMINATED)?;
+            let doc = postings.doc();
+            postings.advance();
+            Some(doc)
+        };
+        std::iter::from_fn(next).filter(|&doc| !self.reader.is_deleted(doc))
+    }
+
+    /// How many blocks have `term`. tantivy's own count includes deleted ones until they are merged away.
+    pub fn document_frequency(&self, term: &str) -> Result<u64> {
+        let Some(info) = self.terms.terms().get(term)? else { return Ok(0) };
+        if self.deleted.is_empty() {
+            return Ok(info.doc_freq.into());
+        }
+        let mut postings = self.terms.read_postings_from_terminfo(&info, IndexRecordOption::Basic)?;
+        let count = if info.doc_freq as usize <= self.deleted.len() {
+            self.live(Some(postings)).count()
+        } else {
+            info.doc_freq as usize - self.deleted.iter().filter(|&&doc| has(&mut postings, doc)).count()
+        };
+        Ok(count as u64)
+    }
+
+    /// A test for `filter`, which must be given blocks in rising order. `None` if no block can pass.
+    ///
+    /// A document's blocks lie in a row, and only the first has its keys, as in Lucene's block join.
+    pub fn sieve(&self, filter: &Filter) -> Result<Option<impl Fn(DocId) -> bool>> {
+        let filter = filter.prepare(|key: &Key| Ok(postings(&self.keys, key.as_str())?.map(RefCell::new)))?;
+        if filter.admits_nothing() {
+            return Ok(None);
+        }
+        let admits_everything = filter.admits_everything();
+        Ok(Some(move |doc: DocId| {
+            admits_everything || {
+                let first = doc.saturating_sub(self.place(doc).block_number());
+                (first == doc || !filter.first_blocks_only)
+                    && filter.admits(|postings| has(&mut postings.borrow_mut(), first))
+            }
+        }))
+    }
+}
+
+fn postings(index: &InvertedIndexReader, text: &str) -> Result<Option<SegmentPostings>> {
+    let read = |info| index.read_postings_from_terminfo(&info, IndexRecordOption::Basic);
+    Ok(index.terms().get(text)?.map(read).transpose()?)
+}
+
+/// Postings only move forward, so this must be asked in rising order.
+fn has(postings: &mut SegmentPostings, doc: DocId) -> bool {
+    postings.doc() == doc || postings.doc() < doc && postings.seek(doc) == doc
+}

@@ -1,0 +1,113 @@
+//! Hears about the changes in a corpus's folders that matter.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use foldhash::{HashMap, HashSet};
+use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use parking_lot::RwLock;
+
+use super::source::Nudge;
+use crate::{
+    cache::Stamp,
+    corpus::{self, Selection},
+};
+
+/// Watches folders one by one, so that ignored trees such as `target/` cost no watches and no wake-ups.
+pub struct FolderWatch {
+    /// The error is why watching was given up.
+    watcher: Result<RecommendedWatcher, String>,
+    /// A folder's stamp changes if it is replaced, which also ends its watch.
+    watched: HashMap<PathBuf, Option<Stamp>>,
+    interest: Arc<RwLock<Interest>>,
+}
+
+#[derive(Default)]
+struct Interest {
+    /// What each source takes from each folder, as of the last listing.
+    folders: HashMap<PathBuf, Vec<Selection>>,
+    /// The same, for the listing that is under way.
+    next_folders: HashMap<PathBuf, Vec<Selection>>,
+    /// Files that are taken by name, but were left out for what they are.
+    skipped: HashSet<PathBuf>,
+}
+
+impl Interest {
+    fn matters(&self, path: &Path) -> bool {
+        let selections =
+            |folder| [&self.folders, &self.next_folders].into_iter().filter_map(move |all| all.get(folder));
+        if Selection::depends_on(path) || selections(path).next().is_some() {
+            return true;
+        }
+        let is_folder = path.is_dir();
+        let is_taken = path.parent().into_iter().flat_map(selections).flatten().any(|one| one.takes(path, is_folder));
+        is_taken && !(self.skipped.contains(path) && corpus::is_skipped(path))
+    }
+}
+
+impl FolderWatch {
+    pub fn new(nudge: Nudge) -> Self {
+        let interest = Arc::<RwLock<Interest>>::default();
+        let shared = interest.clone();
+        let handler = move |event: notify::Result<Event>| match event {
+            Ok(event) if !event.need_rescan() => {
+                for path in event.paths.iter().filter(|path| shared.read().matters(path)) {
+                    nudge(Some(path));
+                }
+            }
+            _ => nudge(None),
+        };
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+        Self {
+            watcher: RecommendedWatcher::new(handler, config).map_err(give_up),
+            watched: HashMap::default(),
+            interest,
+        }
+    }
+
+    /// For each folder of a listing, before its entries are read.
+    pub fn add(&mut self, folder: &Path, selection: &Selection) {
+        let Ok(watcher) = &mut self.watcher else { return };
+        self.interest.write().next_folders.entry(folder.to_owned()).or_default().push(selection.clone());
+        let stamp = Stamp::of(folder);
+        if self.watched.insert(folder.to_owned(), stamp) == Some(stamp) {
+            return;
+        }
+        // A folder that has vanished or cannot be read has nothing to watch; its parent tells when that changes.
+        if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) {
+            self.watched.remove(folder);
+            if folder.read_dir().is_ok() {
+                self.watcher = Err(give_up(error));
+                self.watched.clear();
+            }
+        }
+    }
+
+    /// Loses interest in the folders that the listing did not add.
+    pub fn end_listing(&mut self) {
+        let mut interest = self.interest.write();
+        interest.folders = std::mem::take(&mut interest.next_folders);
+        // Their watches are left alone, since a renamed folder shares one with its new name.
+        self.watched.retain(|folder, _| interest.folders.contains_key(folder));
+    }
+
+    pub fn set_skipped(&self, files: impl Iterator<Item = PathBuf>) {
+        self.interest.write().skipped = files.collect();
+    }
+
+    /// Why changes have to be polled for, if they do.
+    pub fn failure(&self) -> Option<&String> {
+        self.watcher.as_ref().err()
+    }
+}
+
+fn give_up(error: notify::Error) -> String {
+    let warning = format!(
+        "cannot watch folders ({error}), so boop is polling them instead, which is slower. \
+         On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances"
+    );
+    tracing::warn!("{warning}");
+    warning
+}
