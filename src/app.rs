@@ -1,13 +1,13 @@
 //! The one place that wires the parts together.
 
-use std::{path::Path, sync::Arc, time::Instant};
+use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use serde_json::Value;
 
 use crate::{
     config::{Flags, Settings},
-    contracts::{CallError, Health, McpHost, SessionStore, ToolDefinition},
+    contracts::{CallError, Caller, CancellableHost, Health, McpHost, SessionStore, ToolDefinition},
     mounts::Mount,
     router::ContextRouter,
     sessions::{FileSessions, MemorySessions},
@@ -50,7 +50,13 @@ impl Boop {
 
     /// What a call that arrived now would see.
     pub(crate) fn view(&self) -> View<'_> {
-        View::new(&self.workspace, self.workspace.deadline(Instant::now()))
+        View::new(&self.workspace, self.workspace.deadline_for(&Caller::arriving_now()))
+    }
+
+    /// Lends `work` the tools, with what `caller` sees.
+    fn dispatch<T>(&self, caller: &Caller, work: impl FnOnce(Dispatcher) -> T) -> T {
+        let view = View::new(&self.workspace, self.workspace.deadline_for(caller));
+        work(Dispatcher::for_client(&self.registry, &view, caller))
     }
 
     /// What is being served.
@@ -82,18 +88,24 @@ impl Drop for Boop {
 
 impl McpHost for Boop {
     fn tools(&self) -> Vec<Arc<ToolDefinition>> {
-        Dispatcher::for_client(&self.registry, &self.view()).tools()
+        self.dispatch(&Caller::arriving_now(), |host| host.tools())
     }
 
     fn tool(&self, name: &str) -> Result<Arc<ToolDefinition>, CallError> {
-        Dispatcher::for_client(&self.registry, &self.view()).tool(name)
+        self.dispatch(&Caller::arriving_now(), |host| host.tool(name))
     }
 
     fn fitting(&self, query: &str) -> Vec<Arc<ToolDefinition>> {
-        Dispatcher::for_client(&self.registry, &self.view()).fitting(query)
+        self.dispatch(&Caller::arriving_now(), |host| host.fitting(query))
     }
 
     fn call(&self, name: &str, arguments: Value) -> Result<String, CallError> {
-        Dispatcher::for_client(&self.registry, &self.view()).call(name, arguments)
+        self.call_for(&Caller::arriving_now(), name, arguments)
+    }
+}
+
+impl CancellableHost for Boop {
+    fn call_for(&self, caller: &Caller, name: &str, arguments: Value) -> Result<String, CallError> {
+        self.dispatch(caller, |host| host.call(name, arguments))
     }
 }

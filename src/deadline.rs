@@ -2,23 +2,30 @@
 
 use std::time::{Duration, Instant};
 
+use tokio_util::sync::CancellationToken;
+
+/// It comes at once if the call is cancelled.
 #[derive(Clone, Default)]
 pub struct Deadline {
     /// `None` waits for as long as it takes.
     at: Option<Instant>,
+    pub cancellation: CancellationToken,
 }
 
 impl Deadline {
-    pub fn at(time: Instant) -> Self {
-        Self { at: Some(time) }
+    pub fn new(at: Option<Instant>, cancellation: CancellationToken) -> Self {
+        Self { at, cancellation }
     }
 
     /// The same deadline, but no more than `limit` from now. One that never comes stays so.
     pub fn sooner(&self, limit: Duration) -> Self {
-        Self { at: self.at.map(|at| at.min(Instant::now() + limit)) }
+        Self { at: self.at.map(|at| at.min(Instant::now() + limit)), cancellation: self.cancellation.clone() }
     }
 
     pub fn remaining(&self) -> Duration {
+        if self.cancellation.is_cancelled() {
+            return Duration::ZERO;
+        }
         self.at.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()))
     }
 

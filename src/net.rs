@@ -54,11 +54,9 @@ impl fmt::Display for Remote {
 }
 
 /// Sends a request, and waits for the whole answer.
-pub fn exchange(request: RequestBuilder) -> reqwest::Result<(StatusCode, String)> {
-    block_on(async {
-        let response = request.send().await?;
-        Ok((response.status(), response.text().await?))
-    })
+pub async fn exchange(request: RequestBuilder) -> reqwest::Result<(StatusCode, String)> {
+    let response = request.send().await?;
+    Ok((response.status(), response.text().await?))
 }
 
 /// What went wrong, without the layers around it or the URL.

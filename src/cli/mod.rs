@@ -123,11 +123,7 @@ fn run(command_line: CommandLine) -> Result<ExitCode> {
 }
 
 fn start_logging() {
-    let usual = || {
-        Targets::new()
-            .with_target("boop", tracing::Level::WARN)
-            .with_target("rmcp::transport::async_rw", tracing::Level::ERROR)
-    };
+    let usual = || Targets::new().with_target("boop", tracing::Level::WARN);
     let filter = variable("BOOP_LOG").map_or_else(usual, |written| {
         written.parse().unwrap_or_else(|error| {
             output::tell(format_args!("boop: BOOP_LOG is ignored: {error}. Try debug, or boop=debug"));

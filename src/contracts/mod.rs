@@ -1,5 +1,6 @@
 //! What the router and the parts around it say to each other. This module knows no other.
 
+mod caller;
 mod context;
 mod graph;
 mod health;
@@ -8,6 +9,7 @@ mod sessions;
 mod telemetry;
 mod tools;
 
+pub(crate) use caller::{Caller, CancellableHost};
 pub use context::{ContextPayload, ContextRequest, OfferedTool, SessionReport, ToolListing, ToolResult};
 pub use graph::{AgentSlice, GraphLink, GraphView};
 pub(crate) use health::Health;

@@ -7,10 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 use serde_json::{Value, json};
 use tokio::{task::JoinHandle, time::timeout};
+use tokio_util::sync::CancellationToken;
 
 use self::supervisor::{State, Supervisor};
 use crate::{config, deadline::Deadline, net};
@@ -50,7 +51,7 @@ impl Mount {
     }
 
     /// The tool's answer, as JSON. It is never tried twice.
-    pub fn call(&self, tool: &str, arguments: Value) -> Result<String> {
+    pub fn call(&self, tool: &str, arguments: Value, cancellation: &CancellationToken) -> Result<String> {
         let name = self.name();
         let limit = self.supervisor.settings.time_limit;
         let is_up = |state: &State| state.peer.as_ref().is_some_and(|peer| !peer.is_transport_closed());
@@ -59,7 +60,8 @@ impl Mount {
             .peer
             .ok_or_else(|| anyhow!("the server {name} is not running: {}", state.failure.unwrap_or_default()))?;
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(serde_json::from_value(arguments)?);
-        match net::block_on(async { timeout(limit, peer.call_tool(request)).await }) {
+        let call = cancellation.run_until_cancelled(async { timeout(limit, peer.call_tool(request)).await });
+        match net::block_on(call).context("the call was cancelled")? {
             Ok(Ok(result)) => answer(result),
             Ok(Err(error)) => bail!("the server {name} failed: {error}"),
             Err(_) => {

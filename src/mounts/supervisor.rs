@@ -1,22 +1,35 @@
 //! Starts one server, and starts it again whenever it ends.
 
 use std::{
+    process::Stdio,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail};
-use rmcp::{Peer, RoleClient, ServiceExt, model::Tool, service::RunningService, transport::TokioChildProcess};
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use rmcp::{
+    Peer, RoleClient, ServiceExt,
+    model::{ServerJsonRpcMessage, Tool},
+    service::RunningService,
+};
 use tokio::{
+    io::AsyncRead,
     process::Command,
-    sync::{Notify, watch},
+    sync::{Notify, mpsc, watch},
     time::{sleep, timeout},
 };
 
-use crate::{config, contracts::ToolDefinition, protocol::definition_of};
+use crate::{
+    config,
+    contracts::ToolDefinition,
+    protocol::{LineReader, LineTransport, Outbox, definition_of, parse_message},
+};
 
 /// All that a server inherits. The rest of boop's environment holds secrets that are not the server's.
 const INHERITED: [&str; 9] = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "SYSTEMROOT", "APPDATA"];
+/// The most bytes in one of its messages.
+const REPLY_LIMIT: usize = 16 << 20;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
@@ -28,6 +41,15 @@ pub struct State {
     pub failure: Option<String>,
     pub(super) peer: Option<Peer<RoleClient>>,
     pub(super) is_closed: bool,
+}
+
+/// A server and whatever it has started, since a launcher such as `npx` is not the server itself.
+struct ProcessTree(Box<dyn ChildWrapper>);
+
+impl Drop for ProcessTree {
+    fn drop(&mut self) {
+        self.0.start_kill().ok();
+    }
 }
 
 pub struct Supervisor {
@@ -63,8 +85,9 @@ impl Supervisor {
 
     /// One life of the server. It is no failure if boop ends it.
     async fn run(&self) -> Result<()> {
+        let (mut child, transport) = self.spawn()?;
         let (client, tools) = tokio::select! {
-            outcome = timeout(self.settings.time_limit, self.connect()) => outcome.context("it did not start in time")??,
+            outcome = timeout(self.settings.time_limit, connect(transport)) => outcome.context("it did not start in time")??,
             () = self.interrupt.notified() => return Ok(()),
         };
         self.state.send_modify(|state| {
@@ -78,15 +101,16 @@ impl Supervisor {
             _ = &mut end => bail!("it exited"),
             () = self.interrupt.notified() => stop.cancel(),
         }
-        // rmcp closes its input, and kills it a few seconds later if it stays. The next need not wait for that.
-        timeout(Duration::from_millis(800), end).await.ok();
+        // Its input is closed now. If that does not end it, it is killed.
+        timeout(Duration::from_millis(800), async { (end.await, child.0.wait().await) }).await.ok();
         Ok(())
     }
 
-    async fn connect(&self) -> Result<(RunningService<RoleClient, ()>, Vec<Tool>)> {
+    fn spawn(&self) -> Result<(ProcessTree, LineTransport<RoleClient>)> {
         let settings = &self.settings;
         let mut command = Command::new(&settings.command);
         command.args(&settings.args).current_dir(&settings.folder).env_clear();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .envs(settings.env.iter().cloned());
@@ -98,10 +122,38 @@ impl Supervisor {
                 Ok(())
             });
         }
-        let child =
-            TokioChildProcess::new(command).with_context(|| format!("cannot start {}", settings.command.display()))?;
-        let client = ().serve(child).await.context("it did not complete the MCP handshake")?;
-        let tools = client.list_all_tools().await.context("it did not list its tools")?;
-        Ok((client, tools))
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        let mut child =
+            ProcessTree(command.spawn().with_context(|| format!("cannot start {}", settings.command.display()))?);
+        let (input, output) = child.0.stdin().take().zip(child.0.stdout().take()).context("it has no pipes")?;
+        let (replies, incoming) = mpsc::channel(1);
+        tokio::spawn(read_replies(output, replies));
+        Ok((child, LineTransport { incoming, outbox: Outbox::new(input) }))
+    }
+}
+
+async fn connect(transport: LineTransport<RoleClient>) -> Result<(RunningService<RoleClient, ()>, Vec<Tool>)> {
+    let client = ().serve(transport).await.context("it did not complete the MCP handshake")?;
+    let tools = client.list_all_tools().await.context("it did not list its tools")?;
+    Ok((client, tools))
+}
+
+/// A reply that cannot be read fails its call at once. Any other such line, as from a stray `print`, is passed over.
+async fn read_replies(output: impl AsyncRead + Unpin + Send + 'static, replies: mpsc::Sender<ServerJsonRpcMessage>) {
+    let mut lines = LineReader::new(output, REPLY_LIMIT);
+    while let Some(line) = lines.next().await {
+        let message = match line.and_then(|line| parse_message::<RoleClient>(&line)) {
+            Ok(message) => Some(message),
+            Err(unreadable) => unreadable.into_failure(),
+        };
+        if let Some(message) = message
+            && replies.send(message).await.is_err()
+        {
+            return;
+        }
     }
 }

@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use self::{budget::ByteBudget, packer::Packer};
 use crate::{
     contracts::{
-        AgentSlice, BYTES_PER_TOKEN, ContextPayload, ContextRequest, GraphLink, GraphView, McpHost, Passage,
+        AgentSlice, BYTES_PER_TOKEN, Caller, ContextPayload, ContextRequest, GraphLink, GraphView, McpHost, Passage,
         QueryRetriever, RetrievalRequest, Retrieved, Session, SessionReport, SessionStore, ToolListing,
     },
     text::{json_len, json_prefix},
@@ -35,17 +35,42 @@ pub struct Parts<'a> {
     pub retriever: &'a dyn QueryRetriever,
     pub graph: &'a dyn GraphView,
     pub host: &'a dyn McpHost,
+    pub caller: &'a Caller,
 }
 
 impl ContextRouter {
     pub fn route(&self, request: &ContextRequest, parts: &Parts) -> Result<ContextPayload> {
-        let Some(id) = &request.session_id else { return self.take_turn(request, parts, &mut Session::default()) };
+        let Some(id) = &request.session_id else { return Ok(self.pack(request, parts, &Session::default())?.0) };
         let mut outcome = None;
-        self.sessions.update(id, &mut |session| outcome = Some(self.take_turn(request, parts, session)));
+        self.sessions.update(id, &mut |session| outcome = Some(self.take_turn(id, request, parts, session)));
         outcome.expect("a store always runs the turn")
     }
 
-    fn take_turn(&self, request: &ContextRequest, parts: &Parts, session: &mut Session) -> Result<ContextPayload> {
+    /// A call that fails or is cancelled uses up nothing of its session.
+    fn take_turn(
+        &self,
+        id: &str,
+        request: &ContextRequest,
+        parts: &Parts,
+        session: &mut Session,
+    ) -> Result<ContextPayload> {
+        let (payload, fingerprints) = self.pack(request, parts, session)?;
+        let sessions = self.sessions.clone();
+        let id = id.to_owned();
+        let sent = fingerprints.clone();
+        parts.caller.undo_if_cancelled(Box::new(move || {
+            sessions.update(&id, &mut |session| {
+                session.turns = session.turns.saturating_sub(1);
+                session.sent.retain(|fingerprint| !sent.contains(fingerprint));
+            });
+        }))?;
+        session.turns += 1;
+        session.sent.extend(fingerprints);
+        Ok(payload)
+    }
+
+    /// The payload, and the fingerprints of the passages in it.
+    fn pack(&self, request: &ContextRequest, parts: &Parts, session: &Session) -> Result<(ContextPayload, Vec<u64>)> {
         let host = parts.host;
         let budget = request.max_tokens * BYTES_PER_TOKEN;
         let requested = tooling::requested(request, host, self.allow_writes)?;
@@ -106,13 +131,11 @@ impl ContextRouter {
         payload.session.omitted = packer.omitted();
         let (documents, fingerprints) = packer.finish();
         payload.documents = documents;
-        session.turns += 1;
-        session.sent.extend(fingerprints);
         // The count is part of what it counts, so its own width can move it.
         for _ in 0..2 {
             payload.session.tokens = json_len(&payload).div_ceil(BYTES_PER_TOKEN);
         }
-        Ok(payload)
+        Ok((payload, fingerprints))
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::{CallError, CallRecord, McpHost, ToolDefinition},
+    contracts::{CallError, CallRecord, Caller, McpHost, ToolDefinition},
     text::{quoted, suggestion},
     workspace::View,
 };
@@ -22,13 +22,14 @@ use crate::{
 pub struct Dispatcher<'a> {
     registry: &'a Registry,
     view: &'a View<'a>,
+    caller: &'a Caller,
     /// Only the router can reach mounted servers' tools.
     is_for_router: bool,
 }
 
 impl<'a> Dispatcher<'a> {
-    pub fn for_client(registry: &'a Registry, view: &'a View<'a>) -> Self {
-        Self { registry, view, is_for_router: false }
+    pub fn for_client(registry: &'a Registry, view: &'a View<'a>, caller: &'a Caller) -> Self {
+        Self { registry, view, caller, is_for_router: false }
     }
 
     fn reachable(&self) -> Vec<Arc<Tool>> {
@@ -62,7 +63,13 @@ impl<'a> Dispatcher<'a> {
             return Err(CallError::Invalid(format!("{name} writes")));
         }
         let host = Self { is_for_router: true, ..*self };
-        let call = Call { view: self.view, journal: &workspace.journal, deadline: &self.view.deadline, host: &host };
+        let call = Call {
+            view: self.view,
+            journal: &workspace.journal,
+            deadline: &self.view.deadline,
+            caller: self.caller,
+            host: &host,
+        };
         match catch_unwind(AssertUnwindSafe(|| tool.run(&call, arguments))) {
             Ok(outcome) => Ok(outcome?),
             Err(_) => Err(CallError::Unavailable(format!(
@@ -114,7 +121,7 @@ mod tests {
         let mut registry = Registry::default();
         registry.own.push(Arc::new(faulty));
         let view = View::new(&workspace, Deadline::default());
-        let outcome = Dispatcher::for_client(&registry, &view).call("faulty", json!({}));
+        let outcome = Dispatcher::for_client(&registry, &view, &Caller::arriving_now()).call("faulty", json!({}));
         assert!(matches!(outcome, Err(CallError::Unavailable(_))));
     }
 }

@@ -10,7 +10,7 @@ pub fn tools(settings: &Settings, router: ContextRouter) -> Vec<Tool> {
         Use the words that the answer would use.";
     let may_write = settings.adapters.allow_writes && !settings.read_only;
     let tool = Tool::new("get_context", description, move |call, request: ContextRequest| {
-        router.route(&request, &Parts { retriever: call.view, graph: call.view, host: call.host })
+        router.route(&request, &Parts { retriever: call.view, graph: call.view, host: call.host, caller: call.caller })
     });
     vec![tool.with_effect(if may_write { Effect::Changes } else { Effect::Reads })]
 }

@@ -46,7 +46,7 @@ impl Mounted {
         let mount = self.mount.clone();
         let name = own.name.clone();
         let definition = ToolDefinition { name: format!("{}_{name}", mount.name()), mounted: true, ..own.clone() };
-        Tool::defined(definition, move |_, arguments| mount.call(&name, arguments))
+        Tool::defined(definition, move |call, arguments| mount.call(&name, arguments, &call.caller.cancellation))
     }
 
     /// For any tool of a server that has never listed its own, so that calling one reports the outage.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{arguments::Checker, schema};
 use crate::{
-    contracts::{Effect, McpHost, ToolDefinition},
+    contracts::{Caller, Effect, McpHost, ToolDefinition},
     deadline::Deadline,
     memory::Journal,
     retrieval::Analyzer,
@@ -24,6 +24,7 @@ pub struct Call<'a> {
     /// For writing. What has been written is read through the view.
     pub journal: &'a Journal,
     pub deadline: &'a Deadline,
+    pub caller: &'a Caller,
     /// The other tools, which run in this call's view.
     pub host: &'a dyn McpHost,
 }

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use super::limits::{CALL_LIMIT, IDLE_LIMIT};
 use crate::{
-    contracts::{CallError, Effect, McpHost, ToolDefinition},
+    contracts::{CallError, Caller, CancellableHost, Effect, McpHost, ToolDefinition},
     net::{self, Remote},
     protocol::definition_of,
     text::{quoted, shorten},
@@ -49,20 +49,28 @@ impl Bridge {
             .map(|token| header::HeaderValue::try_from(format!("Bearer {token}")))
             .transpose()
             .context("BOOP_TOKEN")?;
-        token.iter_mut().for_each(|token| token.set_sensitive(true));
+        if let Some(token) = &mut token {
+            token.set_sensitive(true);
+        }
         Ok(Self { remote, token, read_only, known: Mutex::new(usual_tools), is_list_doubtful: AtomicBool::new(false) })
     }
 
     /// Sends once, and never again: a write whose answer was lost may have happened.
-    fn send(&self, mut request: RequestBuilder, limit: Duration) -> Result<String, CallError> {
+    fn send(&self, mut request: RequestBuilder, limit: Duration, caller: &Caller) -> Result<String, CallError> {
         if let Some(token) = &self.token {
             request = request.header(header::AUTHORIZATION, token);
         }
         let url = &self.remote;
-        let (status, body) = net::exchange(request.timeout(limit)).map_err(|error| {
-            let doubt = if error.is_connect() { "" } else { " If this was a write, it may have been saved." };
-            CallError::Unavailable(format!("no answer from the boop server at {url}: {}.{doubt}", net::cause(error)))
-        })?;
+        // Hanging up is how the server learns of a cancellation.
+        let exchange = net::block_on(caller.cancellation.run_until_cancelled(net::exchange(request.timeout(limit))));
+        let (status, body) =
+            exchange.ok_or_else(|| CallError::Unavailable("the call was cancelled".into()))?.map_err(|error| {
+                let doubt = if error.is_connect() { "" } else { " If this was a write, it may have been saved." };
+                CallError::Unavailable(format!(
+                    "no answer from the boop server at {url}: {}.{doubt}",
+                    net::cause(error)
+                ))
+            })?;
         if status.is_success() && serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok() {
             return Ok(body);
         }
@@ -86,7 +94,8 @@ impl Bridge {
         struct Listed {
             tools: Vec<Tool>,
         }
-        let body = self.send(self.remote.request(reqwest::Method::GET, &["tools"]), LIST_LIMIT)?;
+        let body =
+            self.send(self.remote.request(reqwest::Method::GET, &["tools"]), LIST_LIMIT, &Caller::arriving_now())?;
         let listed: Listed = serde_json::from_str(&body)
             .map_err(|_| CallError::Unavailable(format!("{} is not a boop server", self.remote)))?;
         *self.known.lock() = listed.tools.into_iter().map(|tool| Arc::new(definition_of(tool))).collect();
@@ -103,7 +112,10 @@ impl Bridge {
 
 impl McpHost for Bridge {
     fn tools(&self) -> Vec<Arc<ToolDefinition>> {
-        let failure = self.refresh().err().inspect(|error| tracing::warn!("{error}"));
+        let failure = self.refresh().err();
+        if let Some(error) = &failure {
+            tracing::warn!("{error}");
+        }
         self.is_list_doubtful.store(failure.is_some(), Ordering::Relaxed);
         self.known.lock().iter().filter(|tool| !self.read_only || tool.effect == Effect::Reads).cloned().collect()
     }
@@ -125,6 +137,12 @@ impl McpHost for Bridge {
     }
 
     fn call(&self, name: &str, arguments: Value) -> Result<String, CallError> {
+        self.call_for(&Caller::arriving_now(), name, arguments)
+    }
+}
+
+impl CancellableHost for Bridge {
+    fn call_for(&self, caller: &Caller, name: &str, arguments: Value) -> Result<String, CallError> {
         if self.read_only {
             self.tool(name)?;
         }
@@ -133,6 +151,6 @@ impl McpHost for Bridge {
             .request(reqwest::Method::POST, &["tools", name])
             .header(header::CONTENT_TYPE, "application/json");
         // A little longer than the server waits, so that its own explanation arrives.
-        self.send(request.body(arguments.to_string()), CALL_LIMIT + LIST_LIMIT)
+        self.send(request.body(arguments.to_string()), CALL_LIMIT + LIST_LIMIT, caller)
     }
 }

@@ -1,28 +1,25 @@
 //! MCP over any transport. One handler serves every revision, so it keeps nothing about a connection.
 
-use std::sync::Arc;
-
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
         ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
+        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
 use serde_json::Value;
 
-use crate::{
-    contracts::{CallError, McpHost},
-    protocol::describe,
-};
+use super::calls::Calls;
+use crate::contracts::{CallError, Caller};
 
 const INSTRUCTIONS: &str = "\
 boop holds this project's documents, a graph of its system, and what agents have learned before.
 
 Before you answer a question about the project or start a task, call get_context. Matching is by words, so use \
-those that the answer would use: names, identifiers, error text. If `unmatched` lists a word, try another for it. \
+those that the answer would use: names, identifiers, error text. If `unmatched` lists a word, try another for it; \
+if there are `gaps`, what you seek may be in a source that they name. \
 Pass one session_id for the whole conversation, so that no passage is sent twice; choose a new one if your context \
 has been cleared. If you have an agent id, pass it as agent.
 
@@ -42,29 +39,9 @@ const LIST_TTL_MS: u64 = 60_000;
 
 #[derive(Clone)]
 pub struct McpServer {
-    host: Arc<dyn McpHost>,
+    pub calls: Calls,
     /// A bridge's tools are those of a server that can come and go.
     pub list_may_change: bool,
-}
-
-impl McpServer {
-    pub fn new(host: Arc<dyn McpHost>) -> Self {
-        Self { host, list_may_change: false }
-    }
-
-    pub async fn listed(&self) -> Vec<Tool> {
-        let host = self.host.clone();
-        tokio::task::spawn_blocking(move || host.tools().iter().map(|tool| describe(tool)).collect())
-            .await
-            .unwrap_or_default()
-    }
-
-    /// Tools block, so each call has a thread of its own.
-    pub async fn call(&self, name: String, arguments: Value) -> Result<String, CallError> {
-        let host = self.host.clone();
-        let outcome = tokio::task::spawn_blocking(move || host.call(&name, arguments)).await;
-        outcome.unwrap_or_else(|error| Err(CallError::Unavailable(error.to_string())))
-    }
 }
 
 impl ServerHandler for McpServer {
@@ -81,7 +58,7 @@ impl ServerHandler for McpServer {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let lifetime = if self.list_may_change { 0 } else { LIST_TTL_MS };
-        Ok(ListToolsResult::with_all_items(self.listed().await)
+        Ok(ListToolsResult::with_all_items(self.calls.list().await)
             .with_ttl_ms(lifetime)
             .with_cache_scope(CacheScope::Private))
     }
@@ -136,9 +113,14 @@ impl ServerHandler for McpServer {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        match self.call(request.name.into(), request.arguments.map_or(Value::Null, Value::Object)).await {
+        let caller = context.extensions.get().cloned().unwrap_or_else(Caller::arriving_now);
+        let call = self.calls.run(caller, request.name.into(), request.arguments.map_or(Value::Null, Value::Object));
+        let Some(outcome) = context.ct.run_until_cancelled(call).await else {
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        match outcome {
             Ok(answer) => Ok(CallToolResult::success(vec![ContentBlock::text(answer)]).into()),
             Err(CallError::UnknownTool(message)) => Err(ErrorData::invalid_params(message, None)),
             Err(error) => Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()),

@@ -1,6 +1,7 @@
 //! The protocols. Nothing here knows what any tool does.
 
 pub mod bridge;
+mod calls;
 pub mod http;
 mod limits;
 mod mcp;

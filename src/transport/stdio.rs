@@ -1,45 +1,114 @@
-use std::sync::Arc;
+//! MCP on stdin and stdout.
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use rmcp::{
     Peer, RoleServer, ServiceExt,
+    model::{ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, RequestId},
     service::ServerInitializeError,
-    transport::{async_rw::AsyncRwTransport, io::stdio_pipes},
+    transport::io::stdio_pipes,
+};
+use tokio::{
+    io::AsyncRead,
+    sync::{Semaphore, mpsc},
 };
 
-use super::{limits::MESSAGE_LIMIT, mcp::McpServer};
-use crate::contracts::McpHost;
+use super::{calls::Calls, mcp::McpServer};
+use crate::{
+    contracts::{Caller, CancellableHost},
+    protocol::{LineReader, LineTransport, MESSAGE_LIMIT, Outbox, parse_message},
+};
+
+/// Input is read ahead only while fewer requests than this are unanswered, and fewer answers unread.
+const MAX_PENDING: usize = 4096;
+/// A request counts once more for each this many bytes that it has.
+const REQUEST_BYTES: usize = 8 << 10;
 
 /// Tells whether the host's tools have changed since they were listed. It may block.
 pub type ListCheck = Arc<dyn Fn() -> bool + Send + Sync>;
 
 /// Serves until stdin closes.
-pub fn serve(host: Arc<dyn McpHost>, has_new_list: Option<ListCheck>) -> Result<()> {
-    let mut server = McpServer::new(host);
-    server.list_may_change = has_new_list.is_some();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(32).build()?;
+pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let (input, output) = stdio_pipes();
-        let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MESSAGE_LIMIT);
-        match server.serve(transport).await {
+        let outbox = Outbox::new(output);
+        let (requests, incoming) = mpsc::channel(1);
+        tokio::spawn(read_requests(input, requests, outbox.clone()));
+        let server =
+            McpServer { calls: Calls::new(host, Some(outbox.clone())), list_may_change: has_new_list.is_some() };
+        let outcome = match server.serve(LineTransport::<RoleServer> { incoming, outbox: outbox.clone() }).await {
             Ok(running) => {
                 if let Some(check) = has_new_list {
                     tokio::spawn(announce_changes(running.peer().clone(), check));
                 }
-                Ok(running.waiting().await.map(drop)?)
+                running.waiting().await.map(drop).map_err(Into::into)
             }
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
-        }
+        };
+        outbox.drain().await;
+        outcome
     });
     // A call that is still waiting for the index has nobody left to answer.
     runtime.shutdown_background();
     outcome
 }
 
+async fn read_requests(
+    input: impl AsyncRead + Unpin + Send + 'static,
+    requests: mpsc::Sender<ClientJsonRpcMessage>,
+    outbox: Outbox,
+) {
+    let mut lines = LineReader::new(input, MESSAGE_LIMIT);
+    let pending = Arc::new(Semaphore::new(MAX_PENDING));
+    // rmcp forgets a request once it is answered, but its cancellation may still be on the way.
+    let mut recent = VecDeque::<(RequestId, Caller)>::new();
+    while let Some(line) = lines.next().await {
+        outbox.wait_until(|backlog| backlog.messages < MAX_PENDING).await;
+        let weight = 1 + line.as_ref().map_or(0, Vec::len) / REQUEST_BYTES;
+        let mut message = match line.and_then(|line| parse_message::<RoleServer>(&line)) {
+            Ok(message) => message,
+            Err(unreadable) => {
+                tracing::debug!("{}", unreadable.reason());
+                if let Some(reply) = unreadable.reply() {
+                    outbox.send(&reply).ok();
+                }
+                continue;
+            }
+        };
+        match &mut message {
+            JsonRpcMessage::Request(request) => {
+                let caller = Caller::arriving_now();
+                recent.truncate(MAX_PENDING);
+                recent.push_front((request.id.clone(), caller.clone()));
+                // The permit goes back when the request is dropped.
+                let permit = pending.clone().acquire_many_owned(weight as u32).await.map(Arc::new).ok();
+                request.request.extensions_mut().insert(caller);
+                request.request.extensions_mut().insert(permit);
+            }
+            JsonRpcMessage::Notification(notice) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
+                    && let Some((_, caller)) =
+                        recent.iter().find(|(id, _)| Some(id) == cancelled.params.request_id.as_ref())
+                    && let Some(undo) = caller.cancel()
+                {
+                    // The next request should find the session as it was, unless another call is keeping it.
+                    tokio::time::timeout(Duration::from_millis(100), tokio::task::spawn_blocking(undo)).await.ok();
+                }
+            }
+            _ => {}
+        }
+        if requests.send(message).await.is_err() {
+            return;
+        }
+    }
+}
+
 async fn announce_changes(client: Peer<RoleServer>, has_new_list: ListCheck) {
     loop {
-        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        tokio::time::sleep(Duration::from_secs(2)).await;
         let check = has_new_list.clone();
         if tokio::task::spawn_blocking(move || check()).await.unwrap_or(false) {
             client.notify_tool_list_changed().await.ok();

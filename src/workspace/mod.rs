@@ -16,10 +16,7 @@ mod survey;
 mod view;
 mod watch;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 
@@ -37,6 +34,7 @@ pub use self::{
 use crate::{
     cache::Progress,
     config::Settings,
+    contracts::Caller,
     corpus::Corpus,
     deadline::Deadline,
     graph::Org,
@@ -94,9 +92,9 @@ impl Workspace {
         Ok(workspace)
     }
 
-    /// For a call that arrived at `arrival`.
-    pub fn deadline(&self, arrival: Instant) -> Deadline {
-        if self.mode == RunMode::Server { Deadline::at(arrival + MAX_WAIT) } else { Deadline::default() }
+    pub fn deadline_for(&self, caller: &Caller) -> Deadline {
+        let at = (self.mode == RunMode::Server).then(|| caller.arrival + MAX_WAIT);
+        Deadline::new(at, caller.cancellation.clone())
     }
 
     /// Starts every reload that is due, so that they run side by side.

@@ -267,7 +267,7 @@ mod tests {
     }
 
     fn brief() -> Deadline {
-        Deadline::at(Instant::now() + Duration::from_millis(20))
+        Deadline::new(Some(Instant::now() + Duration::from_millis(20)), Default::default())
     }
 
     #[test]

@@ -214,3 +214,60 @@ fn a_bridge_never_sends_a_write_twice() {
     listener.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err());
 }
+
+#[test]
+#[cfg(unix)]
+fn idle_connections_make_way_for_real_calls() {
+    let project = Project::new();
+    project.write("c.jsonl", many_records("ibis", 1));
+    let limited = format!("ulimit -n 128; BOOP_TOKEN=sesame exec '{BOOP}' serve --port 0 --corpus c.jsonl");
+    let http = Http::start(&mut project.command_of("sh", &["-c", &limited]));
+    let mut idle: Vec<_> = (0..200).map(|_| TcpStream::connect(&http.address).unwrap()).collect();
+    project.write("c.jsonl", many_records("egret", 1));
+    assert_eq!(http.send("POST /search", &[TOKEN], r#"{"query": "egret"}"#).1["results"][0]["id"], "r0");
+    assert_eq!(http.send("POST /tools/booboo_report", &[TOKEN], r#"{"text": "Done."}"#).0, 200);
+    let is_open = |stream: &mut TcpStream| {
+        stream.set_nonblocking(true).unwrap();
+        stream.read(&mut [0]).is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock)
+    };
+    idle.retain_mut(is_open);
+    assert!((1..=64).contains(&idle.len()), "{} are open", idle.len());
+}
+
+#[test]
+fn a_message_that_is_cut_or_unreadable_gets_its_reply_over_http_too() {
+    let project = Project::new();
+    let http = Http::on(&project, &[]);
+    let send = |text: &str| {
+        let params = format!(r#"{{"name": "booboo_report", "arguments": {{"text": {text}}}}}"#);
+        let message = format!(r#"{{"jsonrpc": "2.0", "method": "tools/call", "params": {params}, "id": 7}}"#);
+        http.send(
+            "POST /mcp",
+            &["Content-Type: application/json", "Accept: application/json, text/event-stream"],
+            &message,
+        )
+    };
+    assert_mentions(&send(r#""cut \ud83d""#).1["result"], &["cut \u{fffd}"]);
+    let (status, reply) = send("1e999");
+    assert_eq!((status, &reply["id"]), (400, &json!(7)));
+}
+
+#[test]
+fn hanging_up_cancels_a_call() {
+    let project = Project::new();
+    project.write("c.jsonl", many_records("ibis", 1)).run(&["index", "--corpus", "c.jsonl"]);
+    project.write_json("boop.json", json!({"telemetry": {"adapter": "jsonl", "path": "calls.jsonl"}}));
+    let locks = project.lock_indexes();
+    let http = Http::on(project.write("c.jsonl", many_records("ibis", 2)), &CORPUS);
+    let request = r#"{"query": "ibis", "session_id": "s"}"#;
+    let mut abandoned = http.open("POST /tools/get_context", &[], request.len());
+    abandoned.write_all(request.as_bytes()).unwrap();
+    assert_eq!(http.send("POST /tools/status", &[], "").1["index"]["state"], "building");
+    drop(abandoned);
+    eventually(|| {
+        std::fs::read_to_string(project.path("calls.jsonl")).unwrap().contains(r#""get_context","ok":false"#)
+    });
+    drop(locks);
+    let payload = http.send("POST /tools/get_context", &[], request).1;
+    assert_eq!((ids(&payload["documents"]).len(), &payload["session"]["turn"]), (2, &json!(1)));
+}

@@ -1,6 +1,6 @@
 //! The index is a cache: whatever happens to it, the server works.
 
-use std::fs;
+use std::{fs, io::Write, path::PathBuf};
 
 use serde_json::json;
 
@@ -9,33 +9,59 @@ use crate::support::*;
 const CORPUS: [&str; 2] = ["--corpus", "c.jsonl"];
 const INDEX: [&str; 3] = ["index", "--corpus", "c.jsonl"];
 
-/// A server whose corpus has changed to `egret`, and which cannot index that until the lock is dropped.
-fn serve_behind_lock(project: &Project) -> (Server, fs::File) {
-    project.write("c.jsonl", many_records("ibis", 1)).run(&INDEX);
-    let lock = fs::File::open(project.cache_files().into_iter().find(|file| file.ends_with("lock")).unwrap()).unwrap();
-    lock.lock().unwrap();
-    (project.write("c.jsonl", many_records("egret", 1)).serve(&CORPUS), lock)
+#[test]
+#[cfg(unix)]
+fn kill_9_at_any_stage_of_indexing_leaves_a_working_server() {
+    use std::os::unix::process::ExitStatusExt;
+    let project = Project::new();
+    let mut round = 0;
+    // Each stage of a commit starts with a file of its own kind. Half of the records stay, so that some are deleted.
+    for stage in ["store", "idx", "term", "del"] {
+        let mut was_killed = || {
+            round += 1;
+            let records = many_records("kept", 1000)
+                + &many_records(&format!("round{round}"), 1000).replace("\"id\":\"r", "\"id\":\"n");
+            let before = project.write("c.jsonl", records).cache_files();
+            let mut indexer = Running(project.command(&INDEX).stdout(std::process::Stdio::null()).spawn().unwrap());
+            let is_new = |file: &PathBuf| !before.contains(file) && file.extension().is_some_and(|kind| kind == stage);
+            while !project.cache_files().iter().any(is_new) && indexer.0.try_wait().unwrap().is_none() {}
+            indexer.0.kill().unwrap();
+            indexer.0.wait().unwrap().signal() == Some(9)
+        };
+        assert!((0..10).any(|_| was_killed()), "the indexer always finished before it could be killed at {stage}");
+        let mut server = project.serve(&CORPUS);
+        assert_eq!(server.find(&format!("round{round} number999"))[0], "n999");
+        assert_eq!(server.status()["documents"], 2000);
+    }
 }
 
 #[test]
-fn kill_9_at_any_stage_of_indexing_leaves_a_working_server() {
+fn one_altered_byte_in_any_cache_file_changes_no_answer() {
     let project = Project::new();
-    // Each stage of a commit starts with a file of its own kind.
-    for (round, stage) in ["store", "idx", "term", "del", "store"].into_iter().enumerate() {
-        let word = format!("round{}", ["a", "b", "c", "d", "e"][round]);
-        let before = project.write("c.jsonl", many_records(&word, 2000)).cache_files();
-        let mut indexer = Running(project.command(&INDEX).stdout(std::process::Stdio::null()).spawn().unwrap());
-        let has_begun = || {
-            project
-                .cache_files()
-                .iter()
-                .any(|file| !before.contains(file) && file.extension().is_some_and(|sort| sort == stage))
-        };
-        eventually(|| has_begun() || indexer.0.try_wait().unwrap().is_some());
-        drop(indexer);
-        let mut server = project.serve(&CORPUS);
-        assert_eq!(server.find(&format!("{word} number1999"))[0], "r1999");
-        assert_eq!((server.find(&word).len(), &server.status()["documents"]), (5, &json!(2000)));
+    let flags = ["--corpus", "c.jsonl", "--snapshot", "g.json"];
+    let nodes = json!([{"id": "top", "label": "Limit 100", "data": {"kind": "ibis"}}, {"id": "leaf"}]);
+    project.write("c.jsonl", many_records("ibis", 3));
+    project.write_json(
+        "g.json",
+        json!({"meta": {"root": "top"}, "nodes": nodes, "links": [{"source": "top", "target": "leaf"}]}),
+    );
+    let answers = |server: &mut Server| {
+        [server.call("search", json!({"query": "ibis number1"})), server.call("booboo_neighbors", json!({"id": "top"}))]
+    };
+    let mut running = project.serve(&flags);
+    let expected = answers(&mut running);
+    for ending in ["compiled", "idx", "term", "fieldnorm", "fast", "store"] {
+        for is_restarted in [false, true] {
+            for path in project.cache_files().iter().filter(|file| file.to_str().unwrap().ends_with(ending)) {
+                let mut bytes = fs::read(path).unwrap();
+                bytes[if ending == "compiled" { 27 } else { 3 }] ^= 1;
+                fs::File::options().write(true).open(path).unwrap().write_all(&bytes).unwrap();
+            }
+            if is_restarted {
+                running = project.serve(&flags);
+            }
+            assert_eq!(answers(&mut running), expected, "{ending}");
+        }
     }
 }
 
@@ -70,15 +96,6 @@ fn the_cache_can_be_deleted_under_a_running_server() {
 }
 
 #[test]
-fn the_handshake_does_not_wait_for_the_index() {
-    let project = Project::new();
-    let (mut server, lock) = serve_behind_lock(&project);
-    assert_eq!(server.status()["index"]["state"], "building");
-    drop(lock);
-    assert_eq!(server.find("egret"), ["r0"]);
-}
-
-#[test]
 fn servers_that_start_together_share_one_index() {
     let project = Project::new();
     project.write("c.jsonl", many_records("ibis", 500));
@@ -93,33 +110,16 @@ fn servers_that_start_together_share_one_index() {
 #[test]
 #[cfg(unix)]
 fn a_read_only_index_folder_serves_whether_or_not_it_is_current() {
-    use std::os::unix::{fs::MetadataExt, fs::PermissionsExt, process::CommandExt};
+    use std::os::unix::fs::MetadataExt;
     let project = Project::new();
     project.write("c.jsonl", many_records("ibis", 1)).run(&INDEX);
     assert!(project.cache_files().iter().all(|file| file.metadata().unwrap().mode() & 0o077 == 0));
 
-    // Permissions mean nothing to root, who therefore runs a copy of the binary as nobody.
-    let is_root = project.path("").metadata().unwrap().uid() == 0;
-    succeeded(&mut project.command_of("cp", &[BOOP, "boop"]));
     succeeded(&mut project.command_of("chmod", &["-R", "a=rX", ".cache"]));
-    fs::set_permissions(project.path(""), fs::Permissions::from_mode(0o755)).unwrap();
-    let mut command = project.command_of(project.path("boop"), &CORPUS);
-    let mut server = Server::start(if is_root { command.uid(65534) } else { &mut command });
-
+    let mut server = Server::start(&mut project.unprivileged(&CORPUS));
     assert_eq!((server.find("ibis"), &server.status()["warnings"]), (vec!["r0".into()], &json!([])));
     project.write("c.jsonl", many_records("egret", 1));
     assert_eq!(server.find("egret"), ["r0"]);
     assert_mentions(&server.status()["warnings"], &["in memory", "--index-dir"]);
     succeeded(&mut project.command_of("chmod", &["-R", "u+w", ".cache"]));
-}
-
-#[test]
-fn a_call_that_waits_holds_up_no_other() {
-    let project = Project::new();
-    let (mut server, lock) = serve_behind_lock(&project);
-    let slow = server.send("tools/call", json!({"name": "search", "arguments": {"query": "egret"}}));
-    let quick = server.send("tools/call", json!({"name": "booboo_report", "arguments": {"text": "Meanwhile."}}));
-    assert_eq!(server.receive()["id"], quick);
-    drop(lock);
-    assert_eq!(server.receive()["id"], slow);
 }

@@ -188,3 +188,52 @@ fn a_long_journals_cache_is_used_only_while_it_fits_the_journal() {
     project.run(&COMPACT);
     assert!(project.cache_files().is_empty());
 }
+
+#[test]
+fn a_forgotten_entry_stays_gone_whatever_is_merged_in() {
+    let project = Project::new();
+    let mut server = project.serve(&JOURNAL);
+    let gone = server.remember("The ibis password.");
+    let kept = server.remember("The ibis nests here.");
+    let read = || fs::read_to_string(project.path("j.jsonl")).unwrap();
+    let older_copy = read();
+    // An attempt that was torn, under another id.
+    let torn = older_copy[..older_copy.find("password").unwrap() + 4].replace(&gone, "mem:core:torn");
+    append(&project, &format!("{torn}\nsomeone's own note\n"));
+    server.call("forget", json!({"id": gone}));
+    project.write("j.jsonl", read().split_inclusive('\n').rev().collect::<String>());
+    assert_eq!(server.find("ibis"), [&*kept]);
+
+    project.run(&COMPACT);
+    assert!(!read().contains("pass") && read().contains("someone's own note"));
+    append(&project, &older_copy.replacen('\n', "", 1));
+    assert_eq!(server.find("ibis"), [&*kept]);
+    assert_eq!(server.status()["links"], 1);
+    assert_eq!(server.remember("The ibis nests here."), kept);
+    project.run(&COMPACT);
+    assert!(!read().contains("pass"));
+}
+
+#[test]
+fn an_edit_of_the_same_length_shows_even_if_the_journal_has_grown_too() {
+    let project = Project::new();
+    let mut server = project.serve(&JOURNAL);
+    let id = server.remember("The egret is white.");
+    server.remember(&"Padding. ".repeat(1000));
+    let edited = fs::read_to_string(project.path("j.jsonl")).unwrap().replace("egret", "stork");
+    project.write("j.jsonl", edited + "{\"forget\":\"other\"}\n");
+    assert_eq!(server.find("stork"), [id]);
+}
+
+#[test]
+fn naming_a_snapshot_keeps_the_memories_and_hangs_them_from_its_root() {
+    let project = Project::new();
+    let id = project.write("boop.json", "{}").serve(&[]).remember("An ibis.");
+    project.write_json("g.json", json!({"meta": {"root": "top"}, "nodes": [{"id": "top"}]}));
+    let mut server = project.write_json("boop.json", json!({"graph": {"snapshot": "g.json"}})).serve(&[]);
+    assert_eq!(ids(&server.call("booboo_path", json!({"from": id, "to": "top"}))), [&id, "top"]);
+    assert_eq!(server.call("booboo_stats", json!({}))["links"], 1);
+    let count =
+        server.call("booboo_count", json!({"dateField": "data.at", "since": "2020-01-01", "groupBy": "parent"}));
+    assert_eq!(count, json!({"total": 1, "groups": [{"key": "top", "count": 1}], "groupBy": "parent", "undated": 1}));
+}

@@ -61,10 +61,39 @@ impl Project {
         Server::start(self.command(&["mcp"]).args(flags))
     }
 
+    /// A command for which permissions count. They mean nothing to root, who therefore runs a copy of boop as nobody.
+    #[cfg(unix)]
+    pub fn unprivileged(&self, arguments: &[&str]) -> Command {
+        use std::os::unix::{fs::MetadataExt, fs::PermissionsExt, process::CommandExt};
+        // Another thread's child could inherit a file that this process has open to write, and keep it from being run.
+        succeeded(&mut self.command_of("cp", &[BOOP, "boop"]));
+        fs::set_permissions(self.path(""), fs::Permissions::from_mode(0o777)).unwrap();
+        let mut command = self.command_of(self.path("boop"), arguments);
+        if self.path("").metadata().unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        command
+    }
+
     /// Every file that boop has derived.
     pub fn cache_files(&self) -> Vec<PathBuf> {
-        let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        entries(self.path(".cache/boop")).flat_map(entries).collect()
+        fn files_in(path: PathBuf) -> Vec<PathBuf> {
+            match fs::read_dir(&path) {
+                Ok(entries) => entries.flatten().flat_map(|entry| files_in(entry.path())).collect(),
+                Err(_) => Vec::from_iter(path.is_file().then_some(path)),
+            }
+        }
+        files_in(self.path(".cache/boop"))
+    }
+
+    /// Keeps every index from being updated, as another process would while it writes.
+    pub fn lock_indexes(&self) -> Vec<fs::File> {
+        let lock = |path: PathBuf| {
+            let file = fs::File::open(path).unwrap();
+            file.lock().unwrap();
+            file
+        };
+        self.cache_files().into_iter().filter(|file| file.ends_with("lock")).map(lock).collect()
     }
 }
 

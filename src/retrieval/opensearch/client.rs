@@ -110,7 +110,7 @@ impl Client {
                     request.header(header::CONTENT_TYPE, "application/x-ndjson").body(lines.to_string())
                 }
             };
-            match net::exchange(request) {
+            match net::block_on(net::exchange(request)) {
                 Ok((StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _)) => {
                     return Err(self.failure(
                         "refused the login. Check `retrieval.username` and `password`, and their rights to the index",

@@ -10,13 +10,13 @@ use axum::{
     response::Response,
 };
 use subtle::ConstantTimeEq;
-use tokio::{sync::Semaphore, time::timeout};
+use tokio::time::timeout;
 
-use super::refusal::Refusal;
-use crate::transport::limits::{CALL_LIMIT, IDLE_LIMIT, MESSAGE_LIMIT};
-
-/// More calls than this wait their turn.
-const MAX_CALLS: usize = 64;
+use super::{connections::Connection, refusal::Refusal};
+use crate::{
+    protocol::MESSAGE_LIMIT,
+    transport::limits::{CALL_LIMIT, IDLE_LIMIT},
+};
 
 pub struct Options {
     pub host: String,
@@ -31,7 +31,6 @@ pub struct Guard {
     /// Besides loopback's.
     own_names: Vec<String>,
     is_on_loopback: bool,
-    turns: Arc<Semaphore>,
 }
 
 impl Guard {
@@ -44,12 +43,7 @@ impl Guard {
             .chain((!address.is_unspecified()).then_some(options.host))
             .map(without_port)
             .collect();
-        Self {
-            token: options.token,
-            own_names,
-            is_on_loopback: address.is_loopback(),
-            turns: Arc::new(Semaphore::new(MAX_CALLS)),
-        }
+        Self { token: options.token, own_names, is_on_loopback: address.is_loopback() }
     }
 
     fn is_own(&self, name: &str) -> bool {
@@ -105,7 +99,7 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
     }
     guard.check_token(request.headers())?;
 
-    // The body comes before the turn, so that a slow sender keeps nobody waiting.
+    // Until its body has come, a connection counts as idle, so that a slow sender keeps nobody out.
     let (head, body) = request.into_parts();
     let too_large =
         || Refusal(StatusCode::PAYLOAD_TOO_LARGE, "the body is over the limit of 4 MiB, or was cut short".into());
@@ -117,16 +111,9 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
         .map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body took too long to arrive".into()))?
         .map_err(|_| too_large())?;
 
-    let call = async {
-        let turn = guard.turns.clone().acquire_owned().await;
-        // Work goes on if its client vanishes, so it keeps its turn on a task of its own.
-        tokio::spawn(async move { (next.run(Request::from_parts(head, Body::from(bytes))).await, turn).0 }).await
-    };
-    match timeout(CALL_LIMIT, call).await {
-        Ok(Ok(response)) => Ok(response),
-        _ => Err(Refusal(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the server is too busy to answer in time. A write may yet take effect".into(),
-        )),
-    }
+    let _busy = head.extensions.get().cloned().map(Connection::begin_call);
+    timeout(CALL_LIMIT, next.run(Request::from_parts(head, Body::from(bytes)))).await.map_err(|_| {
+        let message = "the server is too busy to answer in time. A write may yet take effect";
+        Refusal(StatusCode::SERVICE_UNAVAILABLE, message.into())
+    })
 }

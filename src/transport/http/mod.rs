@@ -1,5 +1,6 @@
 //! One server for many clients.
 
+mod connections;
 mod guard;
 mod refusal;
 mod routes;
@@ -8,7 +9,10 @@ use std::{net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, ensure};
 use axum::Router;
-use hyper::server::conn::http1;
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -19,13 +23,18 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use self::guard::Guard;
 pub use self::guard::Options;
+use self::{
+    connections::{Connection, Connections},
+    guard::Guard,
+};
 use super::limits::{CALL_LIMIT, IDLE_LIMIT};
-use crate::contracts::{Health, McpHost};
+use crate::contracts::{CancellableHost, Health};
 
 /// A connection is asked to close after this long, which is what ends one whose client has stopped reading.
 const CONNECTION_LIMIT: Duration = Duration::from_secs(600);
+/// The most that a connection buffers, and so the most that a request's headers may take.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// A socket that is open, and safe to serve on.
 pub struct Listener {
@@ -50,7 +59,7 @@ impl Listener {
     /// Serves until SIGTERM or Ctrl-C, then lets calls finish. `on_ready` runs once those signals are being caught.
     pub fn serve(
         self,
-        host: Arc<dyn McpHost>,
+        host: Arc<dyn CancellableHost>,
         health: impl Fn() -> Health + Send + Sync + 'static,
         on_ready: impl FnOnce(),
     ) -> Result<()> {
@@ -58,15 +67,18 @@ impl Listener {
         let router = routes::router(host, Arc::new(health), self.guard);
         self.socket.set_nonblocking(true)?;
         let outcome = runtime.block_on(async {
-            let (listener, mut stop) = (TcpListener::from_std(self.socket)?, pin!(stop_signal()?));
+            let listener = TcpListener::from_std(self.socket)?;
+let mut stop = pin!(stop_signal()?);
+let mut connections = Connections::new();
             let (stopping, _) = watch::channel(());
             on_ready();
             loop {
+                let accept = async { std::io::Result::Ok((listener.accept().await?.0, connections.admit().await)) };
                 tokio::select! {
                     () = &mut stop => break,
-                    accepted = listener.accept() => match accepted {
-                        Ok((stream, _)) => drop(tokio::spawn(converse(stream, router.clone(), stopping.subscribe()))),
-                        // Out of file descriptors, most likely, until some connection closes.
+                    accepted = accept => match accepted {
+                        Ok((stream, state)) => drop(tokio::spawn(converse(stream, state, router.clone(), stopping.subscribe()))),
+                        // Out of file descriptors, most likely, until something closes.
                         Err(_) => sleep(Duration::from_millis(50)).await,
                     },
                 }
@@ -81,20 +93,26 @@ impl Listener {
     }
 }
 
-async fn converse(stream: TcpStream, router: Router, mut stopping: watch::Receiver<()>) {
+async fn converse(stream: TcpStream, state: Arc<Connection>, router: Router, mut stopping: watch::Receiver<()>) {
     stream.set_nodelay(true).ok();
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+    builder.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT).max_buf_size(BUFFER_BYTES);
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|mut request: hyper::Request<_>| {
+        request.extensions_mut().insert(state.clone());
+        router.call(request)
+    });
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         // A request that has already arrived is read first.
         biased;
         _ = connection.as_mut() => return,
+        () = state.evicted.cancelled() => return,
         _ = stopping.changed() => {}
         () = sleep(CONNECTION_LIMIT) => {}
     }
     connection.as_mut().graceful_shutdown();
-    timeout(CALL_LIMIT, connection).await.ok();
+    state.evicted.run_until_cancelled(timeout(CALL_LIMIT, connection)).await;
 }
 
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {

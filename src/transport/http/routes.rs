@@ -1,14 +1,17 @@
+//! What each path answers.
+
 use std::sync::Arc;
 
 use axum::{
     Router,
-    body::Bytes,
-    extract::{DefaultBodyLimit, Path, State, rejection::PathRejection},
-    http::StatusCode,
-    middleware::from_fn_with_state,
+    body::{Body, Bytes},
+    extract::{DefaultBodyLimit, Path, Request, State, rejection::PathRejection},
+    http::{Method, StatusCode, header},
+    middleware::{Next, from_fn, from_fn_with_state},
     response::Response,
     routing::{get, post},
 };
+use rmcp::RoleServer;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
@@ -19,23 +22,25 @@ use super::{
     refusal::{Refusal, reply},
 };
 use crate::{
-    contracts::{Health, McpHost},
-    transport::{limits::MESSAGE_LIMIT, mcp::McpServer},
+    contracts::{Caller, CancellableHost, Health},
+    protocol::{MESSAGE_LIMIT, parse_message},
+    transport::{calls::Calls, mcp::McpServer},
 };
 
-pub fn router(host: Arc<dyn McpHost>, health: Arc<dyn Fn() -> Health + Send + Sync>, guard: Guard) -> Router {
-    let server = McpServer::new(host);
+pub fn router(host: Arc<dyn CancellableHost>, health: Arc<dyn Fn() -> Health + Send + Sync>, guard: Guard) -> Router {
+    let calls = Calls::new(host, None);
     // The guard checks Host and Origin for every route, so rmcp need not for its own.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(MESSAGE_LIMIT)
         .disable_allowed_hosts();
-    let for_mcp = server.clone();
-    let mcp = StreamableHttpService::new(move || Ok(for_mcp.clone()), Arc::new(NeverSessionManager::default()), config);
+    let server = McpServer { calls: calls.clone(), list_may_change: false };
+    let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
     let routes = "the routes are /mcp, POST /search, GET /health, GET /tools and POST /tools/NAME";
     Router::new()
         .route_service("/mcp", mcp)
+        .route_layer(from_fn(read_message))
         .route("/search", post(search))
         .route("/health", get(move || check_health(health)))
         .route("/tools", get(list_tools))
@@ -44,7 +49,23 @@ pub fn router(host: Arc<dyn McpHost>, health: Arc<dyn Fn() -> Health + Send + Sy
         .method_not_allowed_fallback(async move || Refusal(StatusCode::METHOD_NOT_ALLOWED, routes.into()))
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(Arc::new(guard), admit))
-        .with_state(server)
+        .with_state(calls)
+}
+
+/// Answers a message that rmcp could not read, and hands it any other in a form that it can.
+async fn read_message(request: Request, next: Next) -> Response {
+    if request.method() != Method::POST {
+        return next.run(request).await;
+    }
+    let (mut head, body) = request.into_parts();
+    let bytes = axum::body::to_bytes(body, MESSAGE_LIMIT).await.unwrap_or_default();
+    if let Err(unreadable) = parse_message::<RoleServer>(&bytes) {
+        let body = unreadable.reply().unwrap_or_else(|| json!({"error": unreadable.reason()}));
+        return reply(StatusCode::BAD_REQUEST, body.to_string());
+    }
+    head.headers.remove(header::CONTENT_LENGTH);
+    let well_formed = crate::json::compact(&crate::files::decode(&bytes).0);
+    next.run(Request::from_parts(head, Body::from(well_formed))).await
 }
 
 async fn check_health(health: Arc<dyn Fn() -> Health + Send + Sync>) -> Response {
@@ -62,22 +83,22 @@ async fn check_health(health: Arc<dyn Fn() -> Health + Send + Sync>) -> Response
     }
 }
 
-async fn list_tools(State(server): State<McpServer>) -> Response {
-    reply(StatusCode::OK, json!({"tools": server.listed().await}).to_string())
+async fn list_tools(State(calls): State<Calls>) -> Response {
+    reply(StatusCode::OK, json!({"tools": calls.list().await}).to_string())
 }
 
 async fn call_tool(
-    State(server): State<McpServer>,
+    State(calls): State<Calls>,
     name: Result<Path<String>, PathRejection>,
     body: Bytes,
 ) -> Result<Response, Refusal> {
     let Path(name) = name.map_err(|_| Refusal(StatusCode::NOT_FOUND, "there is no such tool".into()))?;
-    Ok(reply(StatusCode::OK, server.call(name, arguments(&body)?).await?))
+    Ok(reply(StatusCode::OK, calls.run(Caller::arriving_now(), name, arguments(&body)?).await?))
 }
 
 /// The route that ctf-rag-mcp's bridge calls.
-async fn search(State(server): State<McpServer>, body: Bytes) -> Result<Response, Refusal> {
-    let results = server.call("search_writeups".into(), arguments(&body)?).await?;
+async fn search(State(calls): State<Calls>, body: Bytes) -> Result<Response, Refusal> {
+    let results = calls.run(Caller::arriving_now(), "search_writeups".into(), arguments(&body)?).await?;
     Ok(reply(StatusCode::OK, format!(r#"{{"results":{results}}}"#)))
 }
 

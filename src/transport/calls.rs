@@ -1,0 +1,66 @@
+//! Runs calls, which block, each on a thread of its own and only so many at once.
+
+use std::sync::Arc;
+
+use rmcp::model::Tool;
+use serde_json::Value;
+use tokio::{sync::Semaphore, task::spawn_blocking};
+
+use crate::{
+    contracts::{CallError, Caller, CancellableHost},
+    protocol::{Outbox, describe},
+};
+
+/// More calls than this wait their turn.
+const MAX_CALLS: usize = 64;
+/// `status` is how one learns why other calls are waiting, so it has turns of its own.
+const MAX_STATUS_CALLS: usize = 16;
+/// No call starts while a client has this much left to read.
+const MAX_UNREAD_BYTES: usize = 4 << 20;
+
+#[derive(Clone)]
+pub struct Calls {
+    host: Arc<dyn CancellableHost>,
+    turns: Arc<Semaphore>,
+    status_turns: Arc<Semaphore>,
+    outbox: Option<Outbox>,
+}
+
+/// Cancels a call whose answer nobody waits for any more.
+struct CancelOnDrop(Option<Caller>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        if let Some(undo) = self.0.take().and_then(|caller| caller.cancel()) {
+            std::thread::spawn(undo);
+        }
+    }
+}
+
+impl Calls {
+    /// `outbox` is where the answers go, if they all go to one client.
+    pub fn new(host: Arc<dyn CancellableHost>, outbox: Option<Outbox>) -> Self {
+        let turns = |count| Arc::new(Semaphore::new(count));
+        Self { host, turns: turns(MAX_CALLS), status_turns: turns(MAX_STATUS_CALLS), outbox }
+    }
+
+    pub async fn list(&self) -> Vec<Tool> {
+        let host = self.host.clone();
+        spawn_blocking(move || host.tools().iter().map(|tool| describe(tool)).collect()).await.unwrap_or_default()
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn run(&self, caller: Caller, name: String, arguments: Value) -> Result<String, CallError> {
+        let mut guard = CancelOnDrop(Some(caller.clone()));
+        let turns = if name == "status" { &self.status_turns } else { &self.turns };
+        let turn = turns.clone().acquire_owned().await;
+        if let Some(outbox) = &self.outbox {
+            outbox.wait_until(|backlog| backlog.bytes < MAX_UNREAD_BYTES).await;
+        }
+        let host = self.host.clone();
+        // The turn is kept until the answer is taken, or until the work ends if nobody takes it.
+        let finished = spawn_blocking(move || (host.call_for(&caller, &name, arguments), turn)).await;
+        guard.0 = None;
+        finished.map_or_else(|error| Err(CallError::Unavailable(error.to_string())), |(outcome, _)| outcome)
+    }
+}

@@ -1,0 +1,81 @@
+//! Bounds how many connections are open, without letting idle ones keep callers out.
+
+use std::{
+    sync::{Arc, Weak},
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+const MAX_CONNECTIONS: u64 = 1024;
+
+pub struct Connections {
+    open: Vec<Weak<Connection>>,
+    limit: usize,
+}
+
+pub struct Connection {
+    pub evicted: CancellationToken,
+    /// `None` while it has a call.
+    idleness: Mutex<Option<Idleness>>,
+}
+
+/// The least of these is the first to go.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Idleness {
+    has_made_a_call: bool,
+    since: Instant,
+}
+
+/// Keeps a connection from being evicted.
+pub struct Busy(Arc<Connection>);
+
+impl Connection {
+    fn idleness(&self) -> Option<Idleness> {
+        *self.idleness.lock()
+    }
+
+    pub fn begin_call(self: Arc<Self>) -> Busy {
+        *self.idleness.lock() = None;
+        Busy(self)
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        *self.0.idleness.lock() = Some(Idleness { has_made_a_call: true, since: Instant::now() });
+    }
+}
+
+impl Connections {
+    /// Leaves half of the files that the process may open to indexes and the journal.
+    pub fn new() -> Self {
+        let files = rlimit::increase_nofile_limit(4 * MAX_CONNECTIONS).unwrap_or(256);
+        Self { open: Vec::new(), limit: (files / 2).clamp(1, MAX_CONNECTIONS) as usize }
+    }
+
+    /// Makes room for one more, by closing an idle one or by waiting until one is.
+    pub async fn admit(&mut self) -> Arc<Connection> {
+        loop {
+            self.open.retain(|connection| connection.strong_count() > 0);
+            if self.open.len() < self.limit {
+                break;
+            }
+            let idle = self.open.iter().filter_map(Weak::upgrade).filter_map(|open| Some((open.idleness()?, open)));
+            match idle.min_by_key(|(idleness, _)| *idleness) {
+                Some((_, idlest)) => {
+                    idlest.evicted.cancel();
+                    drop(idlest);
+                    tokio::task::yield_now().await;
+                }
+                None => tokio::time::sleep(Duration::from_millis(5)).await,
+            }
+        }
+        let idleness = Idleness { has_made_a_call: false, since: Instant::now() };
+        let connection =
+            Arc::new(Connection { evicted: CancellationToken::new(), idleness: Mutex::new(Some(idleness)) });
+        self.open.push(Arc::downgrade(&connection));
+        connection
+    }
+}
