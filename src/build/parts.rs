@@ -25,15 +25,23 @@ pub fn object(value: Value) -> Object {
 pub fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) => visit(text),
-        Value::Array(members) => members.iter_mut().for_each(|member| each_string(member, visit)),
-        Value::Object(members) => members.values_mut().for_each(|member| each_string(member, visit)),
+        Value::Array(members) => {
+            for member in members.iter_mut() {
+                each_string(member, visit);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                each_string(member, visit);
+            }
+        }
         _ => {}
     }
 }
 
 /// Visits a node's label, and the strings of its `data`.
 pub fn each_text(node: &mut Object, visit: &mut dyn FnMut(&mut String)) {
-    node.iter_mut()
-        .filter(|(key, _)| matches!(key.as_str(), "label" | "data"))
-        .for_each(|(_, value)| each_string(value, visit));
+    for (_, value) in node.iter_mut().filter(|(key, _)| matches!(key.as_str(), "label" | "data")) {
+        each_string(value, visit);
+    }
 }

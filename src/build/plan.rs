@@ -130,7 +130,8 @@ impl Plan {
         }
         // Mistakes are reported from the text as it was written, before any secret is put into it.
         typed::<Self>(written.clone())?;
-        let (expander, mut failure) = (Expander::new(path, Trust::Named), None);
+        let expander = Expander::new(path, Trust::Named);
+        let mut failure = None;
         each_string(&mut written, &mut |text| match expander.text(text) {
             Ok(expanded) => *text = expanded,
             Err(error) => failure = Some(error),

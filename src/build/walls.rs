@@ -45,7 +45,9 @@ pub fn apply(walls: &[String], nodes: &mut Vec<Object>, warnings: &mut Vec<Strin
                     })
                     .map(|(span, _)| span)
                     .collect();
-                spans.into_iter().rev().for_each(|span| text.replace_range(span, "[…]"));
+                for span in spans.into_iter().rev() {
+                    text.replace_range(span, "[…]");
+                }
             });
         }
     }

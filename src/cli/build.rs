@@ -13,7 +13,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let built = crate::build::build(&std::path::absolute(&arguments.config)?)?;
-    built.warnings.iter().for_each(|warning| output::tell(format_args!("warning: {warning}")));
+    for warning in built.warnings.iter() {
+        output::tell(format_args!("warning: {warning}"));
+    }
     output::line(format_args!(
         "{}: {} nodes and {} links. Left out {} walled nodes, {} repeated ids and {} links with a missing end.",
         built.snapshot.display(),

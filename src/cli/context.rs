@@ -17,7 +17,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { question, max_tokens, flags } = arguments;
-    let (boop, query) = (Boop::new(flags, RunMode::Command)?, question.query());
+    let boop = Boop::new(flags, RunMode::Command)?;
+    let query = question.query();
     let answer = call(
         &boop,
         "get_context",

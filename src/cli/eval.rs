@@ -39,14 +39,15 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let queries = eval::load(&arguments.queries, &arguments.qrels)?;
-    let (boop, k) = (Boop::new(&arguments.flags, RunMode::Command)?, usize::from(arguments.top_k));
-    output::with_progress(&boop, || boop.status())
-        .problems
-        .iter()
-        .for_each(|problem| output::tell(format_args!("Problem: {problem}")));
+    let boop = Boop::new(&arguments.flags, RunMode::Command)?;
+    let k = usize::from(arguments.top_k);
+    for problem in output::with_progress(&boop, || boop.status()).problems {
+        output::tell(format_args!("Problem: {problem}"));
+    }
 
-    let (mut measures, mut trec, bar) =
-        (Vec::new(), String::new(), output::progress_bar("Searching", queries.len() as u64));
+    let mut measures = Vec::new();
+    let mut trec = String::new();
+    let bar = output::progress_bar("Searching", queries.len() as u64);
     for query in bar.wrap_iter(queries.iter()) {
         let request = RetrievalRequest {
             query: query.text.clone(),
@@ -100,7 +101,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         mean.recall,
         mean.mrr
     ))?;
-    worst.first().map(|_| line("\nThe worst, by nDCG@10:")).transpose()?;
+    if !worst.is_empty() {
+        line("\nThe worst, by nDCG@10:")?;
+    }
     worst.iter().try_for_each(|(query, one)| {
         line(format_args!("  {:.3}  {}  {}", one.ndcg, query.id, shorten(&query.text, 100)))
     })

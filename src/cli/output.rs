@@ -69,7 +69,8 @@ pub fn showing<T>(percent: impl Fn() -> Option<u64> + Send, work: impl FnOnce() 
 
 /// Lists results with their matches highlighted, each cut to about `most_bytes` if that is given.
 pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_bytes: Option<usize>) -> Result<()> {
-    let (analyzer, mut out) = (&boop.workspace.analyzer, io::stdout().lock());
+    let analyzer = &boop.workspace.analyzer;
+    let mut out = io::stdout().lock();
     for (rank, document) in (1..).zip(documents) {
         let ContextDocument { id, title, heading, text, score, .. } = document;
         let heading = Some(heading).filter(|heading| !heading.is_empty() && *heading != title);
@@ -88,7 +89,8 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
             stretch_around(text, focus(analyzer, query, text), |part| part.len() <= most)
         });
         let part = &text[range.clone()];
-        let (mut shown, mut done) = (String::from(if range.start > 0 { "…" } else { "" }), 0);
+        let mut shown = String::from(if range.start > 0 { "…" } else { "" });
+        let mut done = 0;
         for (span, _) in matching_words(analyzer, query, part) {
             let start = span.start.max(done);
             if start < span.end {

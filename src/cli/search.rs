@@ -54,7 +54,8 @@ impl Question {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { question, top_k, kind, path, metadata, flags } = arguments;
-    let (boop, query) = (Boop::new(flags, RunMode::Command)?, question.query());
+    let boop = Boop::new(flags, RunMode::Command)?;
+    let query = question.query();
     let given = json!({"query": query, "top_k": top_k, "category": question.category, "agent": question.agent, "kind": kind, "path": path, "where": metadata});
     let answer = call(&boop, "search", given)?;
     if question.json {

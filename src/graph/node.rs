@@ -126,8 +126,16 @@ impl<'a> Node<'a> {
         fn gather(value: Value, strings: &mut Vec<Cow<str>>) {
             match value {
                 Value::String(text) => strings.push(text.into()),
-                Value::Array(members) => members.into_iter().for_each(|member| gather(member, strings)),
-                Value::Object(members) => members.into_values().for_each(|member| gather(member, strings)),
+                Value::Array(members) => {
+                    for member in members.into_iter() {
+                        gather(member, strings);
+                    }
+                }
+                Value::Object(members) => {
+                    for member in members.into_values() {
+                        gather(member, strings);
+                    }
+                }
                 _ => {}
             }
         }

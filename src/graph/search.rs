@@ -20,8 +20,10 @@ impl Graph<'_> {
             return Vec::new();
         }
         let standing = |node| Node::parse(self.base.node(node)).map_or(0.0, |parsed| parsed.standing());
-        let compiled: Vec<_> =
-            search_compiled(self.base, &query, limit).inspect(|&(_, node)| self.base.prefetch(node)).collect();
+        let compiled: Vec<_> = search_compiled(self.base, &query, limit).collect();
+        for &(_, node) in &compiled {
+            self.base.prefetch(node);
+        }
         let mut found: Vec<_> =
             compiled.into_iter().map(|(closeness, node)| (closeness, standing(node), node)).collect();
         for (node, added) in self.added_nodes() {
@@ -61,7 +63,9 @@ fn closeness(name: &str, query: &str) -> Option<Closeness> {
 
 /// The names that equal `query`, and the longer ones that start with it.
 fn names_starting<'a>(base: &'a Compiled, query: &str) -> (&'a [u32], &'a [u32]) {
-    let (names, sorted, query) = (base.names(), base.sorted_names(), query.as_bytes());
+    let names = base.names();
+    let sorted = base.sorted_names();
+    let query = query.as_bytes();
     let from = &sorted[sorted.partition_point(|&name| names.bytes(name) < query)..];
     let starting = &from[..from.partition_point(|&name| names.bytes(name).starts_with(query))];
     starting.split_at(starting.partition_point(|&name| names.bytes(name) == query))
@@ -76,7 +80,8 @@ fn search_compiled<'a>(
     let mut found: Vec<(Closeness, u32)> = Vec::new();
     let (exact, longer) = names_starting(base, query);
     for (closeness, names) in [(Closeness::Exact, exact), (Closeness::Prefix, longer)] {
-        let (mut best, room) = (BTreeSet::new(), limit - found.len());
+        let mut best = BTreeSet::new();
+        let room = limit - found.len();
         for rank in names.iter().map(|name| name / 2) {
             let could_enter = best.len() < room || best.last().is_some_and(|&worst| rank < worst);
             if could_enter && found.iter().all(|&(_, known)| known != rank) && best.insert(rank) && best.len() > room {
@@ -86,13 +91,16 @@ fn search_compiled<'a>(
         found.extend(best.into_iter().map(|rank| (closeness, rank)));
     }
 
-    let (names, finder, mut from) = (base.names(), memchr::memmem::Finder::new(query), 0);
+    let names = base.names();
+    let finder = memchr::memmem::Finder::new(query);
+    let mut from = 0;
     while found.len() < limit
         && let Some(at) = finder.find(&names.text[from..]).map(|at| from + at)
     {
         let name = names.ends.partition_point(|&end| end <= at as u64);
         from = names.ends[name] as usize;
-        let (rank, runs_into_next_name) = (name as u32 / 2, at + query.len() > from);
+        let rank = name as u32 / 2;
+        let runs_into_next_name = at + query.len() > from;
         if !runs_into_next_name && found.iter().all(|&(_, known)| known != rank) {
             found.push((Closeness::Substring, rank));
         }

@@ -38,7 +38,8 @@ impl<'a> Snapshot<'a> {
 
     /// The nodes as things to search. Whether they make a valid graph is for compiling to say.
     pub fn documents(&self) -> impl Iterator<Item = Document> {
-        let (mut authored, word) = (HashMap::<_, Vec<_>>::default(), memchr::memmem::Finder::new(Link::AUTHORED));
+        let mut authored = HashMap::<_, Vec<_>>::default();
+        let word = memchr::memmem::Finder::new(Link::AUTHORED);
         let suspects = self.links().iter().filter(|json| word.find(json.get().as_bytes()).is_some());
         for link in suspects.filter_map(|json| Link::parse(json.get())).filter(|link| link.sort == Link::AUTHORED) {
             authored.entry(link.source).or_default().push(link.target);

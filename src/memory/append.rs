@@ -134,9 +134,11 @@ mod tests {
 
         #[test]
         fn whatever_is_acknowledged_survives_a_power_cut(faults in prop::collection::vec(prop_oneof![Just(0u8), 0..16u8], 1..12)) {
-            let (mut disk, mut acknowledged) = (Simulated::default(), Vec::new());
+            let mut disk = Simulated::default();
+            let mut acknowledged = Vec::new();
             for (number, faults) in faults.into_iter().enumerate() {
-                let (line, before) = (format!("line {number} in full"), disk.written.clone());
+                let line = format!("line {number} in full");
+                let before = disk.written.clone();
                 disk.faults = faults;
                 if append(&mut disk, Some(&line), acknowledged.is_empty()).is_ok() {
                     acknowledged.push(line);

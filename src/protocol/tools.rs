@@ -14,7 +14,8 @@ pub fn definition_of(tool: Tool) -> ToolDefinition {
         (_, Some(false)) => Effect::Adds,
         _ => Effect::Changes,
     };
-    let (name, description) = (tool.name.into(), tool.description.unwrap_or_default().into());
+    let name = tool.name.into();
+    let description = tool.description.unwrap_or_default().into();
     ToolDefinition { name, description, input_schema: Arc::unwrap_or_clone(tool.input_schema), effect, mounted: false }
 }
 

@@ -216,7 +216,8 @@ mod tests {
             let text: String = pieces.iter().map(|(mark, word, times)| format!("{mark}{}", word.repeat(*times))).collect();
             let document = Document { file: Some("f".into()), ..Document::new("d".into(), String::new(), text.clone(), Default::default()) };
             let entries = BlockBuilder { analyzer: Analyzer::new(Default::default()), index_chars: None }.blocks(&document);
-            let (lines, mut whole) = (text.split('\n').collect::<Vec<_>>(), String::new());
+            let lines = text.split('\n').collect::<Vec<_>>();
+            let mut whole = String::new();
             for entry in entries {
                 let block = Block::from_end_of(&entry.block.to_bytes()).unwrap();
                 whole.push_str(&block.text);

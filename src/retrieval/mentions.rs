@@ -13,7 +13,9 @@ pub fn name_in(title: &str) -> &str {
 /// One spelling for a phrase, whatever its case, accents and punctuation.
 pub fn spelling(phrase: &str) -> String {
     let mut spelled = String::with_capacity(phrase.len());
-    words(phrase).for_each(|span| push_word(&mut spelled, &phrase[span]));
+    for span in words(phrase) {
+        push_word(&mut spelled, &phrase[span]);
+    }
     spelled
 }
 
@@ -64,7 +66,8 @@ pub fn mentions(text: &str) -> Vec<Mention> {
 
     let mut found = Vec::new();
     for first in (0..spans.len()).filter(|&first| is_marked(word(first))) {
-        let (mut spelled, mut unmarked) = (String::new(), 0);
+        let mut spelled = String::new();
+        let mut unmarked = 0;
         for last in (first..spans.len()).take(MAX_WORDS) {
             unmarked = if is_marked(word(last)) { 0 } else { unmarked + 1 };
             if unmarked > 3 || last > first && gap_before(last).contains("\n\n") {

@@ -104,7 +104,8 @@ mod tests {
         #[test]
         fn saving_at_any_point_changes_no_answer(entries in prop::collection::vec((prop::collection::vec(0..6u32, 0..6), any::<bool>()), 1..12)) {
             let folder = tempfile::tempdir().unwrap();
-            let (path, mut postings) = (folder.path().join("postings"), Postings::default());
+            let path = folder.path().join("postings");
+            let mut postings = Postings::default();
             for (hashes, save) in &entries {
                 postings.push(Place(1), hashes);
                 if *save {

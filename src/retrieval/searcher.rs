@@ -121,7 +121,8 @@ fn worthwhile_passages(hit: &Hit) -> Vec<(f32, Passage)> {
     let mut passages = Vec::new();
     for scored in &hit.blocks {
         for (index, share) in hit.passage_shares(scored).enumerate().filter(|(_, share)| *share > 0.0) {
-            let (number, gap) = (scored.block.first_passage + index as u32, scored.block.gap(index).to_owned());
+            let number = scored.block.first_passage + index as u32;
+            let gap = scored.block.gap(index).to_owned();
             passages.push((
                 hit.score * share,
                 Passage { document: show(hit, scored, index, hit.score * share), number, gap },

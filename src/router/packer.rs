@@ -38,12 +38,14 @@ impl Run {
     }
 
     fn leads_into(&self, next: &Self) -> bool {
-        let (own, other) = (&self.joined.document, &next.joined.document);
+        let own = &self.joined.document;
+        let other = &next.joined.document;
         self.last + 1 == next.joined.number && own.id == other.id && !own.truncated && !other.truncated
     }
 
     fn then(&self, next: &Self) -> Self {
-        let (mut document, second) = (self.joined.document.clone(), &next.joined.document);
+        let mut document = self.joined.document.clone();
+        let second = &next.joined.document;
         document.text.extend([&*self.joined.gap, &second.text]);
         document.score = document.score.max(second.score);
         document.lines = document.lines.zip(second.lines).map(|(first, last)| [first[0], last[1]]);
@@ -183,9 +185,9 @@ fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);
     let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };
     if json_len(&part) > unspent / 2 {
-        [&mut part.title, &mut part.heading, &mut part.category, &mut part.source, &mut part.date]
-            .into_iter()
-            .for_each(String::clear);
+        for field in [&mut part.title, &mut part.heading, &mut part.category, &mut part.source, &mut part.date] {
+            field.clear();
+        }
     }
     let text_bytes = unspent.checked_sub(json_len(&part)).filter(|&bytes| bytes >= LEAST_TEXT)?;
     let range = stretch_around(&whole.text, focus(&whole.text), |text| json_len(text) <= text_bytes);

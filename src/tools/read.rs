@@ -175,7 +175,8 @@ mod tests {
                 joined += &page.text;
                 joined.extend(page.next_column.is_none().then_some('\n'));
                 let Some(next_line) = page.next_line else { break };
-                (arguments.from_line, arguments.from_column) = (next_line, page.next_column.unwrap_or(1));
+                arguments.from_line = next_line;
+                arguments.from_column = page.next_column.unwrap_or(1);
             }
             prop_assert_eq!(joined, text);
         }

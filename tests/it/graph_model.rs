@@ -169,6 +169,11 @@ proptest! {
             let groups = counted["groups"].as_array().unwrap().iter().map(|group| (text(&group["key"]), group["count"].as_u64().unwrap()));
             prop_assert_eq!(&counted["total"], expected.values().sum::<u64>());
             prop_assert_eq!(groups.collect::<BTreeMap<_, _>>(), expected);
+
+            let (mut arguments, keep) = filters[[0, 3][limit % 2]].clone();
+            arguments["until"] = "2026-01-01".into();
+            let undated = model.count(|node| keep(node) && node["data"]["date"].is_null(), "absent");
+            prop_assert_eq!(&server.call("booboo_count", arguments)["undated"], undated.values().sum::<u64>());
         }
     }
 }

@@ -36,7 +36,9 @@ impl Target {
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
 
         // tokio-postgres knows neither the verifying modes nor `sslrootcert`.
-        let (mut mode, mut extra_roots, mut others) = (None, None, Vec::new());
+        let mut mode = None;
+        let mut extra_roots = None;
+        let mut others = Vec::new();
         for option in options.split('&').filter(|option| !option.is_empty()) {
             match option.split_once('=') {
                 Some(("sslmode", value)) => mode = Some(value),
@@ -50,7 +52,9 @@ impl Target {
         if !user.is_empty() {
             config.user(decoded(user));
         }
-        password.inspect(|password| _ = config.password(decoded(password)));
+        if let Some(password) = password {
+            config.password(decoded(password));
+        }
         ensure!(!config.get_hosts().is_empty(), "`url` names no host");
 
         let is_local =

@@ -32,7 +32,8 @@ impl Client {
 
     /// `command` is the program, then its arguments.
     pub fn set_up(self, command: &[String]) -> String {
-        let (program, arguments) = (&command[0], &command[1..]);
+        let program = &command[0];
+        let arguments = &command[1..];
         match self {
             Self::ClaudeCode => format!(
                 "claude mcp add boop -- {}",

@@ -59,8 +59,12 @@ pub struct ColumnsBuilder<'a> {
 impl<'a> ColumnsBuilder<'a> {
     pub fn add(&mut self, row: usize, node: &Node<'a>) {
         let own = node.fields.iter().filter(|(key, _)| !matches!(*key, "id" | "label" | "data"));
-        own.for_each(|(key, value)| self.set(row, "", key, value));
-        node.data.iter().for_each(|(key, value)| self.set(row, "data.", key, value));
+        for (key, value) in own {
+            self.set(row, "", key, value);
+        }
+        for (key, value) in node.data.iter() {
+            self.set(row, "data.", key, value);
+        }
     }
 
     fn set(&mut self, row: usize, prefix: &'static str, key: &str, value: &'a RawValue) {

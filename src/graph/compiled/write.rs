@@ -85,8 +85,8 @@ impl Nodes<'_> {
     fn names(&self) -> (Vec<u32>, StringsBuilder, Vec<u32>) {
         let mut ranked: Vec<_> = self.standings.iter().zip(0..).map(|(standing, node)| (-standing, node)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (ranked, mut names): (Vec<u32>, _) =
-            (ranked.into_iter().map(|(_, node)| node).collect(), StringsBuilder::default());
+        let ranked: Vec<u32> = ranked.into_iter().map(|(_, node)| node).collect();
+        let mut names = StringsBuilder::default();
         for &node in &ranked {
             names.push(&self.labels[node as usize].to_lowercase());
             names.push(&self.ids.as_strings().get(node).to_lowercase());
@@ -142,7 +142,8 @@ fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Wa
 }
 
 fn read_links(written: &[&RawValue], nodes: &Nodes, warnings: &mut Warnings) -> Links {
-    let (mut links, mut number) = (Links::default(), 0);
+    let mut links = Links::default();
+    let mut number = 0;
     links.json.text.reserve(written.iter().map(|json| json.get().len()).sum());
     for batch in written.chunks(64) {
         // With no parsing between them, the look-ups wait for memory together rather than in turn.
@@ -173,9 +174,14 @@ fn read_links(written: &[&RawValue], nodes: &Nodes, warnings: &mut Warnings) -> 
 /// Each link is an edge at both of its ends.
 fn adjacency(nodes: usize, ends: &[[u32; 2]]) -> (Vec<u32>, Vec<[u32; 2]>) {
     let mut starts = vec![0; nodes + 1];
-    ends.as_flattened().iter().for_each(|&node| starts[node as usize + 1] += 1);
-    (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
-    let (mut next, mut edges) = (starts.clone(), vec![[0; 2]; ends.len() * 2]);
+    for &node in ends.as_flattened().iter() {
+        starts[node as usize + 1] += 1;
+    }
+    for node in 0..nodes {
+        starts[node + 1] += starts[node];
+    }
+    let mut next = starts.clone();
+    let mut edges = vec![[0; 2]; ends.len() * 2];
     for (link, &[source, target]) in (0..).zip(ends) {
         for (node, other) in [(source, target), (target, source)] {
             edges[next[node as usize] as usize] = [other, link];
@@ -188,7 +194,8 @@ fn adjacency(nodes: usize, ends: &[[u32; 2]]) -> (Vec<u32>, Vec<[u32; 2]>) {
 fn alphabetical(names: Strings) -> Vec<u32> {
     // Most comparisons are settled by the first bytes, without a jump into the text.
     let keyed = |index| {
-        let (name, mut start) = (names.bytes(index), [0; 12]);
+        let name = names.bytes(index);
+        let mut start = [0; 12];
         let length = name.len().min(start.len());
         start[..length].copy_from_slice(&name[..length]);
         let words: [[u8; 4]; 3] = zerocopy::transmute!(start);

@@ -152,9 +152,11 @@ impl Analyzer {
             self.memo.clear();
             self.known = Terms::default();
         }
-        let (text_start, tokens_start) = (self.known.text.len(), self.known.tokens.len());
+        let text_start = self.known.text.len();
+        let tokens_start = self.known.tokens.len();
         self.learn(word);
-        let (term, mut text) = (&self.known.text.as_bytes()[text_start..], [0; 14]);
+        let term = &self.known.text.as_bytes()[text_start..];
+        let mut text = [0; 14];
         let memo = match self.known.tokens[tokens_start..] {
             [token] if term.len() <= text.len() => {
                 text[..term.len()].copy_from_slice(term);
@@ -276,7 +278,8 @@ mod tests {
         #[test]
         fn any_text_gives_one_token_a_term_and_the_memo_changes_nothing(text in "(\\PC|[ _+#.a1-]){0,40}") {
             let mut analyzer = Analyzer::new(Default::default());
-            let (first, again) = (analyzer.terms(&text), analyzer.terms(&text));
+            let first = analyzer.terms(&text);
+            let again = analyzer.terms(&text);
             prop_assert_eq!(first.text.split_ascii_whitespace().count(), first.tokens.len());
             prop_assert_eq!((first.text, first.tokens), (again.text, again.tokens));
         }

@@ -60,7 +60,8 @@ impl Cluster {
         }
         let about = self.stored_about(&Effort::for_search(deadline.clone()))?.ok_or_else(|| self.missing())?;
         if about.format != self.format {
-            let (found, own) = (&about.format, &self.format);
+            let found = &about.format;
+            let own = &self.format;
             return Err(self.client.failure(format_args!(
                 "has an index in {found}, but this boop needs {own}. Run `boop index` with the same settings"
             )));

@@ -163,15 +163,16 @@ mod tests {
             let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&block.to_le_bytes(), term as u64);
             if hash.trailing_zeros() as usize >= term { 1 + (hash >> 62) as usize } else { 0 }
         };
-        let (index, blocks) = (Index::create_in_ram(schema()), 3 * WINDOW as u32);
+        let index = Index::create_in_ram(schema());
+        let blocks = 3 * WINDOW as u32;
         let mut writer = index.writer_with_num_threads(1, 15_000_000).unwrap();
         for block in 0..blocks {
             writer.add_document(doc!(TERMS => (0..12).map(|term| format!("t{term} ").repeat(term_frequency(block, term))).collect::<String>())).unwrap();
         }
         writer.commit().unwrap();
         let segment = index.reader().unwrap().searcher().segment_reader(0).clone();
-        let (postings, lengths) =
-            (segment.inverted_index(TERMS).unwrap(), segment.get_fieldnorms_reader(TERMS).unwrap());
+        let postings = segment.inverted_index(TERMS).unwrap();
+        let lengths = segment.get_fieldnorms_reader(TERMS).unwrap();
 
         proptest!(crate::seeded(64), |(terms in prop::collection::btree_set(0..12usize, 1..8), limit in 1..40usize, step in 1..9u32)| {
             let weight = |term: usize| 0.1 + term as f32;
