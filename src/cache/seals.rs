@@ -18,9 +18,8 @@ use super::stamp::Stamp;
 use crate::files;
 
 const RECORD: &str = "seals";
-/// More files than this would slow every call, so they are looked at only now and then.
-const FEW_FILES: usize = 8;
-const PAUSE: Duration = Duration::from_millis(250);
+/// In a burst of calls, files are looked at again only after this long for each of them but the first.
+const PAUSE_PER_FILE: Duration = Duration::from_millis(2);
 
 #[derive(Default)]
 pub struct Seals {
@@ -83,7 +82,8 @@ impl Seals {
     /// A file that has been deleted or replaced is intact, since the old one stays mapped.
     pub fn are_intact(&self) -> bool {
         let mut last_intact = self.last_intact.lock();
-        if self.files.len() > FEW_FILES && last_intact.is_some_and(|time| time.elapsed() < PAUSE) {
+        let pause = PAUSE_PER_FILE * self.files.len().saturating_sub(1) as u32;
+        if last_intact.is_some_and(|time| time.elapsed() < pause) {
             return true;
         }
         let is_altered =

@@ -24,6 +24,34 @@ fn is_one_of(wanted: &[Option<String>], value: Option<&str>) -> bool {
     wanted.iter().any(|wanted| wanted.as_deref() == value)
 }
 
+/// `passes` has a verdict for each of the column's codes.
+fn narrow(kept: &mut [bool], column: &Column, passes: Vec<bool>) {
+    let rows = kept.iter_mut().zip(column.codes);
+    let mut passing = (0..).zip(&passes).filter(|(_, passes)| **passes).map(|(code, _)| code);
+    // The processor compares many codes at once, but looks them up one at a time.
+    if let (Some(only), None) = (passing.next(), passing.next()) {
+        for (kept, &code) in rows {
+            *kept &= code == only;
+        }
+    } else {
+        for (kept, &code) in rows {
+            *kept &= passes[code as usize];
+        }
+    }
+}
+
+fn count_undated(kept: &[bool], column: &Column) -> u64 {
+    let codes = kept.iter().zip(column.codes);
+    // Usually every value is a date, and then no code has to be looked up.
+    let count: u32 = if column.moments.contains(&Column::NO_DATE) {
+        let is_undated = |code: u32| code == 0 || column.moments[code as usize - 1] == Column::NO_DATE;
+        codes.map(|(&kept, &code)| u32::from(kept && is_undated(code))).sum()
+    } else {
+        codes.map(|(&kept, &code)| u32::from(kept & (code == 0))).sum()
+    };
+    count.into()
+}
+
 #[derive(Default)]
 pub struct Tally {
     pub total: u64,
@@ -77,10 +105,11 @@ impl Census {
                 continue;
             };
             let values = (0..column.moments.len()).map(|index| Some(column.values.get(index as u32)));
-            let passes: Vec<_> = std::iter::once(None).chain(values).map(|value| is_one_of(wanted, value)).collect();
-            for (kept, &code) in kept.iter_mut().zip(column.codes) {
-                *kept &= passes[code as usize];
-            }
+            narrow(
+                &mut kept,
+                &column,
+                std::iter::once(None).chain(values).map(|value| is_one_of(wanted, value)).collect(),
+            );
         }
         let mut tally = Tally::default();
         let groups = self.group_by.as_ref().map(|field| base.column(field));
@@ -88,15 +117,13 @@ impl Census {
         match self.period.as_ref().map(|(field, within)| (base.column(field), within)) {
             Some((Some(column), within)) => {
                 let moments = || std::iter::once(&Column::NO_DATE).chain(column.moments);
-                let is_undated: Vec<_> = moments().map(|moment| *moment == Column::NO_DATE).collect();
                 // If nodes are to be parsed, the undated may yet fail a condition, and so are counted then.
                 let stays =
                     |moment: &i64| if *moment == Column::NO_DATE { needs_parsing } else { within.contains(moment) };
-                let passes: Vec<_> = moments().map(stays).collect();
-                for (kept, &code) in kept.iter_mut().zip(column.codes) {
-                    tally.undated += u64::from(*kept & is_undated[code as usize] & !needs_parsing);
-                    *kept &= passes[code as usize];
+                if !needs_parsing {
+                    tally.undated = count_undated(&kept, &column);
                 }
+                narrow(&mut kept, &column, moments().map(stays).collect());
             }
             Some((None, _)) => needs_parsing = true,
             None => {}

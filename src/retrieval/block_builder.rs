@@ -138,7 +138,9 @@ impl BlockBuilder {
             keys.extend(choices.iter().map(Key::backlink));
             block.links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
         }
-        if is_first && document.kind == Kind::Document {
+        if !is_first {
+            keys.push(Key::continuation());
+        } else if document.kind == Kind::Document {
             // Nodes are reached by the graph's own links instead.
             let title = mentions::as_name(&document.title).map(|name| Key::title(&name));
             block.addresses = document.addresses().iter().map(Key::address).chain(title).collect();

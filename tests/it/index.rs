@@ -59,6 +59,9 @@ fn one_altered_byte_in_any_cache_file_changes_no_answer() {
             }
             if is_restarted {
                 running = project.serve(&flags);
+            } else {
+                // A burst of calls does not look at every file each time.
+                std::thread::sleep(std::time::Duration::from_millis(20));
             }
             assert_eq!(answers(&mut running), expected, "{ending}");
         }

@@ -197,14 +197,12 @@ impl Sink for Loader<'_> {
         self.about.documents += 1;
         self.about.passages += document.passages.len();
         let indexed = self.builder.build(&document);
-        let continuation = Key::continuation();
         for (number, entry) in indexed.blocks.iter().enumerate() {
             self.about.blocks += 1;
             self.about.terms += entry.block.tokens.len() as u64;
             let bytes = entry.block.to_bytes();
             // A cluster filters each block by itself, so each has its document's keys.
-            let keys = indexed.keys.iter().chain(&entry.keys).chain((number > 0).then_some(&continuation));
-            let keys: Vec<_> = keys.map(Key::as_str).collect();
+            let keys: Vec<_> = indexed.keys.iter().chain(&entry.keys).map(Key::as_str).collect();
             // An id may be longer than the 512 bytes that OpenSearch allows its own.
             let place = format!("{:032x}-{number:05}", xxh3_128(document.id.as_bytes()));
             let digest = format!(

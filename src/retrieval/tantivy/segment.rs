@@ -95,12 +95,16 @@ impl Segment {
             return Ok(None);
         }
         let admits_everything = filter.admits_everything();
+        let continuations = if admits_everything { None } else { postings(&self.keys, Key::continuation().as_str())? };
+        let continuations = continuations.map(RefCell::new);
         Ok(Some(move |doc: DocId| {
-            admits_everything || {
-                let first = doc.saturating_sub(self.place(doc).block_number());
-                (first == doc || !filter.first_blocks_only)
-                    && filter.admits(|postings| has(&mut postings.borrow_mut(), first))
+            if admits_everything {
+                return true;
             }
+            let is_continuation = continuations.as_ref().is_some_and(|postings| has(&mut postings.borrow_mut(), doc));
+            let first = if is_continuation { doc.saturating_sub(self.place(doc).block_number()) } else { doc };
+            !(is_continuation && filter.first_blocks_only)
+                && filter.admits(|postings| has(&mut postings.borrow_mut(), first))
         }))
     }
 }
