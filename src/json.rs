@@ -15,6 +15,11 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json_lenient::Result<T> {
     parser.end().map(|()| value)
 }
 
+/// The error, with the limit if it is about one.
+pub fn explain(error: &serde_json_lenient::Error) -> String {
+    error.to_string().replace("recursion limit exceeded", "it is nested over the limit of 128 levels")
+}
+
 /// A string, number or boolean as text. `3.0` reads as `3`, as a spreadsheet meant it.
 pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
     match value {

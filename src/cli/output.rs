@@ -125,7 +125,12 @@ pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String
         }
     }
     let has_memories = boop.workspace.journal.entries().is_ok_and(|entries| entries.overlay.nodes().next().is_some());
-    if is_empty && health.documents == 0 && boop.workspace.settings.snapshot.is_none() && !has_memories {
+    if is_empty
+        && gaps.is_empty()
+        && health.documents == 0
+        && boop.workspace.settings.snapshot.is_none()
+        && !has_memories
+    {
         tell("There is nothing to search. Add a corpus with --corpus PATH; `boop status` says more.");
     } else if !unmatched.is_empty() {
         tell(format_args!("Found nowhere: {}", unmatched.join(", ")));

@@ -126,7 +126,12 @@ impl Settings {
         let mut journals = Vec::from_iter(named_journal);
         // Naming a snapshot in the config file must not hide what agents have saved so far.
         let is_unused = |beside_snapshot: &Location| !journal::has_entries(&beside_snapshot.path);
-        if given_snapshot.is_none() && file.journal_beside_snapshot.as_ref().is_some_and(is_unused) {
+        let is_the_files = |given: &PathBuf| {
+            file.snapshot.as_ref().is_some_and(|own| files::resolve(&own.path) == files::resolve(given))
+        };
+        if given_snapshot.as_ref().is_none_or(is_the_files)
+            && file.journal_beside_snapshot.as_ref().is_some_and(is_unused)
+        {
             journals.extend(file.journal_beside_config.clone().filter(|journal| journal::has_entries(&journal.path)));
         }
         journals.extend(beside_snapshot.or(file.journal_beside_snapshot));

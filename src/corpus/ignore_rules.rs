@@ -70,7 +70,7 @@ fn read(folder: &Path, file: PathBuf) -> io::Result<Option<Gitignore>> {
         Location::from(&file).open_exactly().and_then(|opened| opened.take(MAX_BYTES).read_to_end(&mut bytes));
     outcome.map_err(|error| io::Error::other(format!("{}: {error}", file.display())))?;
     let mut builder = GitignoreBuilder::new(folder);
-    for line in files::decode(&bytes).0.lines() {
+    for line in files::decode(&bytes).0.split(['\n', '\r']) {
         // git passes over a pattern that it cannot read, too.
         builder.add_line(Some(file.clone()), line).ok();
     }

@@ -23,6 +23,7 @@ pub(super) struct FileState {
     pub stamp: Stamp,
     pub documents: usize,
     pub passages: usize,
+    pub unreadable_records: usize,
     pub is_binary: bool,
     pub is_secret: bool,
     pub warnings: Vec<String>,

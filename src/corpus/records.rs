@@ -20,6 +20,8 @@ use crate::{
     text::{Warnings, quoted},
 };
 
+const NO_TEXT: &str = "it has no `text`";
+
 pub struct RecordFile<'a> {
     pub file: &'a Location,
     /// What a record without an id is named after.
@@ -80,24 +82,27 @@ impl Record {
 }
 
 impl RecordFile<'_> {
-    /// A bad record is a warning.
-    pub fn read(self, taker: &mut dyn Taker) -> Result<(), Failure> {
+    /// A bad record is a warning. Gives the number of those that may have had a text, but could not be read.
+    pub fn read(self, taker: &mut dyn Taker) -> Result<usize, Failure> {
         let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
             .build(self.file.open_exactly()?);
         let input = BufReader::with_capacity(1 << 16, decoder);
         let is_array = self.file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let mut reader = Reader { file: self, taker, position: 0, taken: 0, repeats: 0, held: None };
+        let mut reader = Reader { file: self, taker, position: 0, taken: 0, unreadable: 0, repeats: 0, held: None };
         if is_array {
             let mut json = serde_json::Deserializer::from_reader(input);
             json.deserialize_seq(&mut reader).and_then(|()| json.end()).map_err(|error| {
                 if error.is_io() {
                     return Failure::Unreadable(error.to_string());
                 }
-                Failure::Malformed(format!(
-                    "{error}. A .json corpus is one array of records; with one record a line, name it .jsonl"
-                ))
+                let hint = if error.is_eof() {
+                    ""
+                } else {
+                    ". A .json corpus is one array of records; with one record a line, name it .jsonl"
+                };
+                Failure::Malformed(format!("{error}{hint}"))
             })?;
         } else {
             reader.read_lines(input)?;
@@ -108,7 +113,7 @@ impl RecordFile<'_> {
         if let (0, Some(first)) = (reader.taken, reader.file.warnings.first()) {
             return Err(Failure::Malformed(format!("it has no usable record. The first: {first}")));
         }
-        Ok(())
+        Ok(reader.unreadable)
     }
 }
 
@@ -118,6 +123,7 @@ struct Reader<'a, 'b> {
     /// The current record's place in the file, from 1.
     position: usize,
     taken: usize,
+    unreadable: usize,
     repeats: usize,
     /// A record waits for the next, which may be its neighbour.
     held: Option<Record>,
@@ -137,7 +143,9 @@ impl Reader<'_, '_> {
             // Files that were joined with `cat` keep their byte-order marks.
             let json = String::from_utf8_lossy(&line);
             let json = json.trim_start_matches('\u{feff}');
-            if !json.trim().is_empty() {
+            // A file whose lines end in a lone CR is all one line.
+            let line_end = if number == 1 && !json.ends_with('\n') { '\r' } else { '\n' };
+            for (number, json) in (number..).zip(json.split(line_end)).filter(|(_, json)| !json.trim().is_empty()) {
                 self.record(json, Some(number));
             }
         }
@@ -155,7 +163,10 @@ impl Reader<'_, '_> {
         };
         let mut record = match parse(json, || format!("{}#{position}", self.file.name)) {
             Ok(record) => record,
-            Err(reason) => return warn(&format_args!("skipped, because {reason}")),
+            Err(reason) => {
+                self.unreadable += usize::from(reason != NO_TEXT);
+                return warn(&format_args!("skipped, because {reason}"));
+            }
         };
         if json.contains('\u{fffd}') {
             warn(&"some characters are lost, as happens when a file is not saved as UTF-8");
@@ -204,7 +215,7 @@ fn parse(json: &str, default_id: impl FnOnce() -> String) -> Result<Record, Stri
         Ok(Value::Array(_)) => return Err("it is a list. An array of records belongs in a .json file".into()),
         Ok(_) => return Err("it is not an object with a `text`".into()),
         Err(error) => {
-            return Err(format!("it is not one JSON object, at most 128 levels deep ({error} of the record)"));
+            return Err(format!("it is not one JSON object ({} of the record)", json::explain(&error)));
         }
     };
     keys.retain(|_, value| !value.is_null());
@@ -226,7 +237,7 @@ fn parse(json: &str, default_id: impl FnOnce() -> String) -> Result<Record, Stri
             json_hash: xxh3_64(json.trim().as_bytes()),
         }),
         None if keys.contains_key("text") => Err("its `text` is not a string".into()),
-        _ => Err("it has no `text`".into()),
+        _ => Err(NO_TEXT.into()),
     }
 }
 

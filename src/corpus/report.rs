@@ -14,6 +14,8 @@ use super::{
 pub struct CorpusReport {
     pub sources: Vec<SourceReport>,
     pub faults: Vec<Fault>,
+    /// Sources that are sound as far as they go, each with what is left out of it.
+    pub omissions: Vec<(String, String)>,
     pub warnings: Vec<String>,
 }
 
@@ -59,7 +61,11 @@ impl CorpusReport {
                 is_retryable,
             };
             let unreadable = |cause: &str| {
-                whole(cause, format!("cannot read {path}: {cause}. Restore it, or correct the corpus path"), true)
+                whole(
+                    cause,
+                    format!("cannot read {path}: {cause}. Restore it or its permissions, or correct the corpus path"),
+                    true,
+                )
             };
             let part = |name: &str, cause: &str| {
                 let below = name.split_once('/').map_or("", |(_, below)| below);
@@ -88,6 +94,13 @@ impl CorpusReport {
                 warnings.push(format!("{path} gives no documents: it is empty, or everything in it is left out"));
             }
             report.warnings.extend(warnings.to_vec(&path));
+            let skipped = Skipped {
+                binary: sum(|file| file.is_binary.into()),
+                secrets: listing.skipped.secrets + sum(|file| file.is_secret.into()),
+                ..listing.skipped
+            };
+            let omission = omission(listing.kind, skipped, sum(|file| file.unreadable_records));
+            report.omissions.extend(omission.filter(|_| faults.is_empty()).map(|what| (source.name.clone(), what)));
             report.faults.extend(faults);
             report.sources.push(SourceReport {
                 name: source.name.clone(),
@@ -95,11 +108,7 @@ impl CorpusReport {
                 kind: listing.kind,
                 documents,
                 passages: sum(|file| file.passages),
-                skipped: Skipped {
-                    binary: sum(|file| file.is_binary.into()),
-                    secrets: listing.skipped.secrets + sum(|file| file.is_secret.into()),
-                    ..listing.skipped
-                },
+                skipped,
             });
         }
         report
@@ -112,4 +121,16 @@ impl CorpusReport {
     pub fn documents(&self) -> usize {
         self.sources.iter().map(|source| source.documents).sum()
     }
+}
+
+/// A folder is expected to hold files that are left out, but whoever names one file expects it to be searched.
+fn omission(kind: SourceKind, skipped: Skipped, unreadable_records: usize) -> Option<String> {
+    Some(match kind {
+        SourceKind::Folder => return None,
+        _ if skipped.too_large > 0 => "it is left out, as it is over the limit of 16 MiB".into(),
+        _ if skipped.binary > 0 => "it is left out, as it is not text".into(),
+        _ if skipped.secrets > 0 => "it is left out, as it seems to be a secret".into(),
+        _ if unreadable_records > 0 => format!("{unreadable_records} of its records cannot be read"),
+        _ => return None,
+    })
 }

@@ -155,10 +155,11 @@ fn update_records(
         return Err(error);
     }
     state.stamp = file.stamp;
-    state.failure = outcome.err();
-    if state.failure.is_some() {
+    state.failure = outcome.as_ref().err().cloned();
+    let Ok(unreadable_records) = outcome else {
         return added.into_iter().try_for_each(|origin| sink.remove(origin));
-    }
+    };
+    state.unreadable_records = unreadable_records;
     *indexed = new;
     state.warnings = warnings.to_vec(&file.location);
     unseen.into_keys().try_for_each(|origin| sink.remove(origin))

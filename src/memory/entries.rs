@@ -19,6 +19,8 @@ pub struct Entries {
     /// Changes whenever the journal is read again from its start, and so numbered anew.
     pub epoch: u64,
     pub overlay: Overlay,
+    /// How many lines may have been entries, but cannot be read.
+    pub damaged_lines: usize,
     /// For each entry, whether it is neither forgotten nor superseded.
     live: Vec<bool>,
     digests: Vec<u64>,

@@ -10,11 +10,12 @@ use std::{
     sync::Arc,
 };
 
+use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
     entries::{Change, Entries},
-    line::pieces,
+    line::{Piece, pieces},
 };
 use crate::{cache::Stamp, files::Location, text::Warnings};
 
@@ -97,15 +98,16 @@ impl Follower {
                 for change in changes {
                     match change {
                         Ok(change) => entries.apply(change, self.offset),
-                        Err(reason) => fault = Some(reason),
+                        Err(skipped) => fault = Some(skipped),
                     }
                 }
                 let is_finished = bytes.ends_with(b"\n");
-                if let Some(reason) = fault {
+                if let Some(Skipped { reason, may_have_been_an_entry }) = fault {
                     // The rest of it may be on its way. What is whole in it does no harm by being applied twice.
                     if !is_finished {
                         return Ok(());
                     }
+                    entries.damaged_lines += usize::from(may_have_been_an_entry);
                     self.warnings.push(format!(
                         "{}, line {}: skipped, because {reason}",
                         path.display(),
@@ -122,11 +124,35 @@ impl Follower {
     }
 }
 
-type Changes = Vec<Result<Change, &'static str>>;
+type Changes = Vec<Result<Change, Skipped>>;
+
+struct Skipped {
+    reason: &'static str,
+    /// Not so for a torn line, which was never acknowledged, or for something that is no JSON at all.
+    may_have_been_an_entry: bool,
+}
 
 fn changes_in(line: &[u8]) -> Changes {
-    let unreadable = "it is not a whole JSON entry. Mend it or delete it";
-    pieces(&String::from_utf8_lossy(line)).into_iter().map(|piece| Change::of(piece.line.ok_or(unreadable)?)).collect()
+    let text = String::from_utf8_lossy(line);
+    let change = |piece: Piece| match piece.line {
+        Some(line) => Change::of(line).map_err(|reason| Skipped { reason, may_have_been_an_entry: true }),
+        None => Err(Skipped::unreadable(&text[piece.span])),
+    };
+    pieces(&text).into_iter().map(change).collect()
+}
+
+impl Skipped {
+    fn unreadable(text: &str) -> Self {
+        if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| text.starts_with(marker)) {
+            let reason = "it marks a merge conflict. Delete it, and keep the entries of both sides";
+            return Self { reason, may_have_been_an_entry: false };
+        }
+        let is_torn = serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof());
+        Self {
+            reason: "it is not a whole JSON entry. Mend it or delete it",
+            may_have_been_an_entry: text.starts_with(['{', '[']) && !is_torn,
+        }
+    }
 }
 
 /// Each line of `batch`, and what it does. Many lines are shared between two threads.

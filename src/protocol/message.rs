@@ -13,7 +13,7 @@ use serde::{
 };
 use serde_json::{Value, json};
 
-use crate::{json, text::shorten};
+use crate::json;
 
 /// The most bytes in one message.
 pub const MESSAGE_LIMIT: usize = 4 << 20;
@@ -64,16 +64,22 @@ pub fn parse_message<Role: ServiceRole>(bytes: &[u8]) -> Result<RxJsonRpcMessage
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let unparsed = |reason: String| Unreadable::new(bytes, ErrorData::parse_error(reason, None));
     let text = str::from_utf8(bytes).map_err(|error| unparsed(format!("the message is not UTF-8: {error}")))?;
-    let value: Value = json::parse(text)
-        .map_err(|error| unparsed(format!("the message is not JSON of at most 128 levels: {error}")))?;
-    let has_id = value.get("id").is_some();
-    let reason = match serde_json::from_value(value) {
-        Ok(JsonRpcMessage::Notification(_)) if has_id => "its `id` must be a string or a whole number".into(),
-        Ok(message) => return Ok(message),
-        Err(error) => shorten(&error.to_string(), 200),
+    let value: Value = json::parse(text.trim_end())
+        .map_err(|error| unparsed(format!("the message is not valid JSON: {}", json::explain(&error))))?;
+    let id = value.get("id");
+    let has_valid_id = id.is_none_or(|id| id.is_string() || id.is_i64() || value.get("error").is_some());
+    let has_id = id.is_some();
+    let reason = match value {
+        Value::Array(_) => "MCP has no batches. Send each message by itself",
+        _ if !has_valid_id => "its `id` must be a string or a 64-bit whole number",
+        value => match serde_json::from_value(value) {
+            Ok(message) if !(has_id && matches!(message, JsonRpcMessage::Notification(_))) => return Ok(message),
+            _ => {
+                r#"a request needs "jsonrpc": "2.0", an `id` and a `method`, and `params` and `_meta` must be objects"#
+            }
+        },
     };
-    let form = r#"one object with "jsonrpc": "2.0", an `id`, a `method`, and an object of `params`"#;
-    Err(Unreadable::new(bytes, ErrorData::invalid_request(format!("a request is {form} ({reason})"), None)))
+    Err(Unreadable::new(bytes, ErrorData::invalid_request(reason, None)))
 }
 
 /// The keys of a message that are met before whatever is wrong with it. Other values are skipped unchecked.

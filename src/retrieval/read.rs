@@ -27,12 +27,11 @@ pub struct Reading {
 pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
     let Some(blocks) = indexes.blocks_of(id)? else {
         let near = ids_near(indexes, id)?;
-        bail!(
-            "no document has the id {}.{} {}",
-            quoted(id),
-            suggestion(id, near.iter().map(String::as_str)),
-            if gaps.is_empty() { "Ids come from `search`".into() } else { gaps.join(" ") }
-        );
+        let near = suggestion(id, near.iter().map(String::as_str));
+        if gaps.is_empty() {
+            bail!("no document has the id {}.{near} Ids come from `search`", quoted(id));
+        }
+        bail!("no document has the id {}, but: {}{near}", quoted(id), gaps.join(" "));
     };
     let first = &blocks[0];
     Ok(Reading {

@@ -1,10 +1,10 @@
 //! Runs calls, which block, each on a thread of its own and only so many at once.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use rmcp::model::Tool;
 use serde_json::Value;
-use tokio::{sync::Semaphore, task::spawn_blocking};
+use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use crate::{
     contracts::{CallError, Caller, CancellableHost},
@@ -15,6 +15,9 @@ use crate::{
 const MAX_CALLS: usize = 64;
 /// `status` is how one learns why other calls are waiting, so it has turns of its own.
 const MAX_STATUS_CALLS: usize = 16;
+/// Threads cost memory, so calls start only as fast as cores come free. One that takes this long is taken to be
+/// waiting for something, and makes way for the next.
+const HEAD_START: Duration = Duration::from_millis(100);
 /// No call starts while a client has this much left to read.
 const MAX_UNREAD_BYTES: usize = 4 << 20;
 
@@ -23,6 +26,7 @@ pub struct Calls {
     host: Arc<dyn CancellableHost>,
     turns: Arc<Semaphore>,
     status_turns: Arc<Semaphore>,
+    cores: Arc<Semaphore>,
     outbox: Option<Outbox>,
 }
 
@@ -41,7 +45,8 @@ impl Calls {
     /// `outbox` is where the answers go, if they all go to one client.
     pub fn new(host: Arc<dyn CancellableHost>, outbox: Option<Outbox>) -> Self {
         let turns = |count| Arc::new(Semaphore::new(count));
-        Self { host, turns: turns(MAX_CALLS), status_turns: turns(MAX_STATUS_CALLS), outbox }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { host, cores: turns(cores * 2), turns: turns(MAX_CALLS), status_turns: turns(MAX_STATUS_CALLS), outbox }
     }
 
     pub async fn list(&self) -> Vec<Tool> {
@@ -52,14 +57,23 @@ impl Calls {
     /// Dropping the future cancels the call.
     pub async fn run(&self, caller: Caller, name: String, arguments: Value) -> Result<String, CallError> {
         let mut guard = CancelOnDrop(Some(caller.clone()));
-        let turns = if name == "status" { &self.status_turns } else { &self.turns };
-        let turn = turns.clone().acquire_owned().await;
+        let (turn, core) = if name == "status" {
+            (self.status_turns.clone().acquire_owned().await, None)
+        } else {
+            (self.turns.clone().acquire_owned().await, self.cores.acquire().await.ok())
+        };
         if let Some(outbox) = &self.outbox {
             outbox.wait_until(|backlog| backlog.bytes < MAX_UNREAD_BYTES).await;
         }
         let host = self.host.clone();
         // The turn is kept until the answer is taken, or until the work ends if nobody takes it.
-        let finished = spawn_blocking(move || (host.call_for(&caller, &name, arguments), turn)).await;
+        let mut work = spawn_blocking(move || (host.call_for(&caller, &name, arguments), turn));
+        let early = timeout(HEAD_START, &mut work).await;
+        drop(core);
+        let finished = match early {
+            Ok(finished) => finished,
+            Err(_) => work.await,
+        };
         guard.0 = None;
         finished.map_or_else(|error| Err(CallError::Unavailable(error.to_string())), |(outcome, _)| outcome)
     }

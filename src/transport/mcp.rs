@@ -3,16 +3,20 @@
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
+        ErrorCode, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+        ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+        ServerConfig,
     },
     service::RequestContext,
 };
 use serde_json::Value;
 
 use super::calls::Calls;
-use crate::contracts::{CallError, Caller};
+use crate::{
+    contracts::{CallError, Caller},
+    text::quoted,
+};
 
 const INSTRUCTIONS: &str = "\
 boop holds this project's documents, a graph of its system, and what agents have learned before.
@@ -108,6 +112,26 @@ impl ServerHandler for McpServer {
         _: RequestContext<RoleServer>,
     ) -> Result<(), ErrorData> {
         Ok(())
+    }
+
+    /// rmcp brings a known method here too, if its params are not as they should be.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let needs = match request.method.as_str() {
+            "tools/call" => "a `name`, and an object of `arguments`",
+            "initialize" => "`protocolVersion`, `capabilities` and `clientInfo`",
+            other => {
+                return Err(ErrorData::new(
+                    ErrorCode::METHOD_NOT_FOUND,
+                    format!("boop has no method {}", quoted(other)),
+                    None,
+                ));
+            }
+        };
+        Err(ErrorData::invalid_params(format!("the params of {} need {needs}", request.method), None))
     }
 
     async fn call_tool(

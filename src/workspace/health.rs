@@ -25,6 +25,7 @@ pub enum Coverage {
     Busy,
     /// It is broken or missing, and its last good copy stands in.
     OldCopy,
+    Partial,
     Nothing,
 }
 
@@ -66,6 +67,7 @@ impl SourceState {
             ));
         }
         states.extend(report.faults.iter().map(Self::of_fault));
+        states.extend(report.omissions.iter().map(|(name, what)| Self::partial(Subject::Corpus, name, what)));
         states.extend(corpus.late_files.iter().map(|path| Self::of_busy_file(path, report)));
         states
     }
@@ -97,6 +99,10 @@ impl SourceState {
                 problem.to_owned()
             }),
         }
+    }
+
+    pub(super) fn partial(subject: Subject, name: &str, cause: &str) -> Self {
+        Self { subject, coverage: Coverage::Partial, name: name.to_owned(), cause: cause.to_owned(), problem: None }
     }
 
     fn unfinished(subject: Subject, name: String, coverage: Coverage, freshness: &Freshness) -> Self {
@@ -139,7 +145,11 @@ impl SourceState {
     }
 
     fn gap(&self) -> String {
-        let shortfall = if self.is_stale() { "was searched in an older copy" } else { "could not be searched" };
+        let shortfall = match self.coverage {
+            Coverage::Behind | Coverage::Busy | Coverage::OldCopy => "is served from an older copy",
+            Coverage::Partial => "could not be searched in full",
+            Coverage::Unbuilt | Coverage::Nothing => "could not be searched",
+        };
         // A remedy is for whoever asks `status`.
         let cause = self.cause.split(". ").next().unwrap_or_default();
         format!("{} {shortfall}: {}.", shorten(&self.name, 100), shorten(cause, 160))
@@ -154,6 +164,6 @@ pub fn gaps(states: &[SourceState]) -> Vec<String> {
     states[..shown].iter().map(SourceState::gap).chain(rest).collect()
 }
 
-fn file_name(path: &Path) -> String {
+pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

@@ -85,13 +85,14 @@ impl<'a> View<'a> {
         if let Some((org, file)) = self.org.get().zip(settings.org.as_ref()) {
             states.extend(SourceState::of_file(Subject::Org, &file.path, org));
         }
-        if let Some(Err(error)) = self.entries.get() {
-            states.push(SourceState::broken(
-                Subject::Journal,
-                self.workspace.journal.path(),
-                &error.to_string(),
-                false,
-            ));
+        let journal = self.workspace.journal.path();
+        match self.entries.get() {
+            Some(Err(error)) => states.push(SourceState::broken(Subject::Journal, journal, &error.to_string(), false)),
+            Some(Ok(entries)) if entries.damaged_lines > 0 => {
+                let cause = format!("{} of its lines cannot be read, and `status` says which", entries.damaged_lines);
+                states.push(SourceState::partial(Subject::Journal, &health::file_name(journal), &cause));
+            }
+            _ => {}
         }
         states
     }

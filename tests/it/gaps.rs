@@ -38,6 +38,17 @@ fn a_source_that_never_parsed_is_named_in_every_answer() {
 }
 
 #[test]
+fn a_source_that_is_read_only_in_part_is_a_gap_but_no_problem() {
+    let project = Project::new();
+    project.write("c.jsonl", many_records("ibis", 1) + r#"{"text": "cut sh"#).write("blob.txt", "\0");
+    project.write("j.jsonl", "{\"forget\": \"m\",}\n").write("torn.jsonl", "{\"node\":{\"id\n=======\n");
+    let mut server = project.serve(&["--corpus", "c.jsonl", "--corpus", "blob.txt", "--journal", "j.jsonl"]);
+    assert_mentions(&search(&mut server, "cut")["gaps"], &["1 of its records", "blob.txt", "j.jsonl"]);
+    assert_eq!(server.status()["ok"], true);
+    assert_eq!(search(&mut project.serve(&["--journal", "torn.jsonl"]), "ibis").get("gaps"), None);
+}
+
+#[test]
 fn a_last_good_copy_is_marked_stale_and_other_sources_are_not() {
     let project = Project::new();
     project.write("d/a.md", "egret").write("c.jsonl", many_records("ibis", 1)).write_json("g.json", snapshot("Top"));
@@ -65,7 +76,7 @@ fn a_last_good_copy_is_marked_stale_and_other_sources_are_not() {
         assert_eq!(server.call("read", json!({"id": id})).get("stale"), None, "{id}");
     }
     let found = server.call("search", json!({"query": "ibis", "agent": "lead"}));
-    assert_mentions(&found["gaps"], &["c.jsonl was searched in an older copy", "g.json", "o.json"]);
+    assert_mentions(&found["gaps"], &["c.jsonl is served from an older copy", "g.json", "o.json"]);
 }
 
 #[test]
@@ -152,9 +163,7 @@ fn a_busy_file_that_falls_behind_is_named_and_holds_up_no_call() {
     }
     let locks = project.lock_indexes();
     project.write("d/busy.log", "egret");
-    eventually(|| {
-        search(&mut server, "round")["gaps"].to_string().contains("d/busy.log was searched in an older copy")
-    });
+    eventually(|| search(&mut server, "round")["gaps"].to_string().contains("d/busy.log is served from an older copy"));
     drop(locks);
     eventually(|| search(&mut server, "egret")["results"][0]["id"] == "d/busy.log");
 }
