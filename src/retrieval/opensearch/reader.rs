@@ -12,6 +12,9 @@ use crate::{
     retrieval::{Block, Filter, IndexReader, Key, Query, TermStatistics},
 };
 
+/// OpenSearch refuses to give more hits than this. A document of the largest size has fewer blocks.
+const MAX_RESULT_WINDOW: usize = 10_000;
+
 /// A cluster, for the length of one call.
 pub struct ClusterReader {
     cluster: Arc<Cluster>,
@@ -92,7 +95,7 @@ impl IndexReader for ClusterReader {
             let buckets = found["aggregations"]["keys"]["buckets"].as_array().map_or(&[][..], Vec::as_slice);
             present.retain(|key| buckets.iter().any(|bucket| bucket["key"] == *key));
         }
-        let search = |key| json!({"size": limit, "query": filtered(json!({"term": {"keys": key}}), filter), "sort": ["place"], "track_total_hits": false});
+        let search = |key| json!({"size": limit.min(MAX_RESULT_WINDOW), "query": filtered(json!({"term": {"keys": key}}), filter), "sort": ["place"], "track_total_hits": false});
         let responses: foldhash::HashMap<_, _> =
             present.iter().copied().zip(self.search(present.iter().map(search))?).collect();
         keys.iter()
