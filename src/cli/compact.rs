@@ -14,9 +14,14 @@ pub fn run(flags: &Flags) -> Result<()> {
     let removed = journal.compact()?;
     // Even the hashes of a forgotten entry's words should go.
     std::fs::remove_dir_all(JournalIndex::cache_folder(&journal, &settings.index_dir)).ok();
+    let copies = match removed.unreadable_lines {
+        0 => String::new(),
+        count => format!(" and {count} unreadable copies of them"),
+    };
     output::line(format_args!(
-        "{}: removed {removed} forgotten entries; {} remain",
+        "{}: removed {} forgotten entries{copies}; {} remain",
         journal.path().display(),
+        removed.entries,
         journal.entries()?.overlay.nodes().count()
     ))
 }

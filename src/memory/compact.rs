@@ -4,11 +4,11 @@ use std::{
     collections::BTreeSet,
     fs::File,
     io::{self, BufRead, BufReader, BufWriter, Write},
+    ops::Bound,
 };
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::{
     journal::Journal,
@@ -20,12 +20,19 @@ use crate::{
     graph::Node,
 };
 
+/// What a compaction took out.
+#[derive(Default)]
+pub struct Removed {
+    pub entries: usize,
+    /// Torn or damaged copies of those entries.
+    pub unreadable_lines: usize,
+}
+
 impl Journal {
-    /// Gives the number of entries removed. All other lines stay as they are, even unreadable ones, unless they hold
-    /// something forgotten.
-    pub fn compact(&self) -> Result<usize> {
+    /// All other lines stay as they are, even unreadable ones.
+    pub fn compact(&self) -> Result<Removed> {
         if !self.path().exists() {
-            return Ok(0);
+            return Ok(Removed::default());
         }
         let replace = || {
             let _turn = self.take_turn(&Deadline::default())?;
@@ -43,7 +50,7 @@ impl Journal {
 #[derive(Default)]
 struct Forgotten {
     ids: BTreeSet<String>,
-    /// Their ids and texts, as JSON strings.
+    /// Their labels and texts, as JSON strings.
     strings: BTreeSet<String>,
 }
 
@@ -54,7 +61,6 @@ impl Forgotten {
             let text = String::from_utf8_lossy(&bytes?).into_owned();
             forgotten.ids.extend(pieces(&text).into_iter().filter_map(|piece| piece.line?.forget).map(String::from));
         }
-        forgotten.strings.extend(forgotten.ids.iter().map(|id| Value::from(&**id).to_string()));
         for bytes in lines(journal)? {
             let text = String::from_utf8_lossy(&bytes?).into_owned();
             let nodes = pieces(&text).into_iter().filter_map(|piece| Node::parse(piece.line?.node?.get()).ok());
@@ -68,26 +74,37 @@ impl Forgotten {
         Ok(forgotten)
     }
 
-    /// A write that was torn and then repeated leaves a part of its text under another id.
-    fn is_in(&self, unreadable: &str) -> bool {
-        let unreadable = unreadable.trim_end_matches('\u{fffd}');
-        let is_start_of_one = |torn: &str| {
-            let mut from_here =
-                self.strings.range::<str, _>((std::ops::Bound::Included(torn), std::ops::Bound::Unbounded));
-            torn.len() > 1 && from_here.next().is_some_and(|string| string.starts_with(torn))
-        };
-        self.strings.iter().any(|string| unreadable.contains(string))
-            || unreadable.match_indices('"').any(|(at, _)| is_start_of_one(&unreadable[at..]))
+    /// Whether what is left of an entry is one of these. A write that was torn and then repeated leaves a part of its
+    /// text under another id. A shared title is not enough: the line may be a live memory that can be mended.
+    fn has_copy(&self, entry: &str) -> bool {
+        let entry = entry.trim_end_matches('\u{fffd}');
+        let id = from_value_of("id", entry).and_then(|rest| rest[1..].split('"').next());
+        let text = ["text", "summary", "label"].into_iter().find_map(|key| from_value_of(key, entry));
+        id.is_some_and(|id| self.ids.contains(id)) || text.is_some_and(|rest| self.has_string_at_start_of(rest))
     }
+
+    /// `rest` may end before the string does.
+    fn has_string_at_start_of(&self, rest: &str) -> bool {
+        let before = self.strings.range::<str, _>((Bound::Unbounded, Bound::Included(rest))).next_back();
+        let after = self.strings.range::<str, _>((Bound::Included(rest), Bound::Unbounded)).next();
+        before.is_some_and(|whole| rest.starts_with(whole)) || after.is_some_and(|torn| torn.starts_with(rest))
+    }
+}
+
+/// The rest of `json`, from the opening quote of the string under `key`, if anything follows that quote.
+fn from_value_of<'a>(key: &str, json: &'a str) -> Option<&'a str> {
+    let (_, rest) = json.split_once(&format!("\"{key}\":"))?;
+    Some(rest.trim_start()).filter(|rest| rest.starts_with('"') && rest.len() > 1)
 }
 
 fn lines(journal: &Location) -> io::Result<impl Iterator<Item = io::Result<Vec<u8>>>> {
     Ok(BufReader::new(journal.open()?).split(b'\n'))
 }
 
-fn rewrite(journal: &Location, forgotten: &Forgotten, draft: &File) -> io::Result<usize> {
+fn rewrite(journal: &Location, forgotten: &Forgotten, draft: &File) -> io::Result<Removed> {
     let mut out = BufWriter::new(draft);
     let mut removed = HashSet::default();
+    let mut unreadable_lines = 0;
     // What a forgotten entry superseded must not come back.
     let mut still_superseded = BTreeSet::new();
     for bytes in lines(journal)? {
@@ -98,7 +115,12 @@ fn rewrite(journal: &Location, forgotten: &Forgotten, draft: &File) -> io::Resul
         let mut kept = Vec::new();
         for piece in pieces {
             let Some(line) = piece.line else {
-                kept.extend(Some(&text[piece.span]).filter(|unreadable| !forgotten.is_in(unreadable)));
+                let unreadable = &text[piece.span];
+                if unreadable.split(r#"{"node":"#).any(|entry| forgotten.has_copy(entry)) {
+                    unreadable_lines += 1;
+                } else {
+                    kept.push(unreadable);
+                }
                 continue;
             };
             let id = line.node.and_then(|node| Node::parse(node.get()).ok()?.id());
@@ -125,5 +147,5 @@ fn rewrite(journal: &Location, forgotten: &Forgotten, draft: &File) -> io::Resul
         writeln!(out, "{}", Line { forget: Some(id.into()), ..Line::default() }.to_json())?;
     }
     out.flush()?;
-    Ok(removed.len())
+    Ok(Removed { entries: removed.len(), unreadable_lines })
 }

@@ -23,6 +23,8 @@ pub struct Entries {
     pub damaged_lines: usize,
     /// For each entry, whether it is neither forgotten nor superseded.
     live: Vec<bool>,
+    json_hashes: Vec<u64>,
+    /// For each entry, a hash of it and all before it.
     digests: Vec<u64>,
     forgotten: HashSet<String>,
     superseded: HashSet<String>,
@@ -92,6 +94,12 @@ impl Entries {
         Self { epoch: previous.epoch + 1, ..Self::default() }
     }
 
+    /// Whether `change` has a different entry under an id that is taken, as a merge with an edited copy leaves.
+    pub fn contradicts(&self, change: &Change) -> bool {
+        let Some(entry) = &change.entry else { return false };
+        self.overlay.find(&entry.node.id).is_some_and(|number| self.json_hashes[number as usize] != entry.json_hash)
+    }
+
     /// `offset` is where its line starts in the file.
     pub fn apply(&mut self, change: Change, offset: u64) {
         if let Some(entry) = change.entry.filter(|entry| !self.forgotten.contains(&*entry.node.id)) {
@@ -120,6 +128,7 @@ impl Entries {
         let id = Arc::clone(&entry.node.id);
         let Some(number) = self.overlay.add_node(entry.node, entry.links) else { return };
         self.live.push(!self.superseded_elsewhere.remove(&*id));
+        self.json_hashes.push(entry.json_hash);
         self.digests.push(xxh3_64_with_seed(&entry.json_hash.to_le_bytes(), self.digests.last().copied().unwrap_or(0)));
         if let Some(hash) = entry.content_hash {
             self.by_content.entry(hash).or_default().push((number, offset));

@@ -20,7 +20,7 @@ use super::{
 use crate::{cache::Stamp, files::Location, text::Warnings};
 
 const BATCH: u64 = 1 << 20;
-/// Checking this much takes no time to speak of. A longer journal cannot be edited within one tick of the file clock.
+/// Checking this much takes no time to speak of, so it is checked even where only a race could have changed it.
 const SHORT_JOURNAL: u64 = 1 << 20;
 
 #[derive(Default)]
@@ -97,7 +97,13 @@ impl Follower {
                 let mut fault = None;
                 for change in changes {
                     match change {
-                        Ok(change) => entries.apply(change, self.offset),
+                        Ok(change) => {
+                            if entries.contradicts(&change) {
+                                let reason = "an earlier entry has its id and says something else. Delete one of them";
+                                fault = Some(Skipped { reason, may_have_been_an_entry: true });
+                            }
+                            entries.apply(change, self.offset);
+                        }
                         Err(skipped) => fault = Some(skipped),
                     }
                 }

@@ -63,11 +63,13 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     if stop < text.len() {
         let starts = memchr::memchr_iter(b'{', text.as_bytes()).filter(|&at| at > stop);
         let openings = starts.filter(|&at| OPENINGS.iter().any(|opening| text.as_bytes()[at..].starts_with(opening)));
-        let mut attempts = openings.take(MAX_ATTEMPTS).map(|at| (at, whole_lines(text, at)));
-        let (end, (stuck, _)) =
-            attempts.find(|(_, (_, stop))| *stop == text.len()).unwrap_or((text.len(), (Vec::new(), 0)));
+        let readable_end = openings.take(MAX_ATTEMPTS).find_map(|at| {
+            let (lines, stop) = whole_lines(text, at);
+            (stop == text.len()).then_some((at, lines))
+        });
+        let (end, lines_after) = readable_end.unwrap_or((text.len(), Vec::new()));
         pieces.push(Piece { span: stop..stop + text[stop..end].trim_end().len(), line: None });
-        pieces.extend(stuck);
+        pieces.extend(lines_after);
     }
     pieces
 }

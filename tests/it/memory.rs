@@ -237,3 +237,26 @@ fn naming_a_snapshot_keeps_the_memories_and_hangs_them_from_its_root() {
         server.call("booboo_count", json!({"dateField": "data.at", "since": "2020-01-01", "groupBy": "parent"}));
     assert_eq!(count, json!({"total": 1, "groups": [{"key": "top", "count": 1}], "groupBy": "parent", "undated": 1}));
 }
+
+#[test]
+fn compaction_keeps_a_damaged_memory_that_only_resembles_a_forgotten_one() {
+    let project = Project::new();
+    let mut server = project.serve(&JOURNAL);
+    let old = server.call("booboo_remember", json!({"text": "Use ibis.", "title": "decision"}))["node"]["id"].clone();
+    server.call("booboo_remember", json!({"text": "Use egret.", "title": "decision", "supersedes": old}));
+    server.call("forget", json!({"id": old}));
+    let read = || fs::read_to_string(project.path("j.jsonl")).unwrap();
+    let damaged_copy = read().lines().next().unwrap().replace("0.2,", "0.2,,");
+    project.write("j.jsonl", read().replace(r#"egret.""#, r#"egret.","#) + &damaged_copy);
+    assert_mentions(project.run(&COMPACT), &["removed 1", "1 unreadable"]);
+    assert!(read().contains("Use egret.") && !read().contains("Use ibis."));
+}
+
+#[test]
+fn two_different_entries_under_one_id_are_reported() {
+    let project = Project::new();
+    let mut server = project.serve(&JOURNAL);
+    server.remember("The ibis is white.");
+    append(&project, &fs::read_to_string(project.path("j.jsonl")).unwrap().replace("white", "scarlet"));
+    assert_mentions(&server.status()["warnings"], &["line 2", "an earlier entry has its id"]);
+}
