@@ -22,6 +22,11 @@ impl Deadline {
         Self { at: self.at.map(|at| at.min(Instant::now() + limit)), cancellation: self.cancellation.clone() }
     }
 
+    /// The same deadline, but no less than `time` from now.
+    pub fn at_least(&self, time: Duration) -> Self {
+        Self { at: self.at.map(|at| at.max(Instant::now() + time)), cancellation: self.cancellation.clone() }
+    }
+
     pub fn remaining(&self) -> Duration {
         if self.cancellation.is_cancelled() {
             return Duration::ZERO;

@@ -20,6 +20,9 @@ use super::{
 };
 use crate::{cache::Stamp, contracts::CallError, deadline::Deadline, files::Location, graph::Node, json};
 
+/// A write that has spent its time in a queue still gets this long for the lock.
+const SHORTEST_WAIT: Duration = Duration::from_secs(1);
+
 pub struct Journal {
     pub(super) location: Location,
     follower: RwLock<Follower>,
@@ -79,6 +82,7 @@ impl Journal {
 
     /// The lock is on a file of its own, because compaction replaces the journal.
     pub(super) fn take_turn(&self, deadline: &Deadline) -> io::Result<Turn<'_>> {
+        let deadline = deadline.at_least(SHORTEST_WAIT);
         let pause =
             || deadline.next_pause().ok_or_else(|| io::Error::other("another writer has kept it locked. Try again"));
         let mut writer = self.writer.try_lock();

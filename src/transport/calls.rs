@@ -13,8 +13,8 @@ use crate::{
 
 /// More calls than this wait their turn.
 const MAX_CALLS: usize = 64;
-/// `status` is how one learns why other calls are waiting, so it has turns of its own.
-const MAX_STATUS_CALLS: usize = 16;
+/// `status`, which tells why other calls are waiting, has this many turns of its own. So have writes, which need no index.
+const RESERVED_TURNS: usize = 16;
 /// Threads cost memory, so calls start only as fast as cores come free. One that takes this long is taken to be
 /// waiting for something, and makes way for the next.
 const HEAD_START: Duration = Duration::from_millis(100);
@@ -26,6 +26,7 @@ pub struct Calls {
     host: Arc<dyn CancellableHost>,
     turns: Arc<Semaphore>,
     status_turns: Arc<Semaphore>,
+    write_turns: Arc<Semaphore>,
     cores: Arc<Semaphore>,
     outbox: Option<Outbox>,
 }
@@ -46,7 +47,14 @@ impl Calls {
     pub fn new(host: Arc<dyn CancellableHost>, outbox: Option<Outbox>) -> Self {
         let turns = |count| Arc::new(Semaphore::new(count));
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { host, cores: turns(cores * 2), turns: turns(MAX_CALLS), status_turns: turns(MAX_STATUS_CALLS), outbox }
+        Self {
+            host,
+            cores: turns(cores * 2),
+            turns: turns(MAX_CALLS),
+            status_turns: turns(RESERVED_TURNS),
+            write_turns: turns(RESERVED_TURNS),
+            outbox,
+        }
     }
 
     pub async fn list(&self) -> Vec<Tool> {
@@ -57,10 +65,10 @@ impl Calls {
     /// Dropping the future cancels the call.
     pub async fn run(&self, caller: Caller, name: String, arguments: Value) -> Result<String, CallError> {
         let mut guard = CancelOnDrop(Some(caller.clone()));
-        let (turn, core) = if name == "status" {
-            (self.status_turns.clone().acquire_owned().await, None)
-        } else {
-            (self.turns.clone().acquire_owned().await, self.cores.acquire().await.ok())
+        let (turn, core) = match &*name {
+            "status" => (self.status_turns.clone().acquire_owned().await, None),
+            "booboo_remember" | "booboo_report" | "forget" => (self.write_turns.clone().acquire_owned().await, None),
+            _ => (self.turns.clone().acquire_owned().await, self.cores.acquire().await.ok()),
         };
         if let Some(outbox) = &self.outbox {
             outbox.wait_until(|backlog| backlog.bytes < MAX_UNREAD_BYTES).await;

@@ -43,14 +43,18 @@ fn a_call_that_waits_holds_up_no_other() {
 }
 
 #[test]
-fn any_number_of_waiting_calls_leave_room_for_a_list_a_ping_and_status() {
+fn any_number_of_waiting_calls_leave_room_for_a_list_a_ping_status_and_a_write() {
     let project = Project::new();
     let (mut server, locks) = serve_behind_lock(&project);
     for _ in 0..600 {
         ask(&mut server, "search", json!({"query": "egret"}));
     }
-    for (method, params) in [("tools/list", json!({})), ("ping", json!({})), ("tools/call", json!({"name": "status"}))]
-    {
+    for (method, params) in [
+        ("tools/list", json!({})),
+        ("ping", json!({})),
+        ("tools/call", json!({"name": "status"})),
+        ("tools/call", json!({"name": "booboo_report", "arguments": {"text": "Meanwhile."}})),
+    ] {
         let id = server.send(method, params);
         assert_eq!(server.receive()["id"], id);
     }

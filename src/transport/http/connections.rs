@@ -21,8 +21,7 @@ pub struct Connection {
     idleness: Mutex<Option<Idleness>>,
 }
 
-/// The least of these is the first to go.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Idleness {
     has_made_a_call: bool,
     since: Instant,
@@ -62,9 +61,8 @@ impl Connections {
             if self.open.len() < self.limit {
                 break;
             }
-            let idle = self.open.iter().filter_map(Weak::upgrade).filter_map(|open| Some((open.idleness()?, open)));
-            match idle.min_by_key(|(idleness, _)| *idleness) {
-                Some((_, idlest)) => {
+            match self.idlest() {
+                Some(idlest) => {
                     idlest.evicted.cancel();
                     drop(idlest);
                     tokio::task::yield_now().await;
@@ -77,5 +75,14 @@ impl Connections {
             Arc::new(Connection { evicted: CancellationToken::new(), idleness: Mutex::new(Some(idleness)) });
         self.open.push(Arc::downgrade(&connection));
         connection
+    }
+
+    /// A flood of connections that send nothing closes only its own. Short of that, a newcomer outlasts an old caller.
+    fn idlest(&self) -> Option<Arc<Connection>> {
+        let open = self.open.iter().filter_map(Weak::upgrade);
+        let idle: Vec<_> = open.filter_map(|connection| Some((connection.idleness()?, connection))).collect();
+        let is_flood = idle.iter().filter(|(idleness, _)| !idleness.has_made_a_call).count() > self.limit / 2;
+        let candidates = idle.into_iter().filter(|(idleness, _)| !(is_flood && idleness.has_made_a_call));
+        candidates.min_by_key(|(idleness, _)| idleness.since).map(|(_, connection)| connection)
     }
 }

@@ -68,8 +68,8 @@ impl Listener {
         self.socket.set_nonblocking(true)?;
         let outcome = runtime.block_on(async {
             let listener = TcpListener::from_std(self.socket)?;
-let mut stop = pin!(stop_signal()?);
-let mut connections = Connections::new();
+            let mut stop = pin!(stop_signal()?);
+            let mut connections = Connections::new();
             let (stopping, _) = watch::channel(());
             on_ready();
             loop {
@@ -77,7 +77,9 @@ let mut connections = Connections::new();
                 tokio::select! {
                     () = &mut stop => break,
                     accepted = accept => match accepted {
-                        Ok((stream, state)) => drop(tokio::spawn(converse(stream, state, router.clone(), stopping.subscribe()))),
+                        Ok((stream, state)) => {
+                            tokio::spawn(converse(stream, state, router.clone(), stopping.subscribe()));
+                        }
                         // Out of file descriptors, most likely, until something closes.
                         Err(_) => sleep(Duration::from_millis(50)).await,
                     },
