@@ -5,18 +5,35 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// Standard JSON, except that half of a surrogate pair, which cutting a string in JavaScript leaves, reads as U+FFFD.
-pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json_lenient::Result<T> {
-    let mut parser =
-        serde_json_lenient::Deserializer::from_slice_with_options(json.as_bytes(), true, false, false, false, false);
-    parser.set_allow_comments(false);
-    parser.set_ignore_trailing_commas(false);
-    let value = T::deserialize(&mut parser)?;
-    parser.end().map(|()| value)
+pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(&well_formed(json))
+}
+
+/// `json` with U+FFFD for each half of a surrogate pair, which cutting a string in JavaScript leaves.
+/// `serde_json_lenient` can do this while it parses, but then drops an escaped character that follows the half.
+fn well_formed(json: &str) -> Cow<'_, str> {
+    const ESCAPE_LEN: usize = r"\u0000".len();
+    let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE_LEN)?.strip_prefix(r"\u")?, 16).ok();
+    let mut mended = Cow::Borrowed(json);
+    let mut next_escape = 0;
+    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+        if at < next_escape {
+            continue;
+        }
+        next_escape = at + 2;
+        match unit_at(at) {
+            Some(0xd800..0xdc00) if matches!(unit_at(at + ESCAPE_LEN), Some(0xdc00..0xe000)) => {
+                next_escape = at + 2 * ESCAPE_LEN;
+            }
+            Some(0xd800..0xe000) => mended.to_mut().replace_range(at..at + ESCAPE_LEN, r"\ufffd"),
+            _ => {}
+        }
+    }
+    mended
 }
 
 /// The error, with the limit if it is about one.
-pub fn explain(error: &serde_json_lenient::Error) -> String {
+pub fn explain(error: &serde_json::Error) -> String {
     error.to_string().replace("recursion limit exceeded", "it is nested over the limit of 128 levels")
 }
 
@@ -38,32 +55,22 @@ pub fn members(value: &Value) -> &[Value] {
 /// Appends valid `json` without the white space between its tokens, and with all else as it was written, but for half
 /// of a surrogate pair, which many parsers refuse.
 pub fn push_compact(json: &str, out: &mut Vec<u8>) {
+    let json = well_formed(json);
     let mut rest = json.as_bytes();
     while let Some(quote) = memchr::memchr(b'"', rest) {
         out.extend(rest[..quote].iter().filter(|byte| !byte.is_ascii_whitespace()));
         let mut end = quote + 1;
-        let mut has_escapes = false;
         while let Some(at) = memchr::memchr2(b'"', b'\\', &rest[end..]) {
             end += at + 1;
             if rest[end - 1] == b'"' {
                 break;
             }
-            has_escapes |= rest[end] == b'u';
             end += 1;
         }
-        match has_escapes.then(|| rewritten(&rest[quote..end])).flatten() {
-            Some(string) => out.extend_from_slice(string.as_bytes()),
-            None => out.extend_from_slice(&rest[quote..end]),
-        }
+        out.extend_from_slice(&rest[quote..end]);
         rest = &rest[end..];
     }
     out.extend(rest.iter().filter(|byte| !byte.is_ascii_whitespace()));
-}
-
-/// A JSON string written anew, if a strict parser refuses it as it is.
-fn rewritten(string: &[u8]) -> Option<String> {
-    serde_json::from_slice::<String>(string).err()?;
-    parse::<Value>(str::from_utf8(string).ok()?).ok().map(|text| text.to_string())
 }
 
 pub fn compact(json: &str) -> String {
@@ -82,12 +89,18 @@ mod tests {
         #![proptest_config(crate::seeded(128))]
 
         #[test]
-        fn half_a_pair_reads_as_the_replacement_character(before in "\\PC{0,4}", half in 0xd800..0xe000u32, after in "[a\"\n貘]{0,3}") {
-            let inner = |text: &str| Value::from(text).to_string()[1..].strip_suffix('"').unwrap().to_owned();
-            let written = format!(r#"[ "{}\u{half:x}{}" ]"#, inner(&before), inner(&after));
-            let expected = serde_json::json!([format!("{before}\u{fffd}{after}")]);
+        fn half_a_pair_reads_as_the_replacement_character(
+            units in prop::collection::vec(prop::sample::select(&[0xd83du16, 0xde00, 0x2026, 0x5c, 0x75, 0x22]), 0..6),
+        ) {
+            let escape = |unit: &u16| match unit {
+                0x5c => r"\\".to_owned(),
+                0x75 => "ud800".to_owned(),
+                _ => format!(r"\u{unit:04X}"),
+            };
+            let written = format!(r#"[ "{}" ]"#, units.iter().map(escape).collect::<String>());
+            let expected = serde_json::json!([String::from_utf16_lossy(&units).replace('u', "ud800")]);
             prop_assert_eq!(&parse::<Value>(&written).unwrap(), &expected);
-            prop_assert_eq!(compact(&written), expected.to_string());
+            prop_assert_eq!(serde_json::from_str::<Value>(&compact(&written)).unwrap(), expected);
         }
     }
 }
