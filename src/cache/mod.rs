@@ -8,7 +8,7 @@ mod stamp;
 pub use key::CacheKey;
 pub use progress::Progress;
 pub use seals::Seals;
-pub use stamp::Stamp;
+pub use stamp::{PathStamp, Stamp};
 
 /// Names the format of everything derived. Raise it when a stored form or the analyzer changes.
 pub const FORMAT: &str = "2";

@@ -1,5 +1,5 @@
 use std::{
-    fs::Metadata,
+    fs::{Metadata, Permissions},
     path::Path,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
@@ -51,6 +51,27 @@ impl From<&Metadata> for Stamp {
         #[cfg(not(unix))]
         let changed = modified;
         Self { len: metadata.len(), modified, changed }
+    }
+}
+
+/// Tells whether a file has changed, or a folder has been replaced. What comes and goes within a folder does not count.
+#[derive(Clone, PartialEq, Eq)]
+pub enum PathStamp {
+    File(Stamp),
+    Folder { inode: u64, created: Option<SystemTime>, permissions: Permissions },
+}
+
+impl PathStamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        if !metadata.is_dir() {
+            return Some(Self::File(Stamp::from(&metadata)));
+        }
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Some(Self::Folder { inode, created: metadata.created().ok(), permissions: metadata.permissions() })
     }
 }
 

@@ -49,7 +49,7 @@ impl IgnoreRules {
             rules.files[OWN_FILES..].fill(Vec::new());
         }
         for (name, applying) in IGNORE_FILES.iter().zip(&mut rules.files) {
-            applying.extend(read(folder, folder.join(name))?.map(Arc::new));
+            applying.extend(read(folder, locate(folder, name))?.map(Arc::new));
         }
         Ok(rules)
     }
@@ -61,16 +61,35 @@ impl IgnoreRules {
     }
 }
 
-fn read(folder: &Path, file: PathBuf) -> io::Result<Option<Gitignore>> {
+/// In a linked worktree or a submodule, `.git` is a file that says where git's folder is.
+fn locate(folder: &Path, name: &str) -> PathBuf {
+    let linked = || {
+        let below_git = name.strip_prefix(".git/")?;
+        let git_folder = folder.join(first_line(&folder.join(".git"))?.strip_prefix("gitdir:")?.trim());
+        let common_folder = git_folder.join(first_line(&git_folder.join("commondir")).unwrap_or_default());
+        Some(files::resolve(&common_folder.join(below_git)))
+    };
+    linked().unwrap_or_else(|| folder.join(name))
+}
+
+fn first_line(file: &Path) -> Option<String> {
+    read_text(file).ok()??.lines().next().map(str::to_owned)
+}
+
+fn read_text(file: &Path) -> io::Result<Option<String>> {
     if !file.is_file() {
         return Ok(None);
     }
     let mut bytes = Vec::new();
-    let outcome =
-        Location::from(&file).open_exactly().and_then(|opened| opened.take(MAX_BYTES).read_to_end(&mut bytes));
+    let outcome = Location::from(file).open_exactly().and_then(|opened| opened.take(MAX_BYTES).read_to_end(&mut bytes));
     outcome.map_err(|error| io::Error::other(format!("{}: {error}", file.display())))?;
+    Ok(Some(files::decode(&bytes).0.into_owned()))
+}
+
+fn read(folder: &Path, file: PathBuf) -> io::Result<Option<Gitignore>> {
+    let Some(text) = read_text(&file)? else { return Ok(None) };
     let mut builder = GitignoreBuilder::new(folder);
-    for line in files::decode(&bytes).0.split(['\n', '\r']) {
+    for line in text.split(['\n', '\r']) {
         // git passes over a pattern that it cannot read, too.
         builder.add_line(Some(file.clone()), line).ok();
     }

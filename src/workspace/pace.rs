@@ -23,8 +23,13 @@ struct Activity {
     streak: u32,
     /// When it may be read again, if it is busy.
     due: Instant,
-    /// The first and the last change that have not been read.
-    unread: Option<[Instant; 2]>,
+    unread: Option<Changes>,
+}
+
+#[derive(Clone, Copy)]
+struct Changes {
+    first: Instant,
+    last: Instant,
 }
 
 impl Activity {
@@ -41,7 +46,7 @@ impl Pace {
     /// Takes note of a change to `file`, and tells whether reading it can be put off.
     pub fn defers(&mut self, file: &Path, now: Instant) -> bool {
         let Some(activity) = self.0.get_mut(file).filter(|activity| activity.is_busy(now)) else { return false };
-        activity.unread.get_or_insert([now; 2])[1] = now;
+        activity.unread.get_or_insert(Changes { first: now, last: now }).last = now;
         true
     }
 
@@ -58,7 +63,7 @@ impl Pace {
 
     /// The files whose changes should have shown by now.
     pub fn late(&self, now: Instant) -> Vec<PathBuf> {
-        let is_late = |activity: &Activity| activity.unread.is_some_and(|[first, _]| first + PROMISED < now);
+        let is_late = |activity: &Activity| activity.unread.is_some_and(|changes| changes.first + PROMISED < now);
         self.0.iter().filter(|(_, activity)| is_late(activity)).map(|(file, _)| file.clone()).collect()
     }
 
@@ -67,7 +72,8 @@ impl Pace {
         let due = end + ((end - start) * PAUSE_FACTOR).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         self.0.retain(|_, activity| activity.is_ongoing(start));
         for activity in self.0.values_mut().filter(|activity| activity.unread.is_some() && activity.due <= start) {
-            activity.unread = activity.unread.filter(|[_, last]| *last >= start).map(|[_, last]| [start, last]);
+            let missed = activity.unread.filter(|changes| changes.last >= start);
+            activity.unread = missed.map(|changes| Changes { first: start, ..changes });
             activity.due = due;
         }
         for file in files {

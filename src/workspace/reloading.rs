@@ -17,7 +17,7 @@ use super::{
     source::{Job, Malformed, Nudge, POLL, Source},
 };
 use crate::{
-    cache::{Progress, Stamp},
+    cache::{PathStamp, Progress},
     deadline::Deadline,
     files::NotUtf8,
     retrieval::Damaged,
@@ -44,7 +44,7 @@ struct Shared<T> {
 struct State<T> {
     copy: Option<Arc<T>>,
     failure: Option<String>,
-    stamps: Vec<Option<Stamp>>,
+    stamps: Vec<Option<PathStamp>>,
     /// Reloads are numbered; one that starts serves every request made before.
     requested: u64,
     awaited: u64,
@@ -125,8 +125,9 @@ impl<T: Send + Sync + 'static> Reloading<T> {
         let now = Instant::now();
         let mut is_due = state.requested == 0 || state.expires.take_if(|time| *time <= now).is_some();
         for (place, path) in self.checked_paths.iter().enumerate() {
-            let stamp = Stamp::of(path);
-            if std::mem::replace(&mut state.stamps[place], stamp) != stamp {
+            let stamp = PathStamp::of(path);
+            if state.stamps[place] != stamp {
+                state.stamps[place] = stamp;
                 is_due |= !state.pace.defers(path, now);
                 self.shared.changed.notify_all();
             }
@@ -217,7 +218,11 @@ fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
         state.slow_check = job.slow_check_after.map(|time| end + time);
         state.pace.note_reload(job.files_read_again, start, end);
         state.failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
-        state.copy = outcome.ok().map(Arc::new).or(state.copy.take().filter(|_| !job.retires_copy));
+        match outcome {
+            Ok(copy) => state.copy = Some(Arc::new(copy)),
+            Err(_) if job.retires_copy => state.copy = None,
+            Err(_) => {}
+        }
         state.finished = number;
         shared.changed.notify_all();
     }

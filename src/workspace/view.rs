@@ -178,6 +178,10 @@ impl<'a> View<'a> {
     /// A first index that is not ready is an error. A source that is broken is only a gap.
     fn searcher(&self) -> Result<Searcher<'_>> {
         let workspace = self.workspace;
+        if let Some(snapshot) = workspace.snapshot.as_ref().filter(|_| workspace.corpus.is_some()) {
+            // It is then reloaded while this call waits for the corpus.
+            snapshot.wake();
+        }
         let mut readers = Vec::<Arc<dyn IndexReader>>::new();
         if let Some(corpus) = self.loaded_corpus() {
             let copy = corpus.require()?;
