@@ -118,11 +118,14 @@ impl ServerHandler for McpServer {
     async fn on_custom_request(
         &self,
         request: CustomRequest,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
         let needs = match request.method.as_str() {
             "tools/call" => "a `name`, and an object of `arguments`",
-            "initialize" => "`protocolVersion`, `capabilities` and `clientInfo`",
+            // The revisions that send their version with each request have no such method.
+            "initialize" if context.meta.protocol_version().is_none() => {
+                "`protocolVersion`, `capabilities` and `clientInfo`"
+            }
             other => {
                 return Err(ErrorData::new(
                     ErrorCode::METHOD_NOT_FOUND,
