@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use foldhash::HashSet;
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{
@@ -20,11 +21,11 @@ use crate::{
     text::quoted,
 };
 
-struct Gathered(Vec<Document>);
+struct Gathered(Mutex<Vec<Document>>);
 
 impl Sink for Gathered {
-    fn add(&mut self, _: Origin, document: Document) -> Result<()> {
-        self.0.push(document);
+    fn add(&self, _: Origin, document: Document) -> Result<()> {
+        self.0.lock().push(document);
         Ok(())
     }
 }
@@ -34,13 +35,15 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
         vec![Source::at(path.into())],
         &[files::resolve(&plan.output.snapshot), files::resolve(&plan.file)],
     );
-    let mut gathered = Gathered(Vec::new());
-    let report = corpus::read_all(&corpus, &mut gathered, &Progress::default())?;
+    let gathered = Gathered(Mutex::default());
+    let report = corpus::read_all(&corpus, &gathered, &Progress::default())?;
     if let Some(problem) = report.problems().next() {
         bail!("{problem}");
     }
     warnings.extend(report.warnings);
-    let documents = gathered.0;
+    let mut documents = gathered.0.into_inner();
+    // Files arrive as threads finish them. Records have no file, and keep their order.
+    documents.sort_by_cached_key(|document| document.file.as_ref().map(|_| document.id.clone()));
     if let Some(unsure) = documents.iter().find(|document| document.has_broken_front_matter && !plan.walls.is_empty()) {
         bail!(
             "the front matter of {} cannot be read, so it may be walled. Mend it; `boop status` shows the place",

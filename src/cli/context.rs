@@ -22,7 +22,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let answer = call(
         &boop,
         "get_context",
-        json!({"query": query, "max_tokens": max_tokens, "category": question.category, "agent": question.agent}),
+        json!({
+            "query": query, "max_tokens": max_tokens, "category": question.category, "agent": question.agent,
+            "kind": question.kind, "path": question.path,
+        }),
     )?;
     if question.json {
         return output::json(&answer);

@@ -22,7 +22,10 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use crate::config::{Flags, variable};
+use crate::{
+    config::{Flags, variable},
+    corpus::worker,
+};
 
 /// Gives AI agents their context, over MCP.
 ///
@@ -77,12 +80,15 @@ enum Command {
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  boop completions bash > ~/.local/share/bash-completion/completions/boop")]
     Completions { shell: clap_complete::Shell },
+    #[command(name = worker::COMMAND, hide = true)]
+    Worker,
 }
 
 /// The `boop` binary. Not part of the library's interface.
 pub fn run_command_line() -> ExitCode {
     let command_line = CommandLine::parse();
     start_logging();
+    worker::use_own_program();
     match run(command_line) {
         Ok(code) => code,
         Err(error)
@@ -114,6 +120,7 @@ fn run(command_line: CommandLine) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut CommandLine::command(), "boop", &mut script);
             io::Write::write_all(&mut io::stdout(), &script)?;
         }
+        Some(Command::Worker) => worker::serve()?,
         Some(Command::Build(arguments)) => build::run(&arguments)?,
         Some(Command::Compact(flags)) => compact::run(&flags)?,
         Some(Command::Index(arguments)) => return index::run(&arguments),

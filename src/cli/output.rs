@@ -89,6 +89,9 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
             stretch_around(text, focus(analyzer, query, text), |part| part.len() <= most)
         });
         let part = &text[range.clone()];
+        if !document.columns.is_empty() && !part.contains(&document.columns) {
+            writeln!(out, "   {}", style(one_line(&document.columns)).dim())?;
+        }
         let mut shown = String::from(if range.start > 0 { "…" } else { "" });
         let mut done = 0;
         for (span, _) in matching_words(analyzer, query, part) {
@@ -135,6 +138,6 @@ pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String
     } else if !unmatched.is_empty() {
         tell(format_args!("Found nowhere: {}", unmatched.join(", ")));
     } else if is_empty {
-        tell("No results. Try other words, or fewer filters.");
+        tell("No results. Try other words, or fewer filters. A --path starts with its source's name, as ids do.");
     }
 }

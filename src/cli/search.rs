@@ -16,15 +16,15 @@ pub struct Arguments {
     /// How many documents to show [default: 5]
     #[arg(long, short = 'k', value_name = "N")]
     top_k: Option<usize>,
-    /// Only this kind of result
-    #[arg(long, value_parser = ["document", "memory", "report", "node"])]
-    kind: Option<String>,
-    /// Only this folder or file id
-    #[arg(long, value_name = "ID")]
-    path: Option<String>,
     /// Only documents whose metadata matches, such as '{"outcome": "solved"}'
     #[arg(long = "where", value_name = "JSON")]
     metadata: Option<String>,
+    /// Only documents of this date or later
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only documents of this date or earlier
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -38,6 +38,12 @@ pub struct Question {
     /// Only documents of this category
     #[arg(long)]
     pub category: Option<String>,
+    /// Only this kind of result
+    #[arg(long, value_parser = ["document", "memory", "report", "node"])]
+    pub kind: Option<String>,
+    /// Only this folder or file id
+    #[arg(long, value_name = "ID")]
+    pub path: Option<String>,
     /// Ask as this agent of the org
     #[arg(long, value_name = "ID")]
     pub agent: Option<String>,
@@ -53,10 +59,13 @@ impl Question {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { question, top_k, kind, path, metadata, flags } = arguments;
+    let Arguments { question, top_k, metadata, since, until, flags } = arguments;
     let boop = Boop::new(flags, RunMode::Command)?;
     let query = question.query();
-    let given = json!({"query": query, "top_k": top_k, "category": question.category, "agent": question.agent, "kind": kind, "path": path, "where": metadata});
+    let given = json!({
+        "query": query, "top_k": top_k, "category": question.category, "agent": question.agent, "kind": question.kind,
+        "path": question.path, "where": metadata, "since": since, "until": until,
+    });
     let answer = call(&boop, "search", given)?;
     if question.json {
         return output::json(&answer);

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{AgentSlice, ContextDocument, GraphLink};
+use super::{AgentSlice, ContextDocument, GraphLink, Kind};
 
 /// The arguments of `get_context`. The field comments are what a model reads in the tool's schema.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -17,6 +17,10 @@ pub struct ContextRequest {
     pub max_tokens: usize,
     /// Only documents of this category.
     pub category: Option<String>,
+    #[schemars(description = "")]
+    pub kind: Option<Kind>,
+    /// Only this folder or file id.
+    pub path: Option<String>,
     /// Your agent id: adds your rules, and leaves out other teams' memories.
     pub agent: Option<String>,
     /// Any name for this conversation; with it, no passage is sent twice.

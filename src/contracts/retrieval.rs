@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,6 +31,9 @@ pub struct ContextDocument {
     pub score: f32,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub heading: String,
+    /// The header line of the table that `text` is from.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub columns: String,
     /// The first and last line of `text` in its file, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<[u32; 2]>,
@@ -55,6 +60,10 @@ pub struct Passage {
     pub number: u32,
     /// The white space between this passage and the next, so that the two can be joined verbatim.
     pub gap: String,
+    /// More than white space lies between it and the next, so the two cannot be joined.
+    pub(crate) is_cut_off: bool,
+    /// The passages that complete it, the most needed first.
+    pub(crate) rest: Vec<Passage>,
 }
 
 /// A query and the filters that narrow it.
@@ -74,6 +83,8 @@ pub struct RetrievalRequest {
     pub only_solved: bool,
     /// Leave out memories that have a cluster, unless it is one of these.
     pub scope: Option<Vec<String>>,
+    /// Only what is dated within these moments, in milliseconds since 1970.
+    pub period: Option<RangeInclusive<i64>>,
 }
 
 /// Ranked results, best first.

@@ -12,6 +12,7 @@ mod update;
 
 pub use listing::{Corpus, Listing, SourceKind, is_skipped, unwatched_paths};
 pub use manifest::{Ledger, Manifest};
+pub use read::worker;
 pub use report::{CorpusReport, Fault, SourceReport};
 pub use selection::Selection;
 pub use sink::{Discard, Origin, Sink};

@@ -7,11 +7,12 @@ use crate::document::Document;
 /// Names a document as it was when it was added, so that it can be removed.
 pub type Origin = u64;
 
-pub trait Sink {
-    fn add(&mut self, origin: Origin, document: Document) -> Result<()>;
+/// Several threads may add to it at once.
+pub trait Sink: Sync {
+    fn add(&self, origin: Origin, document: Document) -> Result<()>;
 
     /// Removes what has been added under `origin` so far.
-    fn remove(&mut self, _origin: Origin) -> Result<()> {
+    fn remove(&self, _origin: Origin) -> Result<()> {
         Ok(())
     }
 }
@@ -20,7 +21,7 @@ pub trait Sink {
 pub struct Discard;
 
 impl Sink for Discard {
-    fn add(&mut self, _: Origin, _: Document) -> Result<()> {
+    fn add(&self, _: Origin, _: Document) -> Result<()> {
         Ok(())
     }
 }

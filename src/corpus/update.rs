@@ -7,12 +7,13 @@ use std::{collections::BTreeMap, io};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     listing::{Corpus, ListedFile, Listing, SourceKind},
     manifest::{FileState, IndexedRecord, IndexedRecords, Ledger, Manifest},
-    read::{self, Content},
+    read::{self, Content, worker::Worker},
     records::{Failure, Record, RecordFile, Taker},
     report::CorpusReport,
     sink::{Origin, Sink},
@@ -23,7 +24,7 @@ use crate::{
 };
 
 /// Sends `sink` the whole of a corpus, and remembers nothing.
-pub fn read_all(corpus: &Corpus, sink: &mut dyn Sink, progress: &Progress) -> Result<CorpusReport> {
+pub fn read_all(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result<CorpusReport> {
     let listings = corpus.list(&mut |_, _| {});
     let mut manifest = Manifest::default();
     update(&mut manifest, &mut Ledger::default(), &listings, sink, progress)?;
@@ -35,7 +36,7 @@ pub fn update(
     manifest: &mut Manifest,
     ledger: &mut Ledger,
     listings: &[Listing],
-    sink: &mut dyn Sink,
+    sink: &dyn Sink,
     progress: &Progress,
 ) -> Result<()> {
     manifest.sources.resize_with(listings.len(), BTreeMap::new);
@@ -50,11 +51,8 @@ pub fn update(
 
     let mut taken_ids = HashSet::default();
     for (files, listing) in manifest.sources.iter_mut().zip(listings) {
-        for (id, file) in listing.files.iter().filter(|_| listing.kind != SourceKind::Records) {
-            if files.get(id).is_none_or(|state| !state.is_current(file)) {
-                update_file(files.entry(id.clone()).or_default(), id, file, sink)?;
-                progress.advance(file.stamp.len);
-            }
+        if listing.kind != SourceKind::Records {
+            update_files(files, listing, sink, progress)?;
         }
         let documents = files.iter().filter(|(id, state)| state.documents > 0 && !ledger.0.contains_key(*id));
         taken_ids.extend(documents.map(|(id, _)| id_hash(id)));
@@ -99,7 +97,7 @@ fn remove_deleted(
     files: &mut BTreeMap<String, FileState>,
     ledger: &mut Ledger,
     listing: &Listing,
-    sink: &mut dyn Sink,
+    sink: &dyn Sink,
 ) -> Result<()> {
     if listing.missing.is_some() && !listing.is_overdue {
         return Ok(());
@@ -114,14 +112,47 @@ fn remove_deleted(
     Ok(())
 }
 
-fn update_file(state: &mut FileState, id: &str, file: &ListedFile, sink: &mut dyn Sink) -> Result<()> {
+/// Reads the changed files of one source, on every core.
+fn update_files(
+    files: &mut BTreeMap<String, FileState>,
+    listing: &Listing,
+    sink: &dyn Sink,
+    progress: &Progress,
+) -> Result<()> {
+    for id in listing.files.keys() {
+        if !files.contains_key(id) {
+            files.insert(id.clone(), FileState::default());
+        }
+    }
+    let listed = files.iter_mut().filter_map(|(id, state)| Some((id, listing.files.get(id)?, state)));
+    let changed: Vec<_> = listed.filter(|(_, file, state)| !state.is_current(file)).collect();
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(changed.len());
+    let queue = Mutex::new(changed.into_iter());
+    let next = || queue.lock().next();
+    let work = || {
+        let mut worker = Worker::default();
+        while let Some((id, file, state)) = next() {
+            update_file(state, id, file, &mut worker, sink)?;
+            progress.advance(file.stamp.len);
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let readers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        readers
+            .into_iter()
+            .try_for_each(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+fn update_file(state: &mut FileState, id: &str, file: &ListedFile, worker: &mut Worker, sink: &dyn Sink) -> Result<()> {
     if state.documents > 0 {
         sink.remove(id_hash(id))?;
     }
     *state = FileState { stamp: file.stamp, ..FileState::default() };
     file.stamp.settle();
     let mut warnings = Warnings::default();
-    match read::read(&file.location, id, &mut warnings) {
+    match read::read(&file.location, id, worker, &mut warnings) {
         Ok(Content::Text(document)) => {
             state.documents = 1;
             state.passages = document.passages.len();
@@ -168,7 +199,7 @@ fn update_records(
 /// Takes the records of one file, and passes on those that are not indexed already.
 struct Intake<'a> {
     name: &'a str,
-    sink: &'a mut dyn Sink,
+    sink: &'a dyn Sink,
     /// By files and earlier sources.
     taken_ids: &'a HashSet<u64>,
     own_ids: HashSet<u64>,
@@ -180,7 +211,7 @@ struct Intake<'a> {
 }
 
 impl<'a> Intake<'a> {
-    fn new(name: &'a str, old: &IndexedRecords, taken_ids: &'a HashSet<u64>, sink: &'a mut dyn Sink) -> Self {
+    fn new(name: &'a str, old: &IndexedRecords, taken_ids: &'a HashSet<u64>, sink: &'a dyn Sink) -> Self {
         Self {
             name,
             sink,
@@ -233,15 +264,16 @@ mod tests {
         added: usize,
     }
 
-    impl Sink for Held {
-        fn add(&mut self, origin: Origin, document: Document) -> Result<()> {
-            self.added += 1;
-            self.documents.insert(document.id, (origin, document.text));
+    impl Sink for Mutex<Held> {
+        fn add(&self, origin: Origin, document: Document) -> Result<()> {
+            let mut held = self.lock();
+            held.added += 1;
+            held.documents.insert(document.id, (origin, document.text));
             Ok(())
         }
 
-        fn remove(&mut self, origin: Origin) -> Result<()> {
-            self.documents.retain(|_, (held, _)| *held != origin);
+        fn remove(&self, origin: Origin) -> Result<()> {
+            self.lock().documents.retain(|_, (held, _)| *held != origin);
             Ok(())
         }
     }
@@ -259,7 +291,7 @@ mod tests {
             let corpus = Corpus::new(vec![Source::at(path("d").into()), Source::at(path("r.jsonl").into())], &[]);
             let mut manifest = Manifest::default();
             let mut ledger = Ledger::default();
-            let mut held = Held::default();
+            let held = Mutex::<Held>::default();
             let mut model = BTreeMap::new();
             let mut expected_additions = 0;
             for (name, text) in edits {
@@ -275,14 +307,14 @@ mod tests {
                 fs::write(path("r.jsonl"), records.collect::<String>()).unwrap();
 
                 let listings = corpus.list(&mut |_, _| {});
-                update(&mut manifest, &mut ledger, &listings, &mut held, &Progress::default()).unwrap();
+                update(&mut manifest, &mut ledger, &listings, &held, &Progress::default()).unwrap();
                 prop_assert!(manifest.matches(&listings));
                 let files = model.iter().map(|(name, text)| (format!("d/{name}"), text.clone()));
                 let expected: BTreeMap<_, _> = model.clone().into_iter().chain(files).collect();
-                let found: BTreeMap<_, _> = held.documents.iter().map(|(id, (_, text))| (id.clone(), text.clone())).collect();
+                let found: BTreeMap<_, _> = held.lock().documents.iter().map(|(id, (_, text))| (id.clone(), text.clone())).collect();
                 prop_assert_eq!(found, expected);
             }
-            prop_assert_eq!(held.added, expected_additions);
+            prop_assert_eq!(held.lock().added, expected_additions);
         }
     }
 }

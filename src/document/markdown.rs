@@ -2,9 +2,13 @@
 
 use std::path::Path;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::outline::{Heading, Outline, WrittenLink};
+use super::outline::{Outline, Section, Table, WrittenLink};
+use crate::text::shorten;
+
+/// Each section repeats the headings above it. Past the length of the text, this much of that is the limit.
+const MAX_ANCESTOR_BYTES: usize = 64 << 10;
 
 pub fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -14,23 +18,53 @@ pub fn is_markdown(path: &Path) -> bool {
 /// The outline of `text[start..]`, with offsets into `text`.
 pub fn outline(text: &str, start: usize) -> Outline {
     let mut outline = Outline { body_start: start, ..Outline::default() };
+    let mut open_headings = Vec::<(HeadingLevel, String)>::new();
     let mut in_heading = false;
-    let options = Options::ENABLE_WIKILINKS | Options::ENABLE_FOOTNOTES;
+    let mut ancestor_bytes = 0;
+    let mut list_depth = 0u16;
+    // A line start further back than this belongs to something else, such as a long run of `>`.
+    let line_start = |at: usize| {
+        let near = text.floor_char_boundary(at.saturating_sub(200)).max(start);
+        text[near..at].rfind('\n').map_or(if near == start { start } else { at }, |length| near + length + 1)
+    };
+    let options = Options::ENABLE_WIKILINKS | Options::ENABLE_FOOTNOTES | Options::ENABLE_TABLES;
     for (event, span) in Parser::new_ext(&text[start..], options).into_offset_iter() {
         let span = start + span.start..start + span.end;
-        match (event, outline.headings.last_mut().filter(|_| in_heading)) {
-            (Event::Start(Tag::Heading { .. }), _) => {
-                let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1).max(start);
-                outline.headings.push(Heading { span: line_start..span.end, text: String::new() });
+        if matches!(event, Event::Start(Tag::CodeBlock(_) | Tag::List(_) | Tag::Table(_)))
+            && outline.units.last().is_none_or(|outer| outer.end <= span.start)
+        {
+            outline.units.push(span.start..span.start + text[span.clone()].trim_end().len());
+        }
+        match (event, outline.sections.last_mut().filter(|_| in_heading)) {
+            (Event::Start(Tag::Heading { level, .. }), _) => {
+                open_headings.retain(|(open, _)| *open < level);
+                let lines = open_headings.iter().flat_map(|(_, heading)| [heading, "\n"]);
+                let ancestors: String =
+                    lines.take_while(|_| ancestor_bytes < MAX_ANCESTOR_BYTES + text.len()).collect();
+                ancestor_bytes += ancestors.len();
+                let start = line_start(span.start);
+                outline.sections.push(Section {
+                    start,
+                    heading_len: span.end - start,
+                    heading: String::new(),
+                    ancestors,
+                });
                 in_heading = true;
             }
-            (Event::Text(words) | Event::Code(words), Some(heading)) => heading.text.push_str(&words),
-            (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
-            (Event::End(TagEnd::Heading(_)), Some(heading)) => {
-                heading.text = crate::text::shorten(without_anchor(heading.text.trim()), 200);
+            (Event::Text(words) | Event::Code(words), Some(section)) => section.heading.push_str(&words),
+            (Event::SoftBreak, Some(section)) => section.heading.push(' '),
+            (Event::End(TagEnd::Heading(level)), Some(section)) => {
+                section.heading = shorten(without_anchor(section.heading.trim()), 200);
+                open_headings.push((level, section.heading.clone()));
                 in_heading = false;
             }
-            (Event::Start(Tag::CodeBlock(_)), _) => outline.code_blocks.push(span),
+            (Event::Start(Tag::List(_)), _) => list_depth = list_depth.saturating_add(1),
+            (Event::End(TagEnd::List(_)), _) => list_depth = list_depth.saturating_sub(1),
+            (Event::Start(Tag::Item), _) => outline.breaks.push((line_start(span.start), list_depth)),
+            (Event::Start(Tag::Table(_)), _) => {
+                let header = span.start..text[span.clone()].find('\n').map_or(span.end, |length| span.start + length);
+                outline.tables.push(Table { span: line_start(span.start)..span.end, header });
+            }
             (Event::Start(Tag::Link { link_type, dest_url, .. }), _) => {
                 let is_wiki = matches!(link_type, LinkType::WikiLink { .. });
                 outline.links.push(WrittenLink { span, target: dest_url.into_string(), is_wiki });
@@ -43,7 +77,8 @@ pub fn outline(text: &str, start: usize) -> Outline {
 
 /// Most records are plain prose, which need not be parsed to learn that it has no structure.
 pub fn outline_if_marked_up(text: &str) -> Outline {
-    let is_marked_up = memchr::memchr3(b'#', b'`', b'[', text.as_bytes()).is_some();
+    let is_marked_up = memchr::memchr3(b'#', b'`', b'[', text.as_bytes()).is_some()
+        || text.len() > super::passages::MAX_CHARS && text.contains('\n');
     if is_marked_up { outline(text, 0) } else { Outline::default() }
 }
 

@@ -1,9 +1,11 @@
 //! Documents, their passages and their links: what every module that handles text shares.
 
+mod base64;
 mod links;
 pub mod markdown;
 mod outline;
 mod passages;
+mod role;
 
 use std::{borrow::Cow, path::PathBuf};
 
@@ -11,10 +13,11 @@ use serde_json::{Map, Value};
 
 pub use self::{
     links::{Address, AddressBook, Choices, Link, wikilinks},
-    outline::Outline,
-    passages::Span,
+    outline::{Definition, DefinitionKind, Outline, Section, Table},
+    passages::{MAX_CHARS, Span},
+    role::{Role, is_minified},
 };
-use crate::{contracts::Kind, json::scalar_text};
+use crate::{contracts::Kind, date, json::scalar_text};
 
 /// Anything that can be searched: a file, a record, a memory or a graph node.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +32,8 @@ pub struct Document {
     pub metadata: Map<String, Value>,
     /// The file that this is the whole of.
     pub file: Option<PathBuf>,
+    pub role: Role,
+    pub definitions: Vec<Definition>,
     pub links: Vec<Link>,
     /// The ids of the parts before and after it, in a thread or file that is split into records.
     pub neighbors: [Option<String>; 2],
@@ -42,13 +47,18 @@ impl Document {
     /// A document that is no file, and whose text may or may not be Markdown.
     pub fn new(id: String, title: String, text: String, metadata: Map<String, Value>) -> Self {
         let outline = markdown::outline_if_marked_up(&text);
-        Self { id, title, text, metadata, ..Self::default() }.outlined(&outline)
+        Self { id, title, text, metadata, ..Self::default() }.outlined(outline, MAX_CHARS)
     }
 
     /// The same document, with the passages and links that `outline` gives its text.
-    pub fn outlined(self, outline: &Outline) -> Self {
+    pub fn outlined(self, outline: Outline, preferred_chars: usize) -> Self {
         let links = outline.links.iter().filter_map(|written| Link::new(written, &self.id, self.file.as_deref()));
-        Self { passages: passages::cut(&self.text, outline), links: links.collect(), ..self }
+        Self {
+            passages: passages::cut(&self.text, &outline, preferred_chars),
+            links: links.collect(),
+            definitions: outline.definitions,
+            ..self
+        }
     }
 
     /// A metadata value as text; a list's members are joined, and what is absent is empty.
@@ -59,6 +69,12 @@ impl Document {
     /// A metadata value, or each member of a list, as text.
     pub fn values(&self, key: &str) -> impl Iterator<Item = Cow<'_, str>> {
         self.metadata.get(key).into_iter().flat_map(crate::json::members).filter_map(scalar_text)
+    }
+
+    /// Its `date`, else one in its file's name; empty if it has neither.
+    pub fn date(&self) -> String {
+        let in_name = || date::in_name(&self.file.as_ref()?.file_name()?.to_string_lossy());
+        Some(self.field("date")).filter(|date| !date.is_empty()).or_else(in_name).unwrap_or_default()
     }
 
     /// Every address of this document, apart from its id.

@@ -2,24 +2,64 @@
 
 use std::ops::Range;
 
-/// All that the cutter knows of a text, besides the text itself.
-#[derive(Debug, Default)]
+use borsh::{BorshDeserialize, BorshSerialize};
+
+/// All that the cutter knows of a text, besides the text itself. Each list is in the order of the text.
+#[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Outline {
     /// What comes before this offset, such as front matter, is in no passage.
     pub body_start: usize,
-    pub headings: Vec<Heading>,
-    pub code_blocks: Vec<Range<usize>>,
+    pub sections: Vec<Section>,
+    /// Functions, lists, tables and code blocks, which are best read whole. None lies within another.
+    pub units: Vec<Range<usize>>,
+    pub tables: Vec<Table>,
+    /// Where statements and list items start, each with how deeply it is nested.
+    pub breaks: Vec<(usize, u16)>,
+    pub definitions: Vec<Definition>,
     pub links: Vec<WrittenLink>,
+    /// Imports and licence headers, which name things without saying anything about them.
+    pub boilerplate: Vec<Range<usize>>,
 }
 
-#[derive(Debug)]
-pub struct Heading {
+/// A stretch that always starts a new passage, and lasts until the next.
+#[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
+pub struct Section {
+    pub start: usize,
+    /// How many of its first bytes are its heading.
+    pub heading_len: usize,
+    /// In code, the qualified name of what it defines.
+    pub heading: String,
+    /// The headings that it lies under, outermost first, a line each.
+    pub ancestors: String,
+}
+
+#[derive(Debug, BorshSerialize, BorshDeserialize)]
+pub struct Table {
     pub span: Range<usize>,
-    pub text: String,
+    pub header: Range<usize>,
+}
+
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+pub struct Definition {
+    /// Where its name is written.
+    pub offset: usize,
+    pub name: String,
+    /// The type or module that it belongs to, if any.
+    pub owner: String,
+    pub kind: DefinitionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub enum DefinitionKind {
+    Type,
+    Function,
+    Constant,
+    /// A prototype, or a module that any file may reopen. It counts only where nothing defines the name.
+    Declaration,
 }
 
 /// A link as its author wrote it.
-#[derive(Debug)]
+#[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct WrittenLink {
     pub span: Range<usize>,
     pub target: String,

@@ -2,44 +2,96 @@
 
 use std::ops::Range;
 
-use super::outline::Outline;
-use crate::text::first_chars;
+use super::{
+    base64,
+    outline::{Outline, Section},
+};
+use crate::text::{first_chars, shorten};
 
-const MAX_CHARS: usize = 1500;
+pub const MAX_CHARS: usize = 1500;
 
-/// Where a passage lies in its document. Only white space lies between two.
+/// Where a passage lies in its document. Only white space and base64 lie between two.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Span {
     pub range: Range<usize>,
-    /// The nearest heading above.
+    /// The nearest heading above, or the name of the definition that it is in.
     pub heading: String,
     /// How many of its bytes are that heading; 0 if it continues a section.
     pub heading_len: usize,
+    /// The headings above that one, a line each.
+    pub ancestors: String,
+    /// The header line of the table that it lies in.
+    pub columns: String,
+    pub boilerplate_bytes: usize,
+    pub starts_section: bool,
+    /// It starts or introduces a function, list, table or code block that goes on in the next passage.
+    pub leads_on: bool,
+    /// It is the rest of what the passage before it starts, introduces or goes on with.
+    pub is_sequel: bool,
 }
 
 /// The passages of `text`: at least one, even if it is empty.
-pub fn cut(text: &str, outline: &Outline) -> Vec<Span> {
-    let start = outline.body_start;
-    let starts = std::iter::once((start..start, ""))
-        .chain(outline.headings.iter().map(|heading| (heading.span.clone(), &*heading.text)));
-    let ends = outline.headings.iter().map(|heading| heading.span.start).chain([text.len()]);
+/// One ends early, between paragraphs, rather than grow past `preferred_chars`.
+pub fn cut(text: &str, outline: &Outline, preferred_chars: usize) -> Vec<Span> {
+    let opening = Section { start: outline.body_start, ..Section::default() };
+    let ends = outline.sections.iter().map(|section| section.start).chain([text.len()]);
+    let mut blobs = base64::runs(text).into_iter().peekable();
     let mut spans = Vec::new();
-    for ((heading_span, heading), end) in starts.zip(ends) {
-        let mut rest = trim(text, heading_span.start..end);
-        while !rest.is_empty() {
-            let stop = best_stop(text, &rest, &outline.code_blocks);
-            let range = trim(text, rest.start..stop);
-            if !range.is_empty() {
-                let heading_len = heading_span.end.min(range.end).saturating_sub(range.start);
-                spans.push(Span { range, heading: heading.to_owned(), heading_len });
+    for (section, end) in std::iter::once(&opening).chain(&outline.sections).zip(ends) {
+        let first = spans.len();
+        let mut start = section.start;
+        while start < end {
+            while blobs.next_if(|blob| blob.end <= start).is_some() {}
+            let blob = blobs.peek().filter(|blob| blob.start < end).cloned().unwrap_or(end..end);
+            let mut rest = trim(text, start..blob.start.max(start));
+            while !rest.is_empty() {
+                let stop = best_stop(text, &rest, outline, preferred_chars);
+                let range = trim(text, rest.start..stop);
+                if !range.is_empty() {
+                    spans.push(span(text, range, section, outline, spans.len() == first));
+                }
+                rest = trim(text, stop..rest.end);
             }
-            rest = trim(text, stop..end);
+            start = blob.end;
         }
+        mark_sequels(text, &mut spans[first..], outline);
     }
     if spans.is_empty() {
         spans.push(Span { range: text.len()..text.len(), ..Span::default() });
     }
     spans
+}
+
+fn span(text: &str, range: Range<usize>, section: &Section, outline: &Outline, starts_section: bool) -> Span {
+    let tables = &outline.tables[outline.tables.partition_point(|table| table.span.end <= range.start)..];
+    // A heading or an introduction may come before it.
+    let table = tables.first().filter(|table| table.span.start <= range.start + range.len() * 2 / 3);
+    let boilerplate = &outline.boilerplate[outline.boilerplate.partition_point(|part| part.end <= range.start)..];
+    let within = boilerplate.iter().take_while(|part| part.start < range.end);
+    Span {
+        boilerplate_bytes: within.map(|part| part.end.min(range.end) - part.start.max(range.start)).sum(),
+        heading: section.heading.clone(),
+        heading_len: (section.start + section.heading_len).min(range.end).saturating_sub(range.start),
+        ancestors: section.ancestors.clone(),
+        columns: table.map(|table| shorten(text[table.header.clone()].trim(), 500)).unwrap_or_default(),
+        starts_section,
+        range,
+        ..Span::default()
+    }
+}
+
+/// For the passages of one section.
+fn mark_sequels(text: &str, spans: &mut [Span], outline: &Outline) {
+    for next in 1..spans.len() {
+        let before = spans[next - 1].range.clone();
+        let start = spans[next].range.start;
+        let units = &outline.units[outline.units.partition_point(|unit| unit.end <= start)..];
+        let unit_start =
+            units.first().map(|unit| unit.start).filter(|&at| at <= start || text[start..at].trim_start().is_empty());
+        let is_introduced = text[before.clone()].ends_with(':') || spans[next - 1].heading_len == before.len();
+        spans[next].is_sequel = unit_start.is_some() || is_introduced;
+        spans[next - 1].leads_on = unit_start.map_or(is_introduced, |at| at >= before.start);
+    }
 }
 
 /// Drops white space from both ends, but keeps the indentation of a first line.
@@ -55,28 +107,45 @@ fn trim(text: &str, range: Range<usize>) -> Range<usize> {
 }
 
 /// Where the passage that starts `rest` should end: at the last of the strongest breaks within reach.
-fn best_stop(text: &str, rest: &Range<usize>, code_blocks: &[Range<usize>]) -> usize {
+fn best_stop(text: &str, rest: &Range<usize>, outline: &Outline, preferred_chars: usize) -> usize {
     let window = first_chars(&text[rest.clone()], MAX_CHARS);
+    let preferred = first_chars(window, preferred_chars);
+    let is_in_unit = |at: usize| {
+        let next = outline.units.partition_point(|unit| unit.end <= at + 1);
+        outline.units.get(next).is_some_and(|unit| unit.start < at)
+    };
+    // In source code, a blank line before an unindented one is where a definition starts.
+    let is_unindented = |at: usize| !first_chars(&text[at..], 100).trim_start_matches('\n').starts_with([' ', '\t']);
+    let last_in = |window: &str, pattern: &str, keep: usize, is_allowed: &dyn Fn(usize) -> bool| {
+        let stops = window.rmatch_indices(pattern).map(|(at, _)| at + keep);
+        stops.take_while(|&at| at > window.len() / 5).map(|at| rest.start + at).find(|&at| is_allowed(at))
+    };
+    let last =
+        |pattern: &str, keep: usize, is_allowed: &dyn Fn(usize) -> bool| last_in(window, pattern, keep, is_allowed);
+    let ends_paragraph = |at: usize| !is_in_unit(at) && is_unindented(at);
+    if preferred.len() < window.len()
+        && let Some(stop) = last_in(preferred, "\n\n", 0, &|at| ends_paragraph(at) && !text[..at].ends_with(':'))
+    {
+        return stop;
+    }
     if window.len() == rest.len() {
         return rest.end;
     }
-    let in_code = |at: usize| {
-        let next = code_blocks.partition_point(|block| block.end <= at + 1);
-        code_blocks.get(next).is_some_and(|block| block.start < at)
-    };
-    // In source code, a blank line before an unindented one is where a definition starts.
-    let unindented = |at: usize| !text[at..].trim_start_matches('\n').starts_with([' ', '\t']);
-    let last = |pattern: &str, keep: usize, allowed: &dyn Fn(usize) -> bool| {
-        let stops = window.rmatch_indices(pattern).map(|(at, _)| at + keep);
-        stops.take_while(|&at| at > window.len() / 5).map(|at| rest.start + at).find(|&at| allowed(at))
-    };
-    last("\n\n", 0, &|at| !in_code(at) && unindented(at))
-        .or_else(|| last("\n\n", 0, &|at| !in_code(at)))
-        .or_else(|| last("\n", 0, &|at| !in_code(at) && !code_blocks.is_empty()))
+    last("\n\n", 0, &ends_paragraph)
+        .or_else(|| last("\n\n", 0, &|at| !is_in_unit(at)))
+        .or_else(|| last("\n", 0, &|at| !is_in_unit(at) && !outline.units.is_empty()))
+        .or_else(|| shallowest_break(&outline.breaks, rest.start + window.len() / 3..rest.start + window.len()))
         .or_else(|| last("\n\n", 0, &|_| true))
         .or_else(|| last("\n", 0, &|_| true))
         .or_else(|| [". ", "。", "? ", "; ", " "].iter().find_map(|mark| last(mark, mark.trim_end().len(), &|_| true)))
         .unwrap_or(rest.start + window.len())
+}
+
+/// Of the breaks that are least deeply nested, the last.
+fn shallowest_break(breaks: &[(usize, u16)], within: Range<usize>) -> Option<usize> {
+    let from = &breaks[breaks.partition_point(|&(at, _)| at <= within.start)..];
+    let near = &from[..from.partition_point(|&(at, _)| at <= within.end)];
+    near.iter().rev().min_by_key(|(_, depth)| depth).map(|&(at, _)| at)
 }
 
 #[cfg(test)]
@@ -87,7 +156,10 @@ mod tests {
     use crate::document::markdown;
 
     fn passages(text: &str) -> Vec<(&str, String)> {
-        cut(text, &markdown::outline(text, 0)).into_iter().map(|span| (&text[span.range], span.heading)).collect()
+        cut(text, &markdown::outline(text, 0), MAX_CHARS)
+            .into_iter()
+            .map(|span| (&text[span.range], span.heading))
+            .collect()
     }
 
     #[test]
@@ -118,11 +190,11 @@ mod tests {
 
         #[test]
         fn passages_are_short_and_lose_only_white_space(
-            pieces in prop::collection::vec(("(\n|\n\n|\r\n|\r|\n# |\n> ## |\n```\n|\n---\n| |\\. |。|\u{a0})", "[a貘é ]{0,9}", 0..300usize), 0..25),
+            pieces in prop::collection::vec(("(\n|\n\n|\n- |:\n\n|\n\\|a\\|\n\\|-\\|\n|\r\n|\r|\n# |\n> ## |\n```\n|\n---\n| |\\. |。|\u{a0})", "[a貘é ]{0,9}", 0..300usize), 0..25),
         ) {
             let text: String = pieces.iter().map(|(mark, word, times)| format!("{mark}{}", word.repeat(*times))).collect();
             let mut done = 0;
-            for span in cut(&text, &markdown::outline(&text, 0)) {
+            for span in cut(&text, &markdown::outline(&text, 0), 900) {
                 prop_assert!(text[done..span.range.start].trim().is_empty());
                 prop_assert!(text[span.range.clone()].chars().count() <= MAX_CHARS);
                 done = span.range.end;

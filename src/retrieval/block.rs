@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{analyzer::TokenHash, key::Key};
 use crate::{
     contracts::{ContextDocument, Kind},
-    document::Choices,
+    document::{Choices, DefinitionKind, Role},
 };
 
 /// What every result says about its document.
@@ -24,11 +24,18 @@ pub struct DocumentHeader {
     pub category: String,
     pub source: String,
     pub date: String,
+    /// The date in milliseconds, if it is one.
+    pub moment: Option<i64>,
+    pub role: Role,
     /// The file on disk; empty for anything else.
     pub path: String,
 }
 
 impl DocumentHeader {
+    pub fn is_prose_file(&self) -> bool {
+        self.role == Role::Text && !self.path.is_empty()
+    }
+
     pub fn kind(&self) -> Kind {
         [Kind::Memory, Kind::Report, Kind::Node]
             .into_iter()
@@ -54,6 +61,9 @@ pub struct Block {
     pub head_len: u32,
     /// How many of those are the title's, without any qualifier in brackets.
     pub name_len: u32,
+    /// Which of them are the words of the file's name.
+    pub file_name: Range<u32>,
+    pub definitions: Vec<StoredDefinition>,
     pub links: Vec<StoredLink>,
     pub thread: Option<Thread>,
     /// What links may call the document, apart from its id; in the first block only.
@@ -67,6 +77,15 @@ pub struct StoredLink {
     /// Which of the block's passages has the link.
     pub passage: u32,
     pub choices: Choices<Key>,
+}
+
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+pub struct StoredDefinition {
+    /// Which of the block's passages has its name.
+    pub passage: u32,
+    pub name: String,
+    pub owner: String,
+    pub kind: DefinitionKind,
 }
 
 /// Where a document stands among the parts of a larger whole.
@@ -89,14 +108,21 @@ pub struct PassageSpan {
     pub end: u32,
     pub lines: [u32; 2],
     pub heading: String,
-    /// How much of it is links to other documents.
+    pub columns: String,
+    /// These three are as in [`Span`](crate::document::Span).
+    pub starts_section: bool,
+    pub leads_on: bool,
+    pub is_sequel: bool,
+    /// How much of it is links to other documents, imports or a licence header.
     pub link_bytes: u32,
+    /// Which of the block's `tokens` are its heading, unless that is the title.
+    pub heading_tokens: Range<u32>,
     /// Where its terms end in the block's `tokens`.
     pub tokens_end: u32,
 }
 
 impl PassageSpan {
-    /// An index or a "see also", which names topics without saying anything about them.
+    /// An index, a "see also" or a list of imports, which names topics without saying anything about them.
     pub fn is_link_list(&self) -> bool {
         self.link_bytes * 5 > (self.end - self.start) * 3
     }
@@ -106,21 +132,33 @@ impl PassageSpan {
     }
 }
 
-/// Where a block stands in an order that depends on nothing but the block, and so breaks ties alike in any index.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place(pub u64);
+/// Where a block stands among equals: the newest first, and then by a hash. It depends on nothing but the block,
+/// and so breaks ties alike in any index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// How long before the last possible moment it is dated; the most there is if it has no date.
+    pub age: u64,
+    pub hash: u64,
+}
 
 impl Place {
     /// More than a document of the largest size has.
     pub const MAX_BLOCKS: usize = 1 << 16;
 
-    pub fn new(id: &str, block_number: usize) -> Self {
-        Self(xxh3_64(id.as_bytes()) << 16 | block_number.min(Self::MAX_BLOCKS - 1) as u64)
+    pub fn new(header: &DocumentHeader, block_number: usize) -> Self {
+        Self {
+            age: i64::MAX.abs_diff(header.moment.unwrap_or(i64::MIN)),
+            hash: xxh3_64(header.id.as_bytes()) << 16 | block_number.min(Self::MAX_BLOCKS - 1) as u64,
+        }
+    }
+
+    pub fn moment(self) -> Option<i64> {
+        Some(i64::MAX.wrapping_sub_unsigned(self.age)).filter(|&moment| moment != i64::MIN)
     }
 
     /// Its number among its document's blocks, from 0.
     pub fn block_number(self) -> u32 {
-        u32::from(self.0 as u16)
+        u32::from(self.hash as u16)
     }
 }
 
@@ -135,6 +173,7 @@ impl Block {
             title: header.title.clone(),
             text: self.text[span.range()].to_owned(),
             heading: span.heading.clone(),
+            columns: span.columns.clone(),
             lines: (!header.path.is_empty()).then_some(span.lines),
             category: header.category.clone(),
             source: header.source.clone(),
@@ -143,12 +182,17 @@ impl Block {
         }
     }
 
+    pub fn tokens_of(&self, passage: usize) -> &[TokenHash] {
+        let start = passage.checked_sub(1).map_or(self.head_len, |before| self.passages[before].tokens_end);
+        &self.tokens[start as usize..self.passages[passage].tokens_end as usize]
+    }
+
     /// Whether the document has other blocks.
     pub fn is_partial(&self) -> bool {
         self.passages.len() < self.passage_count as usize
     }
 
-    /// The white space after passage number `index`.
+    /// What lies after passage number `index`.
     pub fn gap(&self, index: usize) -> &str {
         &self.text[self.passages[index].end as usize
             ..self.passages.get(index + 1).map_or(self.text.len(), |next| next.start as usize)]

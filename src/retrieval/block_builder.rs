@@ -4,17 +4,20 @@ use std::ops::Range;
 
 use super::{
     analyzer::{Analyzer, Terms},
-    block::{Block, DocumentHeader, PassageSpan, StoredLink, Thread},
+    block::{Block, DocumentHeader, PassageSpan, StoredDefinition, StoredLink, Thread},
     key::Key,
     mentions,
 };
 use crate::{
     contracts::Kind,
-    document::{Choices, Document},
+    date::moment_of,
+    document::{Choices, Definition, Document, Span},
     text::{count_newlines, first_chars, shorten},
 };
 
 const BLOCK_BYTES: usize = 12_000;
+/// A block grows by this much more, rather than part a passage from its sequel.
+const SEQUEL_BYTES: usize = 6000;
 /// Metadata that describes a document in words, and so is searched with it.
 const DESCRIPTIVE: [&str; 5] = ["tags", "keywords", "aliases", "description", "summary"];
 
@@ -40,6 +43,15 @@ pub struct BlockBuilder {
     pub index_chars: Option<usize>,
 }
 
+/// The terms that describe a whole document.
+struct Head {
+    terms: Terms,
+    /// How many of the first are its title.
+    name_len: u32,
+    /// Which are the name of its file.
+    file_name: Range<u32>,
+}
+
 impl BlockBuilder {
     pub fn build(&mut self, document: &Document) -> IndexedDocument {
         IndexedDocument { keys: Key::all_of(document), blocks: self.blocks(document) }
@@ -47,10 +59,12 @@ impl BlockBuilder {
 
     pub fn blocks(&mut self, document: &Document) -> Vec<IndexedBlock> {
         let spans = &document.passages;
-        let (head, name_len) = self.head(document);
+        let header = header(document);
+        let Head { terms: head, name_len, file_name } = self.head(document, &header.date);
         let parent = document.field("parent");
         let template = Block {
-            header: header(document),
+            header,
+            file_name,
             passage_count: spans.len() as u32,
             head_len: head.tokens.len() as u32,
             name_len,
@@ -58,13 +72,7 @@ impl BlockBuilder {
                 .then(|| Thread { parent, neighbors: document.neighbors.clone() }),
             ..Block::default()
         };
-        let mut ranges = Vec::<Range<usize>>::new();
-        for (number, span) in spans.iter().enumerate() {
-            match ranges.last_mut() {
-                Some(last) if span.range.end - spans[last.start].range.start <= BLOCK_BYTES => last.end += 1,
-                _ => ranges.push(number..number + 1),
-            }
-        }
+        let ranges = group_into_blocks(spans);
         let indexed_end =
             self.index_chars.map_or(document.text.len(), |count| first_chars(&document.text, count).len());
         let mut line = 1;
@@ -96,10 +104,17 @@ impl BlockBuilder {
 
         let mut counted = offset;
         for (index, span) in spans.iter().enumerate() {
+            let mut heading_tokens = 0..0;
             if span.range.start < indexed_end {
                 // A heading says what its section is about, even far below it. The title has been counted already.
-                if span.heading != document.title {
-                    self.analyzer.append(&span.heading, &mut terms);
+                let ancestors = span.ancestors.lines().filter(|_| document.file.is_some());
+                for heading in ancestors.chain([&*span.heading]).filter(|heading| *heading != document.title) {
+                    heading_tokens.start = terms.tokens.len() as u32;
+                    self.analyzer.append(heading, &mut terms);
+                    heading_tokens.end = terms.tokens.len() as u32;
+                }
+                if !text[span.range.clone()].contains(&span.columns) {
+                    self.analyzer.append(&span.columns, &mut terms);
                 }
                 self.analyzer.append(&text[span.range.start..span.range.end.min(indexed_end)], &mut terms);
             }
@@ -115,7 +130,12 @@ impl BlockBuilder {
                     [*line, *line + count_newlines(&text[span.range.clone()])]
                 },
                 heading: span.heading.clone(),
-                link_bytes: 0,
+                columns: span.columns.clone(),
+                starts_section: span.starts_section,
+                leads_on: span.leads_on,
+                is_sequel: span.is_sequel,
+                link_bytes: span.boilerplate_bytes as u32,
+                heading_tokens,
                 tokens_end: if is_bare {
                     block.passages.last().map_or(block.head_len, |span| span.tokens_end)
                 } else {
@@ -138,6 +158,16 @@ impl BlockBuilder {
             keys.extend(choices.iter().map(Key::backlink));
             block.links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
         }
+        let definitions =
+            &document.definitions[document.definitions.partition_point(|definition| definition.offset < offset)..];
+        for Definition { offset, name, owner, kind } in
+            definitions.iter().take_while(|definition| definition.offset < end.min(indexed_end))
+        {
+            let passage = spans.partition_point(|span| span.range.start <= *offset).saturating_sub(1) as u32;
+            block.definitions.push(StoredDefinition { passage, name: name.clone(), owner: owner.clone(), kind: *kind });
+            keys.push(Key::definition("", name));
+            keys.extend((!owner.is_empty()).then(|| Key::definition(owner, name)));
+        }
         if !is_first {
             keys.push(Key::continuation());
         } else if document.kind == Kind::Document {
@@ -145,6 +175,9 @@ impl BlockBuilder {
             let title = mentions::as_name(&document.title).map(|name| Key::title(&name));
             block.addresses = document.addresses().iter().map(Key::address).chain(title).collect();
             keys.extend_from_slice(&block.addresses);
+            keys.extend(
+                document.file.as_ref().and_then(|path| Some(Key::file_name(&path.file_name()?.to_string_lossy()))),
+            );
         }
         if is_first && !document.metadata.is_empty() {
             block.metadata = serde_json::to_string(&document.metadata).unwrap_or_default();
@@ -159,8 +192,7 @@ impl BlockBuilder {
         IndexedBlock { block, terms: terms.text, keys }
     }
 
-    /// The terms that describe the whole document, and how many of the first are its name.
-    fn head(&mut self, document: &Document) -> (Terms, u32) {
+    fn head(&mut self, document: &Document, date: &str) -> Head {
         let mut terms = Terms { text: String::with_capacity(256), tokens: Vec::with_capacity(48) };
         let mut add = |text: &str| {
             self.analyzer.append(first_chars(text, 1000), &mut terms);
@@ -174,9 +206,10 @@ impl BlockBuilder {
         if document.kind == Kind::Document || !document.text.starts_with(title) {
             add(title);
         }
+        let mut file_name = 0..0;
         if document.file.is_some() {
-            let below_source = document.id.split_once('/').map_or(&*document.id, |(_, below)| below);
-            add(below_source.rsplit_once('.').map_or(below_source, |(stem, _)| stem));
+            let (folders, name) = folders_and_name(&document.id);
+            file_name = add(folders)..add(name);
         }
         for key in DESCRIPTIVE {
             for value in document.values(key).take(50).filter(|value| *value != document.text) {
@@ -184,22 +217,50 @@ impl BlockBuilder {
             }
         }
         // People ask about "May 2023", and files say 2023-05-08.
-        if let Some(date) = document.values("date").find_map(|date| date.get(..10)?.parse::<jiff::civil::Date>().ok()) {
+        if let Some(date) = date.get(..10).and_then(|day| day.parse::<jiff::civil::Date>().ok()) {
             add(&date.strftime("%-d %B %Y").to_string());
         }
-        (terms, name_len)
+        Head { terms, name_len, file_name }
     }
+}
+
+/// The numbers of each block's passages.
+fn group_into_blocks(spans: &[Span]) -> Vec<Range<usize>> {
+    let mut blocks = Vec::<Range<usize>>::new();
+    for (number, span) in spans.iter().enumerate() {
+        let max_bytes = if span.is_sequel { BLOCK_BYTES + SEQUEL_BYTES } else { BLOCK_BYTES };
+        match blocks.last_mut() {
+            Some(last) if span.range.end - spans[last.start].range.start <= max_bytes => last.end += 1,
+            _ => blocks.push(number..number + 1),
+        }
+    }
+    blocks
+}
+
+/// A file's path below its source, without its extension. A file such as `mod.rs` goes by the name of its folder.
+fn folders_and_name(id: &str) -> (&str, &str) {
+    let path = id.split_once('/').map_or(id, |(_, below_source)| below_source);
+    let split = |path: &'_ str| path.rfind('/').map_or(0, |at| at + 1);
+    let (folders, name) = path.split_at(split(path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    if ["mod", "index", "_index", "__init__"].contains(&stem) && !folders.is_empty() {
+        return folders.split_at(split(folders.trim_end_matches('/')));
+    }
+    (folders, stem)
 }
 
 fn header(document: &Document) -> DocumentHeader {
     let field = |key| shorten(&document.field(key), 500);
+    let date = shorten(&document.date(), 500);
     DocumentHeader {
         id: document.id.clone(),
         kind: document.kind as u8,
         title: shorten(&document.title, 500),
         category: field("category"),
         source: field("source"),
-        date: field("date"),
+        moment: moment_of(&date, false),
+        date,
+        role: document.role,
         path: document.file.as_ref().map(|path| path.display().to_string()).unwrap_or_default(),
     }
 }

@@ -1,5 +1,7 @@
 //! Which documents a request may see.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Result, bail, ensure};
 
 use super::key::Key;
@@ -16,20 +18,24 @@ pub struct Filter<K = Key> {
     pub groups: Vec<Vec<K>>,
     /// It may have none of these.
     pub without: Vec<K>,
+    /// Its date must lie within this, in milliseconds.
+    pub period: Option<RangeInclusive<i64>>,
     /// One block of each document is enough, as when following links.
     pub first_blocks_only: bool,
 }
 
 impl<K> Default for Filter<K> {
     fn default() -> Self {
-        Self { groups: Vec::new(), without: Vec::new(), first_blocks_only: false }
+        Self { groups: Vec::new(), without: Vec::new(), period: None, first_blocks_only: false }
     }
 }
 
 impl<K> Filter<K> {
-    /// Whether a document passes, given which keys it `has`.
-    pub fn admits(&self, mut has: impl FnMut(&K) -> bool) -> bool {
-        self.groups.iter().all(|group| group.iter().any(&mut has)) && !self.without.iter().any(has)
+    /// Whether a document passes, given which keys it `has` and its date.
+    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, moment: impl FnOnce() -> Option<i64>) -> bool {
+        self.groups.iter().all(|group| group.iter().any(&mut has))
+            && !self.without.iter().any(has)
+            && self.period.as_ref().is_none_or(|period| moment().is_some_and(|moment| period.contains(&moment)))
     }
 
     /// The same filter in an engine's own terms. `find` gives `None` for a key that no document has.
@@ -38,12 +44,13 @@ impl<K> Filter<K> {
         Ok(Filter {
             groups: self.groups.iter().map(&mut prepare).collect::<Result<_>>()?,
             without: prepare(&self.without)?,
+            period: self.period.clone(),
             first_blocks_only: self.first_blocks_only,
         })
     }
 
     pub fn admits_everything(&self) -> bool {
-        self.groups.is_empty() && self.without.is_empty() && !self.first_blocks_only
+        self.groups.is_empty() && self.without.is_empty() && self.period.is_none() && !self.first_blocks_only
     }
 
     pub fn admits_nothing(&self) -> bool {
@@ -77,6 +84,7 @@ impl Filter {
             "`where` is limited to 100 keys of 1,000 values each"
         );
         filter.without.extend(request.only_solved.then(Key::unsolved));
+        filter.period.clone_from(&request.period);
         Ok(filter)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     contracts::Kind,
-    document::{Address, Document},
+    document::{Address, Document, Role},
 };
 
 /// A letter that says what sort of key this is, then its value.
@@ -52,6 +52,24 @@ impl Key {
         Self::new('t', spelling)
     }
 
+    /// For the blocks that define `name`, whatever its case and underscores; with an `owner`, only as a member of that.
+    pub fn definition(owner: &str, name: &str) -> Self {
+        Self::new('d', &symbol_letters(owner).chain(['.']).chain(symbol_letters(name)).collect::<String>())
+    }
+
+    pub fn is_same_symbol(one: &str, other: &str) -> bool {
+        symbol_letters(one).eq(symbol_letters(other))
+    }
+
+    pub fn file_name(name: &str) -> Self {
+        Self::new('F', &name.to_lowercase())
+    }
+
+    /// The key of files that no person wrote.
+    pub fn bulk() -> Self {
+        Self::new('B', "")
+    }
+
     /// The key of blocks that link to this one.
     pub fn backlink(&self) -> Self {
         Self::new('l', &self.0)
@@ -97,6 +115,7 @@ impl Key {
         let mut keys = Vec::with_capacity(12);
         keys.extend([Self::id(&document.id), Self::kind(document.kind), Self::scope(document.scope.as_deref())]);
         keys.extend(document.id.match_indices('/').take(64).map(|(at, _)| Self::folder(&document.id[..at])));
+        keys.extend((document.role == Role::Bulk).then(Self::bulk));
         keys.extend(document.values("category").map(|category| Self::category(&category)));
         let outcome = document.field("outcome");
         if !outcome.trim().is_empty() && !outcome.trim().eq_ignore_ascii_case("solved") {
@@ -108,4 +127,8 @@ impl Key {
         keys.truncate(Self::MAX_PER_DOCUMENT);
         keys
     }
+}
+
+fn symbol_letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }

@@ -32,7 +32,7 @@ pub struct Postings {
 const HEADER: usize = size_of::<[u64; 2]>();
 
 impl Postings {
-    pub const SKIPPED: Place = Place(u64::MAX);
+    pub const SKIPPED: Place = Place { age: u64::MAX, hash: u64::MAX };
 
     /// `digest_of` gives, for a count of entries, a digest of everything that their postings depend on.
     pub fn load(path: &Path, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
@@ -43,11 +43,11 @@ impl Postings {
         if xxh3_64_with_seed(body, digest_of(count)?) != checksum {
             return None;
         }
-        let (places, rest) = <[u64]>::ref_from_prefix_with_elems(body, count).ok()?;
+        let (places, rest) = <[[u64; 2]]>::ref_from_prefix_with_elems(body, count).ok()?;
         let (lengths, _) = <[u32]>::ref_from_prefix_with_elems(rest, count).ok()?;
         Some(Self {
             lengths: lengths.to_vec(),
-            places: places.iter().copied().map(Place).collect(),
+            places: places.iter().map(|&[age, hash]| Place { age, hash }).collect(),
             saved_entries: count,
             saved: Some(saved),
             recent: HashMap::default(),
@@ -55,7 +55,7 @@ impl Postings {
     }
 
     pub fn save(&self, path: &Path, digest: u64) -> io::Result<()> {
-        let places: Vec<_> = self.places.iter().map(|place| place.0).collect();
+        let places: Vec<_> = self.places.iter().map(|place| [place.age, place.hash]).collect();
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
         let body = [places.as_bytes(), self.lengths.as_bytes(), uses.as_bytes()].concat();
@@ -66,7 +66,7 @@ impl Postings {
     }
 
     fn saved_uses(&self) -> &[[u32; 2]] {
-        let start = HEADER + self.saved_entries * (size_of::<u64>() + size_of::<u32>());
+        let start = HEADER + self.saved_entries * (size_of::<[u64; 2]>() + size_of::<u32>());
         self.saved.as_ref().and_then(|saved| <[[u32; 2]]>::ref_from_bytes(&saved[start..]).ok()).unwrap_or_default()
     }
 
@@ -107,7 +107,7 @@ mod tests {
             let path = folder.path().join("postings");
             let mut postings = Postings::default();
             for (hashes, save) in &entries {
-                postings.push(Place(1), hashes);
+                postings.push(Place { age: 1, hash: 2 }, hashes);
                 if *save {
                     postings.save(&path, 7).unwrap();
                     prop_assert!(Postings::load(&path, |_| Some(8)).is_none());

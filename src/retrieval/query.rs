@@ -5,11 +5,16 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
-use super::analyzer::{Analyzer, Role, TokenHash, words};
+use super::{
+    analyzer::{Analyzer, Role, TokenHash, words},
+    intent::Intent,
+};
 use crate::text::shorten;
 
 const QUERY_LIMIT: usize = 16 << 10;
 const MAX_UNMATCHED: usize = 20;
+const MAX_SMALL_WORDS: usize = 16;
+const MAX_RARE_IDENTIFIERS: usize = 8;
 
 pub fn check_query(query: &str) -> Result<()> {
     ensure!(!query.trim().is_empty(), "`query` is blank. Give a few words to look for");
@@ -34,10 +39,14 @@ pub struct TermStatistics {
 pub struct Term {
     pub text: String,
     pub hash: u32,
+    /// It is an identifier as a whole, rather than a word or a part.
+    pub is_whole: bool,
     /// How often the query has it.
     pub query_frequency: f32,
     /// Its frequency in the query, times its idf over all indexes.
     pub weight: f32,
+    /// How many blocks have it.
+    pub document_frequency: u64,
 }
 
 #[derive(Debug, Default)]
@@ -46,9 +55,28 @@ pub struct Query {
     pub terms: Vec<Term>,
     /// The terms that are next to each other in the query, stopwords aside.
     pub pairs: Vec<[usize; 2]>,
+    pub small_words: Vec<SmallWord>,
+    pub rare_identifiers: Vec<RareIdentifier>,
+    pub intent: Intent,
     pub unmatched: Vec<String>,
     /// The mean number of terms in a block, for each index.
     pub mean_lengths: Vec<f32>,
+}
+
+/// A stopword of a query, which only decides between hits that are otherwise equal.
+#[derive(Debug)]
+pub struct SmallWord {
+    pub hash: u32,
+    /// The hashes of the words before and after it.
+    pub neighbors: [Option<u32>; 2],
+}
+
+/// An identifier that so few blocks have whole that they may all be of one document.
+#[derive(Debug)]
+pub struct RareIdentifier {
+    /// Which of the terms is the whole.
+    pub whole: usize,
+    pub parts_weight: f32,
 }
 
 /// A word of a query, and those of its terms that count.
@@ -57,13 +85,55 @@ struct Word<'a> {
     terms: Vec<(String, TokenHash)>,
 }
 
-/// Stopwords are left out, unless there is nothing else.
 fn parse<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
+    without_stopwords(split(analyzer, query))
+}
+
+fn split<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
     let word = |span: Range<usize>| {
         let terms = analyzer.terms_of(&query[span.clone()]);
         Word { written: &query[span], terms }
     };
-    let mut found: Vec<_> = words(query).map(word).collect();
+    words(query).map(word).collect()
+}
+
+fn small_words(words: &[Word]) -> Vec<SmallWord> {
+    let tokens: Vec<_> = words
+        .iter()
+        .flat_map(|word| &word.terms)
+        .map(|(_, token)| *token)
+        .filter(|token| token.role() != Role::Whole)
+        .collect();
+    let neighbor =
+        |place: Option<usize>| tokens.get(place?).filter(|token| token.role() == Role::Word).map(|token| token.hash());
+    let stopwords = tokens.iter().enumerate().filter(|(_, token)| token.role() == Role::Stopword);
+    let small = |(place, token): (usize, &TokenHash)| SmallWord {
+        hash: token.hash(),
+        neighbors: [place.checked_sub(1), Some(place + 1)].map(neighbor),
+    };
+    stopwords.map(small).take(MAX_SMALL_WORDS).collect()
+}
+
+/// Hyphenated prose, such as `high-speed`, is an identifier only when it is all that was asked.
+fn rare_identifiers(words: &[Word], terms: &[Term], intent: &Intent) -> Vec<RareIdentifier> {
+    let term_of = |token: &TokenHash| terms.iter().position(|term| term.hash == token.hash());
+    let identifier = |word: &Word| {
+        let (_, first) =
+            word.terms.first().filter(|(_, token)| token.role() == Role::Whole && word.written.is_ascii())?;
+        let is_prose = word.written.chars().skip(1).all(|c| c.is_lowercase() || c == '-');
+        let whole = term_of(first)
+            .filter(|&whole| terms[whole].document_frequency <= Query::RARE && (intent.is_lookup || !is_prose))?;
+        let parts = word.terms[1..].iter().filter_map(|(_, token)| term_of(token));
+        Some(RareIdentifier { whole, parts_weight: parts.map(|part| terms[part].weight).sum() })
+    };
+    let mut found: Vec<_> = words.iter().filter_map(identifier).take(MAX_RARE_IDENTIFIERS).collect();
+    found.sort_by_key(|identifier| identifier.whole);
+    found.dedup_by_key(|identifier| identifier.whole);
+    found
+}
+
+/// Stopwords stay if there is nothing else.
+fn without_stopwords(mut found: Vec<Word>) -> Vec<Word> {
     let counts = |(_, token): &(String, TokenHash)| token.role() != Role::Stopword;
     if found.iter().any(|word| word.terms.iter().any(counts)) {
         for word in &mut found {
@@ -77,6 +147,8 @@ fn parse<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
 impl Query {
     /// A longer query keeps its rarest terms, which carry nearly all of the score.
     pub const MAX_TERMS: usize = 128;
+    /// A document of the largest size has fewer blocks than this.
+    const RARE: u64 = 2000;
 
     /// `statistics_of` gives those of each index, for some terms.
     pub fn new(
@@ -84,13 +156,22 @@ impl Query {
         text: &str,
         statistics_of: impl FnOnce(&[&str]) -> Result<Vec<TermStatistics>>,
     ) -> Result<Self> {
-        let words = parse(&mut analyzer.clone(), text);
+        let all_words = split(&mut analyzer.clone(), text);
+        let small_words = small_words(&all_words);
+        let words = without_stopwords(all_words);
         let mut terms = Vec::<Term>::new();
         let mut places = HashMap::default();
         for (text, token) in words.iter().flat_map(|word| &word.terms) {
             let place = *places.entry(token.hash()).or_insert(terms.len());
             if place == terms.len() {
-                terms.push(Term { text: text.clone(), hash: token.hash(), query_frequency: 0.0, weight: 0.0 });
+                terms.push(Term {
+                    text: text.clone(),
+                    hash: token.hash(),
+                    is_whole: token.role() == Role::Whole,
+                    query_frequency: 0.0,
+                    weight: 0.0,
+                    document_frequency: 0,
+                });
             }
             terms[place].query_frequency += 1.0;
         }
@@ -100,6 +181,7 @@ impl Query {
         let blocks: u64 = statistics.iter().map(|index| index.blocks).sum();
         for (place, term) in terms.iter_mut().enumerate() {
             let frequency: u64 = statistics.iter().map(|index| index.frequencies[place]).sum();
+            term.document_frequency = frequency;
             term.weight = if frequency == 0 { 0.0 } else { term.query_frequency * idf(frequency, blocks) };
         }
 
@@ -128,7 +210,14 @@ impl Query {
         pairs.truncate(Self::MAX_TERMS);
         let mean_lengths =
             statistics.iter().map(|index| (index.terms as f32 / index.blocks.max(1) as f32).max(1.0)).collect();
-        Ok(Self { terms, pairs, unmatched, mean_lengths })
+        let intent = Intent::of(text);
+        let rare_identifiers = rare_identifiers(&words, &terms, &intent);
+        Ok(Self { terms, pairs, small_words, rare_identifiers, intent, unmatched, mean_lengths })
+    }
+
+    /// A query for one of this one's terms.
+    pub fn narrowed_to(&self, term: usize) -> Self {
+        Self { terms: vec![self.terms[term].clone()], ..Self::default() }
     }
 }
 
@@ -137,44 +226,12 @@ pub fn leading_terms(analyzer: &mut Analyzer, phrase: &str) -> Vec<String> {
     parse(analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect()
 }
 
+/// The hashes of the terms of `query` that count.
+pub fn term_hashes(analyzer: &mut Analyzer, query: &str) -> HashSet<u32> {
+    parse(analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, token)| token.hash()).collect()
+}
+
 /// BM25's inverse document frequency.
 fn idf(frequency: u64, blocks: u64) -> f32 {
     (1.0 + (blocks.saturating_sub(frequency) as f32 + 0.5) / (frequency as f32 + 0.5)).ln()
-}
-
-/// The words of `text` that match `query`, once for each term that they share with it.
-pub fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Range<usize>, u32)> {
-    let mut analyzer = analyzer.clone();
-    let wanted: HashSet<_> =
-        parse(&mut analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, token)| token.hash()).collect();
-    let mut found = Vec::new();
-    for span in words(text) {
-        let hashes = analyzer.word(&text[span.clone()]).1.iter().map(|token| token.hash());
-        found.extend(hashes.filter(|hash| wanted.contains(hash)).map(|hash| (span.clone(), hash)));
-    }
-    found
-}
-
-/// The offset in `text` around which `query` matches best: many terms, and those that `text` has least often.
-pub fn focus(analyzer: &Analyzer, query: &str, text: &str) -> usize {
-    const REACH: usize = 80;
-    let found = matching_words(analyzer, query, text);
-    let mut term_frequencies = HashMap::<u32, f32>::default();
-    for (_, hash) in &found {
-        *term_frequencies.entry(*hash).or_default() += 1.0;
-    }
-    let worth = |centre: &Range<usize>| {
-        let near = found[found.partition_point(|(span, _)| span.end + REACH < centre.start)..].iter();
-        let mut hashes: Vec<_> =
-            near.take_while(|(span, _)| span.start <= centre.end + REACH).map(|(_, hash)| hash).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        hashes.into_iter().map(|hash| 1.0 + 1.0 / term_frequencies[hash]).sum::<f32>()
-    };
-    let best = found
-        .iter()
-        .rev()
-        .map(|(span, hash)| (worth(span) + 0.1 / term_frequencies[hash], span))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or(0, |(_, span)| span.start.midpoint(span.end))
 }

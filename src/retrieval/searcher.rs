@@ -6,8 +6,10 @@ use serde_json::{Map, Value};
 
 use super::{
     filter::Filter,
+    highlight::focus,
     indexes::Indexes,
-    query::{check_query, focus},
+    passages::{self, rounded, show},
+    query::check_query,
     rank::{Hit, Scored, rank},
     read::{self, Reading},
 };
@@ -50,17 +52,13 @@ impl Searcher<'_> {
 
     /// Each document once, with its best passage.
     pub fn search(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
-        let best = |hit: &Hit| show(hit, &hit.blocks[0], hit.blocks[0].best_passage(), hit.score);
+        let best = |hit: &Hit| show(hit, &hit.blocks[0].block, hit.blocks[0].best_passage(), hit.score);
         self.answer(request, |hits| Ok(hits.iter().map(best).collect()))
     }
 
     /// Every passage worth reading, best first.
     pub fn passages(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        self.answer(request, |hits| {
-            let mut passages: Vec<_> = hits.iter().flat_map(worthwhile_passages).collect();
-            passages.sort_by(|a, b| b.0.total_cmp(&a.0));
-            Ok(passages.into_iter().map(|(_, passage)| passage).collect())
-        })
+        self.answer(request, |hits| Ok(passages::of(hits)))
     }
 
     pub fn writeups(&self, request: &RetrievalRequest, excerpt_chars: usize) -> Result<Vec<Writeup>> {
@@ -114,29 +112,4 @@ impl Searcher<'_> {
             gaps: self.gaps.clone(),
         })
     }
-}
-
-/// Each with its worth: its document's score, scaled by its share.
-fn worthwhile_passages(hit: &Hit) -> Vec<(f32, Passage)> {
-    let mut passages = Vec::new();
-    for scored in &hit.blocks {
-        for (index, share) in hit.passage_shares(scored).enumerate().filter(|(_, share)| *share > 0.0) {
-            let number = scored.block.first_passage + index as u32;
-            let gap = scored.block.gap(index).to_owned();
-            passages.push((
-                hit.score * share,
-                Passage { document: show(hit, scored, index, hit.score * share), number, gap },
-            ));
-        }
-    }
-    passages
-}
-
-fn show(hit: &Hit, scored: &Scored, index: usize, score: f32) -> ContextDocument {
-    ContextDocument { score: rounded(score), via: hit.via.clone(), ..scored.block.show(index) }
-}
-
-/// Further digits would cost tokens and say nothing.
-fn rounded(score: f32) -> f32 {
-    ((score * 100.0).round() / 100.0).max(0.01)
 }

@@ -1,36 +1,46 @@
-//! Notices a passage that says nothing new.
+//! Notices a passage that says the same as one that was delivered.
 //!
-//! Case, punctuation and layout are ignored, and so is an excerpt of what was delivered. One changed
-//! word is not: it may be the "never" or the number that tells two runbooks apart.
+//! Headings, sentence case, punctuation and layout are ignored. One word more or less is not: it may be the "never"
+//! that tells two runbooks apart. Nor is the case of a flag.
 
 use foldhash::HashSet;
 
-/// A text with fewer phrases than this must be the same throughout to count as a duplicate.
-const FEW_PHRASES: usize = 10;
+use crate::contracts::ContextDocument;
 
 #[derive(Default)]
-pub struct Delivered {
-    texts: HashSet<u64>,
-    /// Of five words each.
-    phrases: HashSet<u64>,
-}
+pub struct Delivered(HashSet<u64>);
 
 impl Delivered {
-    /// Takes note of `text`, and tells whether it is news. An empty text is: its title is all there is to say.
-    pub fn admit(&mut self, text: &str) -> bool {
-        let hash = |word: &str| {
-            let bare = word.trim_matches(['.', ',', ';', ':', '"', '\'', '*', '_', '`', '#', '(', ')']);
-            (!bare.is_empty()).then(|| bare.bytes().fold(0, |hash, byte| mix(hash, byte.to_ascii_lowercase().into())))
-        };
-        let words: Vec<_> = text.split_ascii_whitespace().filter_map(hash).collect();
-        let joined = |words: &[u64]| words.iter().copied().fold(0, mix);
-        if text.is_empty() || !self.texts.insert(joined(&words)) {
-            return text.is_empty();
-        }
-        let known = self.phrases.len();
-        self.phrases.extend(words.windows(5).map(joined));
-        self.phrases.len() > known || words.windows(5).len() < FEW_PHRASES
+    /// Takes note of `document`, and tells whether it is news. An empty text is: its title is all there is to say.
+    pub fn admit(&mut self, document: &ContextDocument) -> bool {
+        let words =
+            body(document).split_ascii_whitespace().enumerate().filter_map(|(place, word)| hash_of(word, place == 0));
+        document.text.is_empty() || self.0.insert(words.fold(0, mix))
     }
+}
+
+/// Its text below its heading, unless there is none.
+fn body(document: &ContextDocument) -> &str {
+    let text = &document.text;
+    let below_heading = || {
+        let (first, below) = text.split_once('\n').filter(|_| !document.heading.is_empty())?;
+        if first.starts_with('#') && first.trim_start_matches('#').starts_with(' ') {
+            return Some(below);
+        }
+        let (second, below) = below.split_once('\n')?;
+        (first.trim() == document.heading && !second.contains(char::is_alphanumeric)).then_some(below)
+    };
+    below_heading().unwrap_or(text)
+}
+
+/// A sign or a letter that stands alone may be an argument, and so stays as it is.
+fn hash_of(word: &str, is_first: bool) -> Option<u64> {
+    const AROUND: [char; 10] = [',', ';', ':', '"', '\'', '*', '_', '`', '(', ')'];
+    let bare = word.trim_start_matches(AROUND).trim_end_matches(|c| c == '.' || AROUND.contains(&c));
+    let mut letters = if bare.is_empty() { word } else { bare }.chars();
+    let first = letters.next()?;
+    let first = first.to_lowercase().next().filter(|_| is_first || !letters.as_str().is_empty()).unwrap_or(first);
+    Some(letters.fold(mix(0, first.into()), |hash, letter| mix(hash, letter.into())))
 }
 
 fn mix(hash: u64, value: u64) -> u64 {

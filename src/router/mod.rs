@@ -109,7 +109,7 @@ impl ContextRouter {
         payload.unmatched = unspent.take_list("unmatched", found.unmatched, budget / 10);
 
         // Then the best passage, so that nothing optional can crowd it out.
-        let mut packer = Packer::new(found.results, &session.sent);
+        let mut packer = Packer::new(found.results, &session.sent, budget / 3);
         packer.pack_best(&mut unspent, |text| parts.retriever.focus(&request.query, text));
         if request.tools == ToolListing::Brief {
             payload.tools = tooling::brief(&request.query, host, &mut unspent, budget, self.allow_writes);
@@ -151,6 +151,8 @@ impl Parts<'_> {
             query: request.query.clone(),
             limit: to_fill + session.sent.len().min(1000),
             category: request.category.clone(),
+            kind: request.kind,
+            path: request.path.clone(),
             scope,
             ..RetrievalRequest::default()
         })

@@ -7,11 +7,17 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{budget::ByteBudget, duplicates::Delivered};
 use crate::{
     contracts::{ContextDocument, Passage},
-    text::{count_newlines, json_len, stretch_around},
+    text::{count_newlines, json_len, json_prefix, stretch_around},
 };
 
 /// The size of a long passage. More room than this is always worth filling.
 const SMALL_GAP: usize = 2000;
+
+/// About the most that joining two passages adds to their texts.
+const JOINING_BYTES: usize = 16;
+
+/// The budget is a ceiling, not a target: a passage with less than this share of the best score is not sent.
+const LEAST_SHARE: f32 = 0.25;
 
 pub struct Packer<'a> {
     /// Best first.
@@ -22,6 +28,8 @@ pub struct Packer<'a> {
     sent: &'a HashSet<u64>,
     fingerprints: Vec<u64>,
     repeated: Vec<String>,
+    /// The most that completing one passage may cost.
+    rest_bytes: usize,
 }
 
 /// Adjacent passages of one document, which go out as one result.
@@ -40,7 +48,11 @@ impl Run {
     fn leads_into(&self, next: &Self) -> bool {
         let own = &self.joined.document;
         let other = &next.joined.document;
-        self.last + 1 == next.joined.number && own.id == other.id && !own.truncated && !other.truncated
+        self.last + 1 == next.joined.number
+            && own.id == other.id
+            && !self.joined.is_cut_off
+            && !own.truncated
+            && !other.truncated
     }
 
     fn then(&self, next: &Self) -> Self {
@@ -51,7 +63,13 @@ impl Run {
         document.lines = document.lines.zip(second.lines).map(|(first, last)| [first[0], last[1]]);
         Self {
             last: next.last,
-            ..Self::of(Passage { document, number: self.joined.number, gap: next.joined.gap.clone() })
+            ..Self::of(Passage {
+                document,
+                number: self.joined.number,
+                gap: next.joined.gap.clone(),
+                is_cut_off: next.joined.is_cut_off,
+                rest: Vec::new(),
+            })
         }
     }
 }
@@ -62,10 +80,12 @@ fn fingerprint(document: &ContextDocument) -> u64 {
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(candidates: Vec<Passage>, sent: &'a HashSet<u64>) -> Self {
-        let (old, waiting): (Vec<_>, _) = candidates
+    pub fn new(candidates: Vec<Passage>, sent: &'a HashSet<u64>, rest_bytes: usize) -> Self {
+        let (old, mut waiting): (Vec<_>, Vec<_>) = candidates
             .into_iter()
             .partition(|passage| !sent.is_empty() && sent.contains(&fingerprint(&passage.document)));
+        let least = waiting.first().map_or(0.0, |best| best.document.score * LEAST_SHARE);
+        waiting.retain(|passage| passage.document.score >= least);
         let mut packer = Self {
             waiting,
             packed: Vec::new(),
@@ -73,6 +93,7 @@ impl<'a> Packer<'a> {
             sent,
             fingerprints: Vec::new(),
             repeated: Vec::new(),
+            rest_bytes,
         };
         for passage in old {
             packer.pass_over(passage.document);
@@ -81,7 +102,7 @@ impl<'a> Packer<'a> {
     }
 
     fn pass_over(&mut self, document: ContextDocument) {
-        self.delivered.admit(&document.text);
+        self.delivered.admit(&document);
         if !self.repeated.contains(&document.id) {
             self.repeated.push(document.id);
         }
@@ -98,14 +119,16 @@ impl<'a> Packer<'a> {
             else {
                 return;
             };
-            let best = self.waiting.remove(0);
+            let mut best = self.waiting.remove(0);
+            let rest = std::mem::take(&mut best.rest);
             if self.sent.contains(&fingerprint(&document)) {
                 self.pass_over(best.document);
-            } else if self.delivered.admit(&best.document.text) {
+            } else if self.delivered.admit(&best.document) {
                 self.fingerprints.push(fingerprint(&document));
                 let run = Run::of(Passage { document, ..best });
                 unspent.bytes -= run.bytes;
                 self.packed.push(run);
+                self.complete(best.number, &rest, unspent);
             }
         }
     }
@@ -115,7 +138,7 @@ impl<'a> Packer<'a> {
         // A gap that a good passage could not fill is better left than filled with a far worse one.
         let mut least = 0f32;
         waiting.retain(|passage| {
-            let is_done = passage.document.score >= least && self.pack(passage, unspent);
+            let is_done = passage.document.score >= least && self.pack(passage, unspent, false);
             if !is_done && unspent.bytes < SMALL_GAP {
                 least = least.max(passage.document.score / 2.0);
             }
@@ -124,12 +147,44 @@ impl<'a> Packer<'a> {
         self.waiting = waiting;
     }
 
-    /// Tells whether the passage is dealt with: packed, or dropped as a duplicate.
-    fn pack(&mut self, passage: &Passage, unspent: &mut ByteBudget) -> bool {
+    /// Adds as much of the `rest` of the passage with this `number` as its share of the budget holds.
+    fn complete(&mut self, number: u32, rest: &[Passage], unspent: &mut ByteBudget) {
+        let mut share = ByteBudget { bytes: self.rest_bytes };
+        for passage in rest {
+            if self.sent.contains(&fingerprint(&passage.document)) {
+                continue;
+            }
+            let room = share.bytes.min(unspent.bytes.saturating_sub(JOINING_BYTES));
+            if !share.take(json_len(&passage.document.text)) || !self.pack(passage, unspent, true) {
+                if let Some(start) = first_lines(passage, room).filter(|_| passage.number > number) {
+                    self.pack(&start, unspent, true);
+                }
+                return;
+            }
+        }
+    }
+
+    fn holds(&self, passage: &Passage) -> bool {
+        let is_in = |run: &Run| {
+            (run.joined.number..=run.last).contains(&passage.number) && run.joined.document.id == passage.document.id
+        };
+        self.packed.iter().any(is_in)
+    }
+
+    /// Tells whether the passage is dealt with: packed, or dropped as a duplicate. One that `completes` another is no duplicate.
+    fn pack(&mut self, passage: &Passage, unspent: &mut ByteBudget, completes: bool) -> bool {
+        if self.holds(passage) {
+            return true;
+        }
         if passage.document.text.len() > unspent.bytes {
             return false;
         }
-        let mut run = Run::of(passage.clone());
+        let mut run = Run::of(Passage {
+            document: passage.document.clone(),
+            gap: passage.gap.clone(),
+            rest: Vec::new(),
+            ..*passage
+        });
         let before = self.packed.iter().position(|other| other.leads_into(&run));
         let after = self.packed.iter().position(|other| run.leads_into(other));
         if let Some(place) = before {
@@ -143,7 +198,7 @@ impl<'a> Packer<'a> {
         if run.bytes > available {
             return false;
         }
-        if self.delivered.admit(&passage.document.text) {
+        if self.delivered.admit(&passage.document) || completes {
             unspent.bytes = available - run.bytes;
             self.fingerprints.push(fingerprint(&passage.document));
             replaced.sort_unstable();
@@ -151,6 +206,7 @@ impl<'a> Packer<'a> {
                 self.packed.remove(place);
             }
             self.packed.insert(replaced.first().copied().unwrap_or(self.packed.len()), run);
+            self.complete(passage.number, &passage.rest, unspent);
         }
         true
     }
@@ -170,7 +226,7 @@ impl<'a> Packer<'a> {
     }
 
     pub fn omitted(&self) -> usize {
-        self.waiting.len()
+        self.waiting.iter().filter(|passage| !self.holds(passage)).count()
     }
 
     /// The results, and the fingerprints of the passages in them.
@@ -179,13 +235,30 @@ impl<'a> Packer<'a> {
     }
 }
 
+/// As many whole lines from the start of `passage` as take at most `room` bytes, if any do.
+fn first_lines(passage: &Passage, room: usize) -> Option<Passage> {
+    let whole = &passage.document;
+    let (text, _) = json_prefix(&whole.text, room).rsplit_once('\n')?;
+    let text = text.trim_end().to_owned();
+    let lines = whole.lines.map(|[first, _]| [first, first + count_newlines(&text)]);
+    let document = ContextDocument { text, lines, ..whole.clone() };
+    Some(Passage { document, gap: String::new(), is_cut_off: true, rest: Vec::new(), ..*passage })
+}
+
 /// The part of `whole` around its match that takes less than `room` bytes, if a part worth reading does.
 fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
     const LEAST_TEXT: usize = 40;
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);
     let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };
     if json_len(&part) > unspent / 2 {
-        for field in [&mut part.title, &mut part.heading, &mut part.category, &mut part.source, &mut part.date] {
+        for field in [
+            &mut part.title,
+            &mut part.heading,
+            &mut part.columns,
+            &mut part.category,
+            &mut part.source,
+            &mut part.date,
+        ] {
             field.clear();
         }
     }

@@ -1,6 +1,6 @@
 //! Booboo's questions about the graph.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json, value::RawValue};
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     config::Settings,
     contracts::BYTES_PER_TOKEN,
-    date::moment_of,
+    date,
     graph::{Census, Neighborhood},
     json::scalar_text,
     text::quoted,
@@ -116,23 +116,13 @@ fn count(call: &Call, arguments: CountArguments) -> Result<MaybeStale<Count>> {
         );
         census.require(field, vec![text]);
     }
-    let bound = |name: &str, written: Option<String>| {
-        let parse = |text: String| {
-            let moment = moment_of(&text, name == "until");
-            moment.with_context(|| {
-                format!("`{name}` takes a date such as 2026-03-01 or 2026-03-01T12:00:00Z, not {}", quoted(&text))
-            })
-        };
-        written.map(parse).transpose()
-    };
-    let since = bound("since", arguments.since)?;
-    let until = bound("until", arguments.until)?;
-    if since.or(until).is_some() {
-        census.require_date(&arguments.date_field, since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX));
+    let period = date::period(arguments.since.as_deref(), arguments.until.as_deref())?;
+    if let Some(period) = period.clone() {
+        census.require_date(&arguments.date_field, period);
     }
     let tally = call.view.with_graph(|graph| Ok(census.take(graph)))?;
     let total = tally.total;
-    let undated = since.or(until).map(|_| tally.undated);
+    let undated = period.map(|_| tally.undated);
     let shown = if arguments.group_by.is_some() { arguments.limit } else { 0 };
     let groups =
         tally.groups().into_iter().take(shown).map(|(key, count)| json!({"key": key, "count": count})).collect();

@@ -7,7 +7,10 @@ use super::{
     schema::default,
     tool::{Call, Tool},
 };
-use crate::contracts::{ContextDocument, GraphView, Kind, RetrievalRequest, Retrieved};
+use crate::{
+    contracts::{ContextDocument, GraphView, Kind, RetrievalRequest, Retrieved},
+    date,
+};
 
 pub fn tools() -> Vec<Tool> {
     let description = "Rank documents, memories and graph nodes by keywords, each with its best passage. \
@@ -31,12 +34,15 @@ struct Arguments {
     /// Metadata that must match, such as {"outcome":"solved"}.
     #[serde(rename = "where")]
     metadata: Option<Map<String, Value>>,
+    /// ISO date or time, inclusive.
+    since: Option<String>,
+    until: Option<String>,
     /// Your agent id: leaves out other teams' memories.
     agent: Option<String>,
 }
 
 fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument>> {
-    let Arguments { query, top_k, category, kind, path, metadata, agent } = arguments;
+    let Arguments { query, top_k, category, kind, path, metadata, since, until, agent } = arguments;
     let scope = agent.map(|id| call.view.agent(&id)).transpose()?.flatten().map(|agent| agent.scope());
     let request = RetrievalRequest {
         query,
@@ -45,6 +51,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument
         kind,
         path,
         scope,
+        period: date::period(since.as_deref(), until.as_deref())?,
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };

@@ -82,7 +82,7 @@ impl CorpusSource {
         }
         let (mut manifest, mut ledger) =
             self.base().map(|(commit, ledger)| (commit.notes.clone(), ledger)).unwrap_or_default();
-        corpus::update(&mut manifest, &mut ledger, &listings, &mut Discard, &Progress::default())?;
+        corpus::update(&mut manifest, &mut ledger, &listings, &Discard, &Progress::default())?;
         Ok(CorpusCopy { reader: None, report: CorpusReport::new(&self.corpus, &manifest, &listings) })
     }
 

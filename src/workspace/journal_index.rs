@@ -108,7 +108,7 @@ impl JournalIndex {
             let blocks = self.builder.lock().blocks(&document);
             let hashes: Vec<_> =
                 blocks.iter().flat_map(|indexed| &indexed.block.tokens).map(|token| token.hash()).collect();
-            index.postings.push(Place::new(&document.id, 0), &hashes);
+            index.postings.push(Place::new(&blocks[0].block.header, 0), &hashes);
         }
         index.keys.resize_with(count, OnceLock::new);
         if count - known >= WORTH_SAVING
@@ -135,7 +135,10 @@ impl JournalReader {
 
     fn passes(&self, index: &Index, number: u32, filter: &Filter) -> bool {
         let work_out = || document(&self.entries, number).map(|document| Key::all_of(&document)).unwrap_or_default();
-        filter.admits(|key| index.keys[number as usize].get_or_init(work_out).contains(key))
+        filter.admits(
+            |key| index.keys[number as usize].get_or_init(work_out).contains(key),
+            || index.postings.places[number as usize].moment(),
+        )
     }
 }
 

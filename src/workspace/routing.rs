@@ -53,7 +53,7 @@ fn touching(graph: Graph, id: &str, filter: Option<&Filter>, limit: usize) -> Ve
     let is_admitted = |filter: &Filter, node| {
         let json = graph.node_json(node);
         let scope = Key::scope(Node::parse(&json).ok().and_then(|node| node.scope()).as_deref());
-        filter.admits(|key| *key == scope)
+        filter.admits(|key| *key == scope, || None)
     };
     let describe = |link| {
         let json = graph.link_json(link);

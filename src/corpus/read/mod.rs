@@ -1,7 +1,11 @@
 //! One file as one document. Each kind of file has a reader, which gives its text and an outline.
 
+mod code;
+mod headings;
 mod markdown;
 mod parsed;
+mod table;
+pub mod worker;
 
 use std::{
     fs::File,
@@ -9,9 +13,9 @@ use std::{
     path::Path,
 };
 
-use self::parsed::Parsed;
+use self::{code::Language, parsed::Parsed, worker::Worker};
 use crate::{
-    document::{Document, markdown::is_markdown},
+    document::{Document, Role, is_minified, markdown::is_markdown},
     files::{self, Location},
     text::{Warnings, count_newlines},
 };
@@ -26,7 +30,7 @@ pub enum Content {
     Secret,
 }
 
-pub fn read(location: &Location, id: &str, warnings: &mut Warnings) -> io::Result<Content> {
+pub fn read(location: &Location, id: &str, worker: &mut Worker, warnings: &mut Warnings) -> io::Result<Content> {
     let path = &location.path;
     let mut file = location.open_exactly()?;
     let mut bytes = Vec::new();
@@ -45,9 +49,18 @@ pub fn read(location: &Location, id: &str, warnings: &mut Warnings) -> io::Resul
     if text.trim().is_empty() {
         return Ok(Content::Blank);
     }
-    let parsed =
-        if is_markdown(path) { markdown::read(path, text, warnings) } else { Parsed { text, ..Parsed::default() } };
-    Ok(Content::Text(Box::new(parsed.into_document(id, path))))
+    let role = Role::of_file(id.split_once('/').map_or(id, |(_, below_source)| below_source), &text);
+    let parsed = if is_markdown(path) {
+        markdown::read(path, text, warnings)
+    } else if table::is_table(path) {
+        Parsed { outline: table::outline(&text), text, ..Parsed::default() }
+    } else {
+        let language = Language::of_file(path, &text).filter(|_| text.len() <= code::MAX_BYTES && !is_minified(&text));
+        let outline =
+            language.and_then(|language| worker.outline(language, &text)).or_else(|| headings::outline(path, &text));
+        Parsed { outline: outline.unwrap_or_default(), text, ..Parsed::default() }
+    };
+    Ok(Content::Text(Box::new(Document { role, ..parsed.into_document(id, path) })))
 }
 
 pub fn starts_unfit(path: &Path) -> bool {

@@ -9,6 +9,9 @@ use crate::{
     json::scalar_text,
 };
 
+/// A file is usually about many things, so its passages are kept shorter than a record's.
+const PREFERRED_CHARS: usize = 900;
+
 #[derive(Default)]
 pub struct Parsed {
     pub text: String,
@@ -22,7 +25,8 @@ impl Parsed {
     pub fn into_document(self, id: &str, path: &Path) -> Document {
         let Self { text, outline, mut metadata, has_broken_front_matter } = self;
         let written = metadata.shift_remove("title").and_then(|title| Some(scalar_text(&title)?.trim().to_owned()));
-        let headings = outline.headings.iter().map(|heading| heading.text.clone());
+        let headings =
+            outline.sections.iter().filter(|section| section.heading_len > 0).map(|section| section.heading.clone());
         let title = written.into_iter().chain(headings).find(|title| !title.is_empty());
         let document = Document {
             id: id.to_owned(),
@@ -33,6 +37,6 @@ impl Parsed {
             has_broken_front_matter,
             ..Document::default()
         };
-        document.outlined(&outline)
+        document.outlined(outline, PREFERRED_CHARS)
     }
 }

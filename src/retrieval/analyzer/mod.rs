@@ -181,6 +181,18 @@ impl Analyzer {
         if parts != [word] {
             let whole = self.stem(whole_form(word));
             self.known.push(&whole, Role::Whole);
+            // `HttpClient.get` still has `HttpClient` whole.
+            let stem = word
+                .match_indices('.')
+                .map(|(at, _)| word.split_at(at))
+                .find(|(_, rest)| rest[1..].starts_with(char::is_alphabetic));
+            if let Some((stem, _)) = stem.filter(|(stem, _)| words::parts(stem).len() > 1) {
+                let whole = self.stem(whole_form(stem));
+                self.known.push(&whole, Role::Whole);
+            }
+            let version = words::version_in(word);
+            self.known.push(version.unwrap_or_default(), Role::Whole);
+            self.known.push(words::minor_version_of(version.unwrap_or(word)).unwrap_or_default(), Role::Whole);
         }
         for part in parts {
             let folded = fold(part);
@@ -255,8 +267,13 @@ mod tests {
             ("parseHTTPHeader", "parsehttphead pars http header"),
             ("__max_open_files", "maxopenfil max open file"),
             ("CVE-2021-44228", "cve2021.44228 cve 2021 44228"),
-            ("C++, c# and page.md#top", "c++ c c# c and page md top"),
-            ("URLs v1.20.", "url v1.20 v 1 20"),
+            ("C++, c# and page.md#top", "c++ c c# c and pagemd page md top"),
+            ("URLs v1.20.", "url v1.20 1.20 v 1 20"),
+            ("7.0.3", "7.0.3 7.0 7 0 3"),
+            (
+                "HttpClient.get “Node.js” Vue.js-based",
+                "httpclientget httpclient http client get nodej node js vuej vue js base",
+            ),
             ("9F86D081884C7D65", "9f86d081884c7d65"),
             ("l’Été STRAẞE", "l ete strass"),
             ("ｆｉｌｅ co\u{ad}de", "file code"),

@@ -82,6 +82,8 @@ fn word_end(text: &str, mut at: usize) -> usize {
             }
             '-' | '\u{2010}' | '\u{2011}' if starts_with(next, is_letter) => next,
             '.' if bytes[at - 1].is_ascii_digit() && starts_with(next, |c| c.is_ascii_digit()) => next,
+            '.' if text[next..].starts_with("js-") => return next + "js".len(),
+            '.' if is_dotted_suffix(text, at) => next,
             '+' | '#' if bytes[at - 1].is_ascii_alphabetic() => {
                 let sign = ["++", "#"].into_iter().find(|sign| text[at..].starts_with(sign));
                 return sign
@@ -93,6 +95,27 @@ fn word_end(text: &str, mut at: usize) -> usize {
             _ => return at,
         };
     }
+}
+
+/// Whether the dot at `at` joins a short ending to a word, as in `Node.js`, `ASP.NET` or `main.rs`.
+fn is_dotted_suffix(text: &str, at: usize) -> bool {
+    let bytes = text.as_bytes();
+    let length = bytes[at + 1..].iter().take(4).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let ends_there = !text[at + 1 + length..].starts_with(|c| is_letter(c) || is_attached(c) || "_(-".contains(c));
+    (2..=3).contains(&length) && ends_there && at >= 2 && bytes[at - 2..at].iter().all(u8::is_ascii_alphanumeric)
+}
+
+/// The dotted number in a longer word, such as the `3.12.7` of `v3.12.7`.
+pub fn version_in(word: &str) -> Option<&str> {
+    let numbers = word.split(|c: char| !c.is_ascii_digit() && c != '.').map(|run| run.trim_matches('.'));
+    numbers.into_iter().find(|run| run.contains('.') && run.len() < word.len())
+}
+
+/// The `7.0` of `7.0.3`, by which people ask for it too.
+pub fn minor_version_of(version: &str) -> Option<&str> {
+    let (minor, _) = version.rsplit_once('.')?;
+    (minor.matches('.').count() == 1 && version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
+        .then_some(minor)
 }
 
 /// Splits at punctuation, at changes of case, and between letters and digits.

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::HashMap;
+use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
@@ -40,7 +41,7 @@ impl Cluster {
         progress: &Progress,
     ) -> Result<Uploaded> {
         // A broken source must leave its last good copy in service, so all are read once before anything is sent.
-        read(corpus, &mut Discard, &Progress::default())?;
+        read(corpus, &Discard, &Progress::default())?;
         let stored = self.stored_about(&Effort::for_search(Deadline::default()))?;
         *self.about.lock() = None;
         if let Some(about) = stored.filter(|about| !rebuild && about.format == self.format) {
@@ -84,6 +85,7 @@ impl Cluster {
                 "terms": {"type": "text", "analyzer": "whitespace", "index_options": "freqs"},
                 "keys": {"type": "keyword"},
                 "place": {"type": "keyword"},
+                "moment": {"type": "long"},
             }},
         })
     }
@@ -115,9 +117,11 @@ impl Cluster {
         (corpus, builder, progress): (&Corpus, BlockBuilder, &Progress),
     ) -> Result<Uploaded> {
         let about = About { format: self.format.clone(), ..About::default() };
-        let mut loader =
+        let loader =
             Loader { client: &self.client, index, builder, unseen, about, batch: Vec::new(), batch_bytes: 0, sent: 0 };
-        let report = read(corpus, &mut loader, progress)?;
+        let loader = Mutex::new(loader);
+        let report = read(corpus, &loader, progress)?;
+        let mut loader = loader.into_inner();
         let gone = std::mem::take(&mut loader.unseen);
         gone.keys().try_for_each(|place| loader.queue(format!("{}\n", json!({"delete": {"_id": place}}))))?;
         if old != Some(&loader.about) {
@@ -129,7 +133,7 @@ impl Cluster {
     }
 }
 
-fn read(corpus: &Corpus, sink: &mut dyn Sink, progress: &Progress) -> Result<CorpusReport> {
+fn read(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result<CorpusReport> {
     let report = corpus::read_all(corpus, sink, progress)?;
     let problems: Vec<_> = report.problems().collect();
     ensure!(problems.is_empty(), "{}", problems.join("\n"));
@@ -192,8 +196,14 @@ impl Loader<'_> {
     }
 }
 
-impl Sink for Loader<'_> {
-    fn add(&mut self, _: Origin, document: Document) -> Result<()> {
+impl Sink for Mutex<Loader<'_>> {
+    fn add(&self, _: Origin, document: Document) -> Result<()> {
+        self.lock().add(document)
+    }
+}
+
+impl Loader<'_> {
+    fn add(&mut self, document: Document) -> Result<()> {
         self.about.documents += 1;
         self.about.passages += document.passages.len();
         let indexed = self.builder.build(&document);
@@ -210,7 +220,7 @@ impl Sink for Loader<'_> {
                 keys.iter().fold(xxh3_64(&bytes), |digest, key| xxh3_64_with_seed(key.as_bytes(), digest))
             );
             if self.unseen.remove(&place).is_none_or(|known| known != digest) {
-                let source = json!({"id": document.id, "place": place, "digest": digest, "terms": entry.terms, "keys": keys, "block": BASE64_STANDARD.encode(bytes)});
+                let source = json!({"id": document.id, "place": place, "moment": entry.block.header.moment, "digest": digest, "terms": entry.terms, "keys": keys, "block": BASE64_STANDARD.encode(bytes)});
                 self.queue(format!("{}\n{source}\n", json!({"index": {"_id": place}})))?;
                 self.sent += 1;
             }

@@ -59,7 +59,10 @@ fn any_of(keys: &[Key]) -> Value {
 fn filtered(wanted: Value, filter: &Filter) -> Value {
     let without: Vec<_> =
         filter.without.iter().cloned().chain(filter.first_blocks_only.then(Key::continuation)).collect();
-    json!({"bool": {"must": wanted, "filter": filter.groups.iter().map(|group| any_of(group)).collect::<Vec<_>>(), "must_not": any_of(&without)}})
+    let period =
+        filter.period.as_ref().map(|period| json!({"range": {"moment": {"gte": period.start(), "lte": period.end()}}}));
+    let required: Vec<_> = filter.groups.iter().map(|group| any_of(group)).chain(period).collect();
+    json!({"bool": {"must": wanted, "filter": required, "must_not": any_of(&without)}})
 }
 
 impl IndexReader for ClusterReader {
@@ -81,7 +84,7 @@ impl IndexReader for ClusterReader {
             .collect();
         let search = json!({
             "size": limit, "query": filtered(json!({"bool": {"should": clauses}}), filter),
-            "sort": ["_score", "place"], "track_scores": true, "track_total_hits": false,
+            "sort": ["_score", {"moment": "desc"}, "place"], "track_scores": true, "track_total_hits": false,
         });
         self.blocks(&self.search([search].into_iter())?[0])
     }

@@ -1,6 +1,6 @@
 //! One document in a ranking.
 
-use super::{score::Scored, weights::LINK_LIST_PASSAGE};
+use super::{score::Scored, weights};
 use crate::retrieval::block::DocumentHeader;
 
 pub struct Hit {
@@ -11,6 +11,12 @@ pub struct Hit {
     pub via: Option<String>,
     /// Which of the indexes it is from.
     pub(super) index: usize,
+    /// The query is its name, or the name of something that it defines.
+    pub(super) is_named: bool,
+    /// Its passages are wanted from the start, rather than for their words.
+    pub is_read_in_order: bool,
+    /// No person wrote it, and other hits have its words.
+    pub is_padding: bool,
 }
 
 impl Hit {
@@ -18,16 +24,68 @@ impl Hit {
         &self.blocks[0].block.header
     }
 
+    pub(super) fn has_term(&self, term: usize) -> bool {
+        self.blocks.iter().any(|scored| scored.features[term] > 0.0)
+    }
+
+    /// Makes the passages that define what the query names its best, and their block its first.
+    pub(super) fn put_definition_first(&mut self) {
+        let best = self.best_passage_score().max(1.0);
+        for scored in &mut self.blocks {
+            for &(passage, fit) in &scored.defining {
+                // Its own score only decides between namesakes.
+                let tie_break = 0.1 * scored.passages[passage].min(best);
+                scored.passages[passage] = best * (1.0 + fit) + tie_break;
+            }
+        }
+        self.blocks.sort_by(|a, b| b.best_definition().total_cmp(&a.best_definition()));
+    }
+
+    /// For a file that was asked for as a whole: its passages come in their own order, boilerplate aside.
+    pub(super) fn put_start_first(&mut self) {
+        self.blocks.sort_by_key(|scored| scored.block.offset);
+        self.blocks.truncate(1);
+        let Scored { block, passages, .. } = &mut self.blocks[0];
+        for (number, (score, span)) in passages.iter_mut().zip(&block.passages).enumerate() {
+            *score = if span.is_link_list() { 0.5 } else { 1.0 - number as f32 / 1000.0 };
+        }
+        self.is_read_in_order = true;
+    }
+
+    fn best_passage_score(&self) -> f32 {
+        self.blocks.iter().flat_map(|scored| &scored.passages).copied().fold(0.0, f32::max)
+    }
+
+    /// A short document is about one thing, so even a passage of it that does not match is worth nearly as much.
+    fn floor(&self) -> f32 {
+        (weights::SHORT_DOCUMENT_PASSAGES / self.blocks[0].block.passage_count as f32).min(weights::MAX_UNMATCHED_SHARE)
+    }
+
+    pub fn is_short(&self) -> bool {
+        self.floor() > weights::MIN_UNMATCHED_SHARE
+    }
+
     /// What each passage of one of its blocks is worth, from 0 to 1 for the document's best.
-    /// A short document is about one thing, so even a passage that does not match is worth nearly as much.
     pub fn passage_shares(&self, scored: &Scored) -> impl Iterator<Item = f32> {
-        let best = self.blocks.iter().flat_map(|scored| &scored.passages).copied().fold(0.0, f32::max);
-        let floor = (2.0 / scored.block.passage_count as f32).min(0.9);
-        let numbered = (scored.block.first_passage..).zip(&scored.passages);
-        numbered.zip(&scored.block.passages).map(move |((number, score), span)| {
-            let share = if best > 0.0 { score / best } else { (number == 0).into() };
-            let share = if share > 0.0 || floor > 0.3 { floor + (1.0 - floor) * share } else { 0.0 };
-            if span.is_link_list() { share * LINK_LIST_PASSAGE } else { share }
+        let best = self.best_passage_score();
+        let floor = self.floor();
+        let is_short = self.is_short();
+        let spans = &scored.block.passages;
+        let own = move |index: usize| {
+            if best > 0.0 {
+                scored.passages[index] / best
+            } else {
+                (scored.block.first_passage + index as u32 == 0).into()
+            }
+        };
+        (0..spans.len()).map(move |index| {
+            // An answer often lies beside the passage that has the question's words.
+            let before = index.checked_sub(1).filter(|_| !spans[index].starts_section);
+            let after = Some(index + 1).filter(|&next| spans.get(next).is_some_and(|span| !span.starts_section));
+            let beside = before.into_iter().chain(after).map(own).fold(0.0, f32::max);
+            let share = own(index).max(beside * weights::NEIGHBOR);
+            let share = if share > 0.0 || is_short { 1.0 - (1.0 - floor) * (1.0 - share) } else { 0.0 };
+            if spans[index].is_link_list() { share * weights::LINK_LIST_PASSAGE } else { share }
         })
     }
 }

@@ -34,7 +34,15 @@ impl<'a> Pool<'a> {
         let Some(place) = self.place_of(&block.header.id) else {
             self.places.insert(block.header.id.clone(), self.hits.len());
             let scored = self.scorer.score(block, index);
-            self.hits.push(Hit { score: scored.score, blocks: vec![scored], via: None, index });
+            self.hits.push(Hit {
+                score: scored.score,
+                blocks: vec![scored],
+                via: None,
+                index,
+                is_named: false,
+                is_read_in_order: false,
+                is_padding: false,
+            });
             return Some(self.hits.len() - 1);
         };
         let hit = &mut self.hits[place];
@@ -64,9 +72,13 @@ impl<'a> Pool<'a> {
         *score += share * (toward - *score).max(0.0);
     }
 
-    /// The places of the best `count` hits, best first; ties go by id.
+    /// The places of the best `count` hits, best first; ties go to the newest, and then by id.
     pub fn leaders(&self, count: usize) -> Vec<usize> {
-        let compare = |a: &Hit, b: &Hit| b.score.total_cmp(&a.score).then_with(|| a.header().id.cmp(&b.header().id));
+        let compare = |a: &Hit, b: &Hit| {
+            b.score
+                .total_cmp(&a.score)
+                .then_with(|| (b.header().moment, &a.header().id).cmp(&(a.header().moment, &b.header().id)))
+        };
         let mut order: Vec<_> = (0..self.hits.len()).filter(|&place| self.hits[place].score > 0.0).collect();
         order.sort_unstable_by(|&a, &b| compare(&self.hits[a], &self.hits[b]));
         order.truncate(count);

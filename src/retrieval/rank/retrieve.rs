@@ -4,15 +4,23 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::pool::Pool;
-use crate::retrieval::{block::Block, filter::Filter, query::Query, reader::IndexReader};
+use crate::document::Role;
+use crate::retrieval::{block::Block, filter::Filter, key::Key, query::Query, reader::IndexReader};
 
 const MAX_CANDIDATES: usize = 2500;
 const THREAD_CANDIDATES: usize = 100;
 
 pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
     let documents = limit.max(10) + pool.indexes.hidden.map_or(0, |hidden| hidden.len().min(200));
+    let mut by_hand = pool.filter.clone();
+    by_hand.without.push(Key::bulk());
+    let mut bulk = pool.filter.clone();
+    bulk.groups.push(vec![Key::bulk()]);
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
-        for block in candidates(&**reader, query, pool.filter, documents)? {
+        // Apart, so that no number of vendored files can crowd out the others.
+        let by_hand = candidates(&**reader, query, &by_hand, documents)?;
+        let bulk = reader.best(query, &bulk, documents)?;
+        for block in by_hand.into_iter().chain(bulk) {
             pool.add(block, index);
         }
     }
@@ -26,7 +34,8 @@ fn candidates(reader: &dyn IndexReader, query: &Query, filter: &Filter, document
     loop {
         let blocks = reader.best(query, filter, limit)?;
         let distinct: HashSet<_> = blocks.iter().map(|block| &block.header.id).collect();
-        let lacks_parts = limit < THREAD_CANDIDATES && blocks.iter().any(|block| block.thread.is_some());
+        let lacks_parts = limit < THREAD_CANDIDATES
+            && blocks.iter().any(|block| block.thread.is_some() || block.header.role != Role::Text);
         if blocks.len() < limit || limit >= MAX_CANDIDATES || distinct.len() >= documents && !lacks_parts {
             return Ok(blocks);
         }

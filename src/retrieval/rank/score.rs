@@ -1,27 +1,30 @@
-//! Scores one block, and each of its passages, from its tokens.
-//!
-//! The score is BM25 over features: each term of the query, and each pair of neighbouring terms, once
-//! for being adjacent in the text and once for being near.
+//! Scores one block, and each of its passages.
 
-use super::weights::{
-    ADJACENT_PAIR, B, BEST_PASSAGE, K1, LINK_LIST_TERM, NAMED_TITLE, NEAR_PAIR, NEAR_WORDS, PASSAGE_TERMS,
-};
-use crate::retrieval::{
-    analyzer::{Role, TokenHash},
-    block::Block,
-    query::Query,
-};
+use std::ops::Range;
 
-/// More than any [`saturation`].
-pub const SATURATED: f32 = K1 + 1.0;
+use super::{
+    bm25::{bm25, saturation},
+    features::{Features, Frequencies, add},
+    roles, weights,
+};
+use crate::{
+    document,
+    retrieval::{
+        analyzer::{Role, TokenHash},
+        block::Block,
+        query::Query,
+    },
+};
 
 /// A block and how well it matches.
 pub struct Scored {
     pub block: Block,
     /// 0 if it has no term of the query.
     pub score: f32,
-    /// What each passage adds to the score of the title alone.
+    /// How well each passage matches, against the others of its document.
     pub passages: Vec<f32>,
+    /// The passages that define something that the query names, each with how surely it is what was meant.
+    pub defining: Vec<(usize, f32)>,
     /// How often it has each feature.
     pub features: Vec<f32>,
 }
@@ -31,112 +34,126 @@ impl Scored {
     pub fn best_passage(&self) -> usize {
         (0..self.passages.len()).rev().max_by(|&a, &b| self.passages[a].total_cmp(&self.passages[b])).unwrap_or(0)
     }
+
+    /// The score of the best passage that defines something that the query names; 0 if none does.
+    pub fn best_definition(&self) -> f32 {
+        self.defining.iter().map(|&(passage, _)| self.passages[passage]).fold(0.0, f32::max)
+    }
 }
 
 pub struct Scorer<'a> {
     query: &'a Query,
-    /// The terms', then two for each pair.
-    weights: Vec<f32>,
-    /// Rules out most tokens with one look, by the low bits of their hash.
-    maybe_wanted: [bool; 1024],
+    features: Features<'a>,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(query: &'a Query) -> Self {
-        let mut maybe_wanted = [false; 1024];
-        for term in &query.terms {
-            maybe_wanted[term.hash as usize % 1024] = true;
-        }
-        let mut weights: Vec<_> = query.terms.iter().map(|term| term.weight).collect();
-        for &[first, second] in &query.pairs {
-            let weight = weights[first].min(weights[second]);
-            weights.extend([weight * ADJACENT_PAIR, weight * NEAR_PAIR]);
-        }
-        Self { query, weights, maybe_wanted }
+        Self { query, features: Features::of(query) }
     }
 
+    /// `index` is which of the indexes the block is from.
     pub fn score(&self, block: Block, index: usize) -> Scored {
-        let mean_length = self.query.mean_lengths[index];
-        let mut in_head = vec![0.0; self.weights.len()];
-        self.count(&block.tokens[..block.head_len as usize], &mut in_head);
-        let mut features = in_head.clone();
-        let mut in_passage = in_head.clone();
-        let mut start = block.head_len as usize;
-        let mut best = 0f32;
-        let mut passages = Vec::with_capacity(block.passages.len());
-        for span in &block.passages {
-            let tokens = &block.tokens[start..span.tokens_end as usize];
-            start = span.tokens_end as usize;
-            in_passage.copy_from_slice(&in_head);
-            self.count(tokens, &mut in_passage);
-            for ((sum, with_head), head) in features.iter_mut().zip(&mut in_passage).zip(&in_head) {
-                if span.is_link_list() {
-                    *with_head = head + (*with_head - head).min(1.0) * LINK_LIST_TERM;
-                }
-                *sum += *with_head - head;
-            }
-            // A scrap is not a better answer for being short.
-            let length = (tokens.len() as f32 / PASSAGE_TERMS).max(0.5);
-            let score = self.bm25(&in_passage, length);
-            best = best.max(score);
-            passages.push(score - self.bm25(&in_head, length));
+        let frequencies = self.features.count_in(&block);
+        let features = frequencies.of_whole();
+        let mut score = self.bm25(&features, block.tokens.len() as f32 / self.query.mean_lengths[index]);
+        if block.passage_count > 1 {
+            let share = if block.header.is_prose_file() { weights::BEST_PROSE_PASSAGE } else { weights::BEST_PASSAGE };
+            score = (1.0 - share) * score + share * self.best_passage_with_head(&block, &frequencies);
         }
-        let whole = self.bm25(&features, block.tokens.len() as f32 / mean_length);
-        let score = if block.passage_count > 1 { (1.0 - BEST_PASSAGE) * whole + BEST_PASSAGE * best } else { whole };
-        Scored { score: score + NAMED_TITLE * self.named(&block), passages, features, block }
-    }
-
-    /// The weight of the title's terms, if the query has every one of them.
-    fn named(&self, block: &Block) -> f32 {
-        let words = block.tokens[..block.name_len as usize].iter().filter(|token| token.role() == Role::Word);
-        words.map(|token| Some(self.query.terms[self.term_of(*token)?].weight)).sum::<Option<f32>>().unwrap_or(0.0)
-    }
-
-    fn term_of(&self, token: TokenHash) -> Option<usize> {
-        self.maybe_wanted[token.hash() as usize % 1024]
-            .then(|| self.query.terms.iter().position(|term| term.hash == token.hash()))?
-    }
-
-    fn count(&self, tokens: &[TokenHash], features: &mut [f32]) {
-        let (terms, pairs) = features.split_at_mut(self.query.terms.len());
-        // Where each term was last seen, in words other than stopwords, from 1.
-        let mut seen_at = [0; Query::MAX_TERMS];
-        let mut position = 0;
-        for &token in tokens {
-            position += u32::from(token.role() == Role::Word);
-            let Some(term) = self.term_of(token) else { continue };
-            terms[term] += 1.0;
-            if token.role() != Role::Word {
-                continue;
-            }
-            for (&[first, second], pair) in self.query.pairs.iter().zip(pairs.chunks_exact_mut(2)) {
-                let other = if term == second {
-                    first
-                } else if term == first {
-                    second
-                } else {
-                    continue;
-                };
-                if seen_at[other] > seen_at[term] {
-                    let distance = position - seen_at[other];
-                    pair[0] += f32::from(distance == 1 && term == second);
-                    pair[1] += f32::from(distance <= NEAR_WORDS);
-                }
-            }
-            seen_at[term] = position;
-        }
+        score += weights::NAMED_TITLE * self.weight_if_named(&block, 0..block.name_len);
+        score *= self.file_name_factor(&block);
+        score *= roles::factor(block.header.role, &self.query.intent);
+        score *= self.small_words_factor(&block.tokens);
+        Scored { score, passages: self.passage_scores(&block, &frequencies), defining: Vec::new(), features, block }
     }
 
     pub fn bm25(&self, features: &[f32], relative_length: f32) -> f32 {
-        self.weights
-            .iter()
-            .zip(features)
-            .map(|(weight, &term_frequency)| weight * saturation(term_frequency, relative_length))
-            .sum()
+        bm25(&self.features.weights, features, relative_length)
+    }
+
+    fn best_passage_with_head(&self, block: &Block, frequencies: &Frequencies) -> f32 {
+        let mut with_head = frequencies.head.clone();
+        let mut best = 0f32;
+        for (number, passage) in frequencies.of_passages().enumerate() {
+            with_head.copy_from_slice(&frequencies.head);
+            add(&mut with_head, passage);
+            best = best.max(self.bm25(&with_head, passage_length(block, number)) + self.named_heading(block, number));
+        }
+        best
+    }
+
+    /// Within a document, a feature counts for less the more of its passages have it, or if its title has it.
+    fn passage_scores(&self, block: &Block, frequencies: &Frequencies) -> Vec<f32> {
+        let mut local_weights = self.features.weights.clone();
+        for (feature, weight) in local_weights.iter_mut().enumerate() {
+            let holders = frequencies.of_passages().filter(|passage| passage[feature] > 0.0).count();
+            *weight *= 1.0 - weights::COMMON_WITHIN * holders.saturating_sub(1) as f32 / block.passages.len() as f32;
+        }
+        for (weight, _) in local_weights
+            .iter_mut()
+            .zip(&self.query.terms)
+            .filter(|(_, term)| term.is_whole && block.header.role != document::Role::Text)
+        {
+            *weight *= weights::WHOLE_IDENTIFIER;
+        }
+        let score = |(number, passage): (usize, &[f32])| {
+            let length = passage_length(block, number);
+            let gain = |((weight, own), &head): ((&f32, &f32), &f32)| {
+                weight * (saturation(own + head, length) - saturation(head, length))
+            };
+            let score: f32 = local_weights.iter().zip(passage).zip(&frequencies.head).map(gain).sum();
+            let score = score + self.named_heading(block, number);
+            if block.passages.len() > 1 { score * self.small_words_factor(block.tokens_of(number)) } else { score }
+        };
+        frequencies.of_passages().enumerate().map(score).collect()
+    }
+
+    fn named_heading(&self, block: &Block, number: usize) -> f32 {
+        let span = &block.passages[number];
+        let counts = block.header.is_prose_file() && !span.is_link_list() && !block.tokens_of(number).is_empty();
+        if counts { weights::NAMED_HEADING * self.weight_if_named(block, span.heading_tokens.clone()) } else { 0.0 }
+    }
+
+    /// The weight of the words among those tokens, if the query has every one of them.
+    fn weight_if_named(&self, block: &Block, tokens: Range<u32>) -> f32 {
+        let weights = self.terms_among(block, tokens).map(|term| Some(self.query.terms[term?].weight));
+        weights.sum::<Option<f32>>().unwrap_or(0.0)
+    }
+
+    /// Grows with the square of how much of the file's name the query has.
+    fn file_name_factor(&self, block: &Block) -> f32 {
+        let words = || self.terms_among(block, block.file_name.clone());
+        let share = words().flatten().count() as f32 / words().count().max(1) as f32;
+        let is_prose = block.header.role == document::Role::Text;
+        1.0 + share.powi(2) * if is_prose { weights::PROSE_FILE_NAME } else { weights::FILE_NAME }
+    }
+
+    /// For each word among those tokens, which term of the query it is.
+    fn terms_among(&self, block: &Block, tokens: Range<u32>) -> impl Iterator<Item = Option<usize>> {
+        let tokens = &block.tokens[tokens.start as usize..tokens.end as usize];
+        tokens.iter().filter(|token| token.role() == Role::Word).map(|&token| self.features.term_of(token))
+    }
+
+    /// Barely over 1: a little for each of the query's stopwords, and more if it stands by the same word as there.
+    fn small_words_factor(&self, tokens: &[TokenHash]) -> f32 {
+        let mut factor = 1.0;
+        for small in &self.query.small_words {
+            let places = || (0..tokens.len()).filter(|&place| tokens[place].hash() == small.hash);
+            let stands_alike = |place: usize| {
+                let around = [place.checked_sub(1), Some(place + 1)].map(|at| Some(tokens.get(at?)?.hash()));
+                around.iter().zip(&small.neighbors).any(|(found, wanted)| found.is_some() && found == wanted)
+            };
+            if places().any(stands_alike) {
+                factor += weights::SMALL_WORD_IN_PLACE;
+            } else if places().next().is_some() {
+                factor += weights::SMALL_WORD;
+            }
+        }
+        factor
     }
 }
 
-/// BM25's credit for having a term so often, in a text this much longer than the mean.
-pub fn saturation(term_frequency: f32, relative_length: f32) -> f32 {
-    term_frequency * (K1 + 1.0) / (term_frequency + K1 * (1.0 - B + B * relative_length))
+/// Relative to one of middling length. A scrap is not a better answer for being short.
+fn passage_length(block: &Block, number: usize) -> f32 {
+    (block.tokens_of(number).len() as f32 / weights::PASSAGE_TERMS).max(weights::SHORTEST_PASSAGE)
 }

@@ -10,7 +10,9 @@ pub const KEYS: Field = Field::from_field_id(1);
 pub const ORIGIN: Field = Field::from_field_id(2);
 pub const PLACE: Field = Field::from_field_id(3);
 pub const PLACE_NAME: &str = "place";
-pub const BLOCK: Field = Field::from_field_id(4);
+pub const AGE: Field = Field::from_field_id(4);
+pub const AGE_NAME: &str = "age";
+pub const BLOCK: Field = Field::from_field_id(5);
 
 pub fn schema() -> Schema {
     let indexed = |indexing| TextOptions::default().set_indexing_options(indexing);
@@ -24,6 +26,7 @@ pub fn schema() -> Schema {
     schema.add_text_field("keys", indexed(TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false)));
     schema.add_u64_field("origin", NumericOptions::default().set_indexed());
     schema.add_u64_field(PLACE_NAME, FAST);
+    schema.add_u64_field(AGE_NAME, FAST);
     schema.add_bytes_field("block", STORED);
     schema.build()
 }

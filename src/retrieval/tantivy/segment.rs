@@ -8,7 +8,7 @@ use tantivy::{
     postings::SegmentPostings, schema::IndexRecordOption, store::StoreReader,
 };
 
-use super::schema::{KEYS, ORIGIN, PLACE_NAME, TERMS};
+use super::schema::{AGE_NAME, KEYS, ORIGIN, PLACE_NAME, TERMS};
 use crate::{
     corpus::Origin,
     retrieval::{
@@ -24,6 +24,7 @@ pub struct Segment {
     pub keys: Arc<InvertedIndexReader>,
     pub lengths: FieldNormReader,
     places: Arc<dyn ColumnValues>,
+    ages: Arc<dyn ColumnValues>,
     store: StoreReader,
     deleted: Vec<DocId>,
 }
@@ -37,6 +38,7 @@ impl Segment {
             keys: reader.inverted_index(KEYS)?,
             lengths: reader.get_fieldnorms_reader(TERMS)?,
             places: reader.fast_fields().u64(PLACE_NAME)?.first_or_default_col(0),
+            ages: reader.fast_fields().u64(AGE_NAME)?.first_or_default_col(0),
             store: reader.get_store_reader(0)?,
             deleted: (0..checked).filter(|&doc| reader.is_deleted(doc)).collect(),
             reader,
@@ -44,7 +46,7 @@ impl Segment {
     }
 
     pub fn place(&self, doc: DocId) -> Place {
-        Place(self.places.get_val(doc))
+        Place { age: self.ages.get_val(doc), hash: self.places.get_val(doc) }
     }
 
     /// The block is the last field stored, and can be read from its end. tantivy would copy it out a byte at a time.
@@ -104,7 +106,7 @@ impl Segment {
             let is_continuation = continuations.as_ref().is_some_and(|postings| has(&mut postings.borrow_mut(), doc));
             let first = if is_continuation { doc.saturating_sub(self.place(doc).block_number()) } else { doc };
             !(is_continuation && filter.first_blocks_only)
-                && filter.admits(|postings| has(&mut postings.borrow_mut(), first))
+                && filter.admits(|postings| has(&mut postings.borrow_mut(), first), || self.place(doc).moment())
         }))
     }
 }

@@ -175,7 +175,7 @@ impl Store {
         &self,
         base: Option<&Commit<N>>,
         builder: BlockBuilder,
-        fill: impl FnOnce(&mut dyn Sink) -> Result<(N, D)>,
+        fill: impl FnOnce(&dyn Sink) -> Result<(N, D)>,
     ) -> Result<Commit<N>> {
         let write = || {
             let latest = base.map(|commit| commit.payload.number).or_else(|| Some(self.open::<N>()?.payload.number));
@@ -184,15 +184,18 @@ impl Store {
                 None => (self.create()?, 0),
             };
             let base = base.map(|commit| &*commit.reader);
-            let mut writer = Writer::new(index.writer_with_num_threads(1, self.heap_bytes)?, builder, base);
+            // One thread keeps up with about four that read, and each writes segments of its own.
+            let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 4).clamp(1, 4));
+            let mut writer =
+                Writer::new(index.writer_with_num_threads(threads, self.heap_bytes * threads)?, builder, base);
             // A killed writer leaves files whose names the next commit may need.
             writer.inner.garbage_collect_files().wait()?;
             if base.is_none() {
                 writer.inner.delete_all_documents()?;
             }
-            let (notes, details) = fill(&mut writer)?;
+            let (notes, details) = fill(&writer)?;
 
-            let notes = borsh::to_vec(&(writer.totals, notes))?;
+            let notes = borsh::to_vec(&(writer.totals(), notes))?;
             let details = borsh::to_vec(&details)?;
             let payload = Payload {
                 version: cache::FORMAT.into(),

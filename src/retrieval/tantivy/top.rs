@@ -182,7 +182,7 @@ mod tests {
                 Some(Cursor::new(found.unwrap()?, weight(term)))
             };
             let mut top = Top::new(limit, 5.0);
-            top.search(0, terms.iter().rev().filter_map(cursor).collect(), &lengths, |block| block % step == 0, |block| Place(block.into()));
+            top.search(0, terms.iter().rev().filter_map(cursor).collect(), &lengths, |block| block % step == 0, |block| Place { age: 0, hash: block.into() });
 
             let best = |blocks: Vec<u32>| {
                 let mut scores: Vec<_> = blocks.into_iter().map(score).filter(|score| *score > 0.0).collect();

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
+use parking_lot::Mutex;
 use tantivy::{IndexWriter, TantivyDocument, Term, indexer::UserOperation};
 
 use super::{
     reader::{TantivyReader, Totals},
-    schema::{BLOCK, KEYS, ORIGIN, PLACE, TERMS},
+    schema::{AGE, BLOCK, KEYS, ORIGIN, PLACE, TERMS},
 };
 use crate::{
     corpus::{Origin, Sink},
@@ -16,33 +17,40 @@ use crate::{
 
 pub struct Writer<'a> {
     pub inner: IndexWriter,
-    pub totals: Totals,
     builder: BlockBuilder,
+    /// A builder remembers the words that it has seen, so each thread takes one, and puts it back.
+    idle_builders: Mutex<Vec<BlockBuilder>>,
     base: Option<&'a TantivyReader>,
-    /// What is not in `base`, should it be removed again.
+    counts: Mutex<Counts>,
+}
+
+struct Counts {
+    totals: Totals,
+    /// What is not in the base, should it be removed again.
     added: HashMap<Origin, Totals>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(inner: IndexWriter, builder: BlockBuilder, base: Option<&'a TantivyReader>) -> Self {
-        Self {
-            inner,
-            totals: base.map(|base| base.totals).unwrap_or_default(),
-            builder,
-            base,
-            added: HashMap::default(),
-        }
+        let counts = Counts { totals: base.map(|base| base.totals).unwrap_or_default(), added: HashMap::default() };
+        Self { inner, builder, idle_builders: Mutex::default(), base, counts: Mutex::new(counts) }
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.counts.lock().totals
     }
 }
 
 impl Sink for Writer<'_> {
-    fn add(&mut self, origin: Origin, document: Document) -> Result<()> {
-        let indexed = self.builder.build(&document);
-        let added = self.added.entry(origin).or_default();
+    fn add(&self, origin: Origin, document: Document) -> Result<()> {
+        let mut builder = self.idle_builders.lock().pop().unwrap_or_else(|| self.builder.clone());
+        let indexed = builder.build(&document);
+        self.idle_builders.lock().push(builder);
+
+        let mut added = Totals::default();
         let mut operations = Vec::with_capacity(indexed.blocks.len());
         for (number, entry) in indexed.blocks.into_iter().enumerate() {
-            *added += Totals::of(&entry.block);
-            self.totals += Totals::of(&entry.block);
+            added += Totals::of(&entry.block);
             let bytes = entry.block.to_bytes();
             let mut fields = TantivyDocument::with_capacity(entry.terms.len() + bytes.len() + 256);
             fields.add_text(TERMS, &entry.terms);
@@ -50,20 +58,27 @@ impl Sink for Writer<'_> {
                 fields.add_text(KEYS, key.as_str());
             }
             fields.add_u64(ORIGIN, origin);
-            fields.add_u64(PLACE, Place::new(&document.id, number).0);
+            let place = Place::new(&entry.block.header, number);
+            fields.add_u64(AGE, place.age);
+            fields.add_u64(PLACE, place.hash);
             fields.add_bytes(BLOCK, &bytes);
             operations.push(UserOperation::Add(fields));
         }
         // One batch stays in one segment, in a row, which filters depend on.
         self.inner.run(operations)?;
+        let mut counts = self.counts.lock();
+        counts.totals += added;
+        *counts.added.entry(origin).or_default() += added;
         Ok(())
     }
 
-    fn remove(&mut self, origin: Origin) -> Result<()> {
-        self.totals -= match (self.added.remove(&origin), self.base) {
+    fn remove(&self, origin: Origin) -> Result<()> {
+        let mut counts = self.counts.lock();
+        let removed = match (counts.added.remove(&origin), self.base) {
             (None, Some(base)) => base.totals_of(origin)?,
             (added, _) => added.unwrap_or_default(),
         };
+        counts.totals -= removed;
         self.inner.delete_term(Term::from_field_u64(ORIGIN, origin));
         Ok(())
     }

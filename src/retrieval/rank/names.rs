@@ -1,0 +1,142 @@
+//! A query that names a symbol, a file or a rare identifier is about whatever has that name.
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::{bm25::SATURATED, hit::Hit, pool::Pool, weights};
+use crate::{
+    document::{DefinitionKind, Role},
+    retrieval::{
+        block::StoredDefinition,
+        intent::{Intent, Name},
+        key::Key,
+        query::Query,
+    },
+};
+
+/// How many blocks with one name are fetched, besides those that the query's words bring.
+const MAX_NAMESAKES: usize = 30;
+/// The same for one whole identifier.
+const MAX_HOLDERS: usize = 4;
+
+/// Brings in the files and definitions that the query names, however low their words would rank them.
+pub fn retrieve(pool: &mut Pool, query: &Query) -> Result<()> {
+    let mut keys = Vec::from_iter(query.intent.spaced_file.as_ref().map(|name| Key::file_name(name.file_name())));
+    for name in &query.intent.names {
+        keys.extend([Key::file_name(name.file_name()), Key::definition("", name.symbol())]);
+        keys.extend(name.owner().map(|owner| Key::definition(owner, name.symbol())));
+    }
+    let limit = if query.intent.is_lookup { MAX_NAMESAKES } else { MAX_NAMESAKES / 3 };
+    for (index, reader) in pool.indexes.readers.iter().enumerate().filter(|_| !keys.is_empty()) {
+        for block in reader.lookup(&keys, pool.filter, limit)?.into_iter().flatten() {
+            pool.add(block, index);
+        }
+    }
+    for identifier in &query.rare_identifiers {
+        if let Some(holder) = only_holder(pool, &query.narrowed_to(identifier.whole))? {
+            // No number of repeats of its parts can earn more than this.
+            let most_for_parts =
+                identifier.parts_weight * SATURATED * (1.0 + weights::ADJACENT_PAIR + weights::NEAR_PAIR);
+            let margin = if query.intent.is_lookup { weights::LOOKED_UP_IDENTIFIER } else { 1.0 };
+            pool.hits[holder].score += margin * most_for_parts;
+        }
+    }
+    Ok(())
+}
+
+/// Adds the best holders of a one-term query, and gives the place of the document that has it, if no other does.
+fn only_holder(pool: &mut Pool, query: &Query) -> Result<Option<usize>> {
+    let mut holders = HashSet::default();
+    for (index, reader) in pool.indexes.readers.iter().enumerate() {
+        let mut blocks = reader.best(query, pool.filter, MAX_HOLDERS)?;
+        // They may all be of one long document.
+        if blocks.len() == MAX_HOLDERS {
+            let mut others = pool.filter.clone();
+            others.without.push(Key::id(&blocks[0].header.id));
+            blocks.extend(reader.best(query, &others, 1)?);
+        }
+        holders.extend(blocks.into_iter().filter_map(|block| pool.add(block, index)));
+    }
+    Ok(holders.iter().next().copied().filter(|_| holders.len() == 1))
+}
+
+pub fn favor(pool: &mut Pool, query: &Query) {
+    let intent = &query.intent;
+    let best = pool.hits.iter().map(|hit| hit.score).fold(0.0, f32::max);
+    let strengths: Vec<_> = pool.hits.iter_mut().map(|hit| mark_definitions(hit, intent)).collect();
+    let is_defined_by_hand =
+        pool.hits.iter().zip(&strengths).any(|(hit, &strength)| strength > 0.0 && hit.header().role != Role::Bulk);
+    for (hit, strength) in pool.hits.iter_mut().zip(strengths) {
+        let header = hit.header();
+        let role = header.role;
+        let is_file = |name: &Name| !header.path.is_empty() && names_file(name, &header.id, intent);
+        let is_named_file = intent.names.iter().any(is_file);
+        if intent.is_lookup && is_named_file || intent.spaced_file.as_ref().is_some_and(is_file) {
+            // Of files with one name, the one nearest the top is meant.
+            let depth = header.id.matches('/').count().max(1) as f32;
+            hit.score += best * weights::LOOKED_UP_FILE * (1.0 + 1.0 / depth);
+            hit.is_named = true;
+            if strength == 0.0 {
+                hit.put_start_first();
+            }
+        } else if intent.is_lookup {
+            let is_minor = matches!(role, Role::Test | Role::Fixture | Role::Example | Role::Bulk);
+            hit.score += best
+                * weights::LOOKED_UP_DEFINITION
+                * strength
+                * if is_minor { weights::MINOR_DEFINITION } else { 1.0 };
+            hit.is_named = strength > 0.0 && (role != Role::Bulk || !is_defined_by_hand);
+        } else {
+            hit.score *= (1.0 + weights::DEFINITION * strength) * if is_named_file { weights::NAMED_FILE } else { 1.0 };
+            hit.is_named = is_named_file;
+        }
+    }
+}
+
+/// Puts first the passages that define what the query names, and tells how surely the best of them is what was meant.
+fn mark_definitions(hit: &mut Hit, intent: &Intent) -> f32 {
+    let wants_other = [Role::Test, Role::Example, Role::Changelog].iter().any(|&role| intent.asks_for(role));
+    let mut strength = 0f32;
+    for name in intent.names.iter().filter(|_| intent.is_lookup || !wants_other) {
+        let id = hit.header().id.to_lowercase();
+        for scored in &mut hit.blocks {
+            for definition in &scored.block.definitions {
+                let fit = fit(definition, name, &id);
+                if fit > 0.0 {
+                    scored.defining.push((definition.passage as usize, fit));
+                }
+                strength = strength.max(fit);
+            }
+        }
+    }
+    hit.put_definition_first();
+    strength
+}
+
+/// In a sentence, a word names a file only with its extension or its folder.
+fn names_file(name: &Name, id: &str, intent: &Intent) -> bool {
+    let path = name.written.to_lowercase();
+    let is_path = path.contains(['.', '/']) || intent.is_lookup;
+    is_path && id.to_lowercase().strip_suffix(&path).is_some_and(|before| before.is_empty() || before.ends_with('/'))
+}
+
+/// How surely `definition`, in the file `id`, is what `name` means: from 0 to 1.
+fn fit(definition: &StoredDefinition, name: &Name, id: &str) -> f32 {
+    if !Key::is_same_symbol(&definition.name, name.symbol()) {
+        return 0.0;
+    }
+    let spelling = if definition.name == name.symbol() { 1.0 } else { weights::OTHER_SPELLING };
+    let owner = match name.owner() {
+        Some(owner) if definition.owner.eq_ignore_ascii_case(owner) => 1.0,
+        // A qualifier may also be the module, which only the path tells.
+        Some(owner) if id.contains(&owner.to_lowercase()) => weights::OWNER_IN_PATH,
+        Some(_) => weights::OTHER_OWNER,
+        None => 1.0,
+    };
+    let kind = match definition.kind {
+        DefinitionKind::Type => 1.0,
+        DefinitionKind::Function | DefinitionKind::Constant => weights::FUNCTION_OR_CONSTANT,
+        DefinitionKind::Declaration => weights::DECLARATION,
+    };
+    spelling * owner * kind
+}
