@@ -15,7 +15,7 @@ use std::{
 
 use self::{code::Language, parsed::Parsed, worker::Worker};
 use crate::{
-    document::{Document, Role, is_minified, markdown::is_markdown},
+    document::{Document, Role, markdown::is_markdown},
     files::{self, Location},
     text::{Warnings, count_newlines},
 };
@@ -55,7 +55,7 @@ pub fn read(location: &Location, id: &str, worker: &mut Worker, warnings: &mut W
     } else if table::is_table(path) {
         Parsed { outline: table::outline(&text), text, ..Parsed::default() }
     } else {
-        let language = Language::of_file(path, &text).filter(|_| text.len() <= code::MAX_BYTES && !is_minified(&text));
+        let language = Language::of_file(path, &text).filter(|_| code::is_worth_parsing(&text, role));
         let outline =
             language.and_then(|language| worker.outline(language, &text)).or_else(|| headings::outline(path, &text));
         Parsed { outline: outline.unwrap_or_default(), text, ..Parsed::default() }

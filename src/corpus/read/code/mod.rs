@@ -8,10 +8,16 @@ mod walk;
 use tree_sitter::{ParseOptions, Parser};
 
 pub use self::grammar::Language;
-use crate::document::Outline;
+use crate::document::{Outline, Role, is_minified};
 
 /// No person writes a file this long, and parsing one takes a hundred times its size in memory.
-pub const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
+/// Generated bindings and tables are most of the bytes in many a tree, and come last in any ranking.
+const MAX_BULK_BYTES: usize = 32 << 10;
+
+pub fn is_worth_parsing(text: &str, role: Role) -> bool {
+    text.len() <= if role == Role::Bulk { MAX_BULK_BYTES } else { MAX_BYTES } && !is_minified(text)
+}
 
 /// `None` if the text does not parse in a number of steps that is in proportion to its length.
 pub fn outline(language: Language, text: &str) -> Option<Outline> {
