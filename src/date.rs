@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
-use jiff::{Timestamp, civil, tz::Offset};
+use jiff::{Timestamp, civil, fmt::rfc2822, tz::Offset};
 
 use crate::text::quoted;
 
@@ -19,6 +19,24 @@ pub fn moment_of(text: &str, end_of_day: bool) -> Option<i64> {
         Offset::UTC.to_timestamp(if is_bare_date && end_of_day { time.end_of_day() } else { time }).ok()
     };
     text.parse::<Timestamp>().ok().or_else(without_offset).map(|time| time.as_millisecond())
+}
+
+/// The same for a document's date, which may also be in any other common form that cannot be misread.
+pub fn written_moment(text: &str) -> Option<i64> {
+    const DAYS: [&str; 6] = ["%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"];
+    let text = text.trim();
+    let with_offset = || {
+        Timestamp::strptime("%Y-%m-%d %H:%M:%S %z", text)
+            .or_else(|_| rfc2822::DateTimeParser::new().parse_timestamp(text))
+            .ok()
+    };
+    let day = || {
+        let day =
+            DAYS.iter().find_map(|form| civil::Date::strptime(form, text).ok()).filter(|day| day.year() >= 1000)?;
+        Offset::UTC.to_timestamp(day.into()).ok()
+    };
+    let other_form = || with_offset().or_else(day).map(|time| time.as_millisecond());
+    if text.is_empty() { None } else { moment_of(text, false).or_else(other_form) }
 }
 
 /// The moments from `since` to `until`, if either is given. Both are inclusive, and a bare date covers its whole day.
@@ -49,6 +67,21 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_document_may_be_dated_in_any_form_that_is_clear() {
+        for written in [
+            "2024-03-08 19:00:00 -0500",
+            "2024/03/09",
+            "2024-3-9",
+            "9 Mar 2024",
+            "March 9, 2024",
+            "Sat, 9 Mar 2024 00:00:00 +0000",
+        ] {
+            assert_eq!(written_moment(written), moment_of("2024-03-09", false), "{written}");
+        }
+        assert_eq!(written_moment("09/03/24"), None);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(128))]

@@ -3,15 +3,33 @@
 use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(&well_formed(json))
 }
 
+/// JSON that a person edits, which may have comments and trailing commas.
+pub fn parse_commented(json: &str) -> Result<Value, jsonc_parser::errors::ParseError> {
+    let options = jsonc_parser::ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    // The library ends a comment only at a line feed.
+    jsonc_parser::parse_to_serde_value(&well_formed(&json.replace("\r\n", "\n").replace('\r', "\n")), &options)
+}
+
 /// `json` with U+FFFD for each half of a surrogate pair, which cutting a string in JavaScript leaves.
 /// `serde_json_lenient` can do this while it parses, but then drops an escaped character that follows the half.
-fn well_formed(json: &str) -> Cow<'_, str> {
+pub fn well_formed(json: &str) -> Cow<'_, str> {
     const ESCAPE_LEN: usize = r"\u0000".len();
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE_LEN)?.strip_prefix(r"\u")?, 16).ok();
     let mut mended = Cow::Borrowed(json);
@@ -45,6 +63,16 @@ pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
         Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
         Value::Null | Value::Array(_) | Value::Object(_) => None,
     }
+}
+
+/// The value of `key` or, failing that, of the first key that differs only in case.
+pub fn get_ignoring_case<'a>(keys: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    keys.get(key).or_else(|| keys.iter().find(|(written, _)| written.eq_ignore_ascii_case(key)).map(|(_, value)| value))
+}
+
+pub fn remove_ignoring_case(keys: &mut Map<String, Value>, key: &str) -> Option<Value> {
+    let written = keys.keys().filter(|written| written.eq_ignore_ascii_case(key)).min_by_key(|written| *written != key);
+    keys.shift_remove(&written?.clone())
 }
 
 /// The members of a list, or any other value as a list of one.

@@ -1,8 +1,9 @@
 //! Measuring, cutting and quoting text.
 
-use std::{io, ops::Range};
+use std::{borrow::Cow, io, ops::Range};
 
 use serde::Serialize;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The length of `value` as compact JSON.
 pub fn json_len(value: &(impl Serialize + ?Sized)) -> usize {
@@ -81,6 +82,11 @@ pub fn stretch_around(text: &str, focus: usize, fits: impl Fn(&str) -> bool) -> 
         end = text[start..end].rfind(is_space).map(|at| start + at).filter(|&at| end - at < slack).unwrap_or(end);
     }
     start..end
+}
+
+/// With each accent as one character with its letter, as people type it. macOS often names files with the two apart.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 pub fn count_newlines(text: &str) -> u32 {

@@ -13,11 +13,12 @@ use super::{
 };
 use crate::{
     cache::Progress,
-    config::Source,
+    config::{self, Source},
     corpus::{self, Corpus, Origin, Sink},
     document::{AddressBook, Document},
     files,
     graph::Link,
+    json,
     text::quoted,
 };
 
@@ -34,6 +35,7 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
     let corpus = Corpus::new(
         vec![Source::at(path.into())],
         &[files::resolve(&plan.output.snapshot), files::resolve(&plan.file)],
+        config::cache_folder().ok().as_deref(),
     );
     let gathered = Gathered(Mutex::default());
     let report = corpus::read_all(&corpus, &gathered, &Progress::default())?;
@@ -52,7 +54,7 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
     }
     let node = |document: &Document| {
         let mut data = document.metadata.clone();
-        let cluster = data.shift_remove("cluster");
+        let cluster = json::remove_ignoring_case(&mut data, "cluster");
         data.insert("text".into(), document.text[document.passages[0].range.start..].into());
         let label = if document.title.is_empty() { &document.id } else { &document.title };
         object(json!({

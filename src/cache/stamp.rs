@@ -7,7 +7,7 @@ use std::{
 use borsh::{BorshDeserialize, BorshSerialize};
 
 /// Tells whether a file has changed, without reading it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Stamp {
     pub len: u64,
     modified: i64,

@@ -75,7 +75,11 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
         let ContextDocument { id, title, heading, text, score, .. } = document;
         let heading = Some(heading).filter(|heading| !heading.is_empty() && *heading != title);
         let name = heading.map_or_else(|| title.clone(), |heading| format!("{title} › {heading}"));
-        let place = document.lines.map_or_else(|| id.clone(), |[first, last]| format!("{id}:{first}-{last}"));
+        let place = match (document.page, document.lines) {
+            (Some(page), _) => format!("{id}, page {page}"),
+            (None, Some([first, last])) if !document.converted => format!("{id}:{first}-{last}"),
+            _ => id.clone(),
+        };
         let via = document.via.as_ref().map(|via| format!(", via {via}")).unwrap_or_default();
         let one_line = |text: &str| printable(text).replace('\n', " ");
         writeln!(

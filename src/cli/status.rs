@@ -1,11 +1,13 @@
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::output::{self, line};
 use crate::{
     Boop,
     config::Flags,
+    corpus::Skip,
     tools::Status,
     workspace::{IndexState, RunMode},
 };
@@ -15,20 +17,34 @@ pub struct Arguments {
     /// Print the `status` tool's answer
     #[arg(long)]
     json: bool,
+    /// Also list every file that is left out, and why
+    #[arg(long)]
+    files: bool,
     #[command(flatten)]
     flags: Flags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let status = Boop::new(&arguments.flags, RunMode::Command).map(|boop| boop.inspect());
+    let boop = Boop::new(&arguments.flags, RunMode::Command);
+    let left_out = boop.as_ref().ok().filter(|_| arguments.files).map(|boop| boop.workspace.left_out());
+    let status = boop.map(|boop| boop.inspect());
     if arguments.json {
         // A script that asked for JSON gets it, even when the settings themselves are the problem.
         let status = status.unwrap_or_else(|error| Status::failed(format!("{error:#}")));
-        output::json(&serde_json::to_string(&status)?)?;
+        let mut answer = serde_json::to_value(&status)?;
+        if let Some(files) = left_out {
+            let entry =
+                |(path, skip): &(PathBuf, Skip)| json!({"path": path.to_string_lossy(), "reason": skip.to_string()});
+            answer["left_out"] = files.iter().map(entry).collect();
+        }
+        output::json(&answer.to_string())?;
         return Ok(exit_code(&status));
     }
     let status = status?;
     print(&status)?;
+    for (path, skip) in left_out.iter().flatten() {
+        line(format_args!("left out {}: {skip}", path.display()))?;
+    }
     Ok(exit_code(&status))
 }
 
@@ -49,6 +65,8 @@ pub fn print(status: &Status) -> Result<()> {
             (skipped.binary, "binary"),
             (skipped.too_large, "too large"),
             (skipped.secrets, "likely secrets"),
+            (skipped.unconvertible, "that cannot be converted"),
+            (source.converting, "yet to be converted"),
         ];
         let left_out: Vec<_> =
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();

@@ -60,6 +60,8 @@ struct WrittenSource {
     name: Option<String>,
     include: Option<Vec<String>>,
     exclude: Option<Vec<String>>,
+    convert: Option<bool>,
+    follow_links: Option<bool>,
 }
 
 impl ConfigFile {
@@ -69,8 +71,9 @@ impl ConfigFile {
     }
 
     fn parse(text: &str, path: &Path, expander: &Expander) -> Result<Self> {
-        let mut json: Value = json::parse(text).map_err(|error| anyhow!("not valid JSON: {error}"))?;
+        let mut json: Value = json::parse_commented(text).map_err(|error| anyhow!("not valid JSON: {error}"))?;
         if let Value::Object(keys) = &mut json {
+            keys.shift_remove("$schema");
             for section in keys.values_mut().filter(|section| section.as_object().is_some_and(Map::is_empty)) {
                 *section = Value::Null;
             }
@@ -149,5 +152,10 @@ fn source(entry: Value, expander: &Expander) -> Result<Source> {
     };
     source.include = globs(written.include).context("include")?;
     source.exclude = globs(written.exclude).context("exclude")?;
+    source.converts = written.convert.unwrap_or(true);
+    source.follows_links = written.follow_links.unwrap_or(false);
+    if source.follows_links {
+        expander.require_trust("set `follow_links`")?;
+    }
     Ok(source)
 }

@@ -151,10 +151,7 @@ impl Settings {
             other_journals: journals,
             read_only: lacks_journal || flags.read_only()?.unwrap_or(file.read_only),
             corpus: source::distinct(corpus)?,
-            index_dir: flags
-                .index_dir
-                .as_deref()
-                .map_or_else(|| user_folder(BaseStrategy::cache_dir), |path| Ok(given(path)))?,
+            index_dir: flags.index_dir.as_deref().map_or_else(cache_folder, |path| Ok(given(path)))?,
             language: file.language.unwrap_or_else(|| "english".into()),
             excerpt_chars: count_in("CTF_RAG_EXCERPT_LEN")?.unwrap_or(1500),
             index_chars: count_in("CTF_RAG_INDEX_CHARS")?,
@@ -220,6 +217,11 @@ fn count_in(name: &str) -> Result<Option<usize>> {
         count.with_context(|| format!("{name} is {}, but must be a whole number above 0", quoted(&value)))
     };
     variable(name).map(parse).transpose()
+}
+
+/// Where derived data goes, unless a flag says otherwise.
+pub fn cache_folder() -> Result<PathBuf> {
+    user_folder(BaseStrategy::cache_dir)
 }
 
 fn user_folder(which: fn(&etcetera::base_strategy::Xdg) -> PathBuf) -> Result<PathBuf> {

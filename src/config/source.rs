@@ -14,6 +14,8 @@ pub struct Source {
     pub name: String,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    pub converts: bool,
+    pub follows_links: bool,
 }
 
 impl Source {
@@ -23,7 +25,14 @@ impl Source {
         let goes_up = path.components().any(|part| part == std::path::Component::ParentDir);
         let path = if goes_up { files::resolve(path) } else { files::tidy(path) };
         let name = path.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned());
-        Self { location: location.with_path(path), name, include: Vec::new(), exclude: Vec::new() }
+        Self {
+            location: location.with_path(path),
+            name,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            converts: true,
+            follows_links: false,
+        }
     }
 }
 

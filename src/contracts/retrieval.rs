@@ -37,6 +37,12 @@ pub struct ContextDocument {
     /// The first and last line of `text` in its file, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<[u32; 2]>,
+    /// The page of a PDF that `text` is on, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
+    /// `text` and `lines` refer to what `read` gives, which is not what the file itself holds.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub converted: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub category: String,
     #[serde(skip_serializing_if = "String::is_empty")]

@@ -8,6 +8,7 @@ use std::{
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::skip::Skip;
 use crate::files::{self, Location};
 
 /// A rule in an earlier one of these beats any rule in a later one, whatever their folders.
@@ -54,10 +55,11 @@ impl IgnoreRules {
         Ok(rules)
     }
 
-    pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+    pub fn skips(&self, path: &Path, is_folder: bool) -> Option<Skip> {
         let mut strongest_first = self.files.iter().flat_map(|applying| applying.iter().rev());
-        strongest_first.find_map(|file| file.matched(path, is_folder).inner().map(|rule| !rule.is_whitelist()))
-            == Some(true)
+        let rule = strongest_first.find_map(|file| file.matched(path, is_folder).inner().copied())?;
+        let file = rule.from().map(|file| file.display().to_string()).unwrap_or_default();
+        (!rule.is_whitelist()).then(|| Skip::Ignored { pattern: rule.original().to_owned(), file })
     }
 }
 

@@ -5,9 +5,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{
-    listing::{ListedFile, Listing},
+    listing::{ConversionPlan, ListedFile, Listing},
     records::Failure,
     sink::Origin,
+    skip::Skip,
 };
 use crate::cache::Stamp;
 
@@ -24,8 +25,10 @@ pub(super) struct FileState {
     pub documents: usize,
     pub passages: usize,
     pub unreadable_records: usize,
-    pub is_binary: bool,
-    pub is_secret: bool,
+    /// Why it gives no document, once opened.
+    pub skip: Option<Skip>,
+    /// The file at `stamp` is yet to be converted. Its document, if it has one, is from an older copy.
+    pub is_deferred: bool,
     pub warnings: Vec<String>,
     /// Why the file at `stamp` is unusable. The other fields of a record file are then those of its last good copy.
     pub failure: Option<Failure>,
@@ -54,7 +57,7 @@ impl FileState {
     pub fn is_current(&self, file: &ListedFile) -> bool {
         let has_recovered =
             matches!(self.failure, Some(Failure::Unreadable(_))) && file.location.open_exactly().is_ok();
-        self.stamp == file.stamp && !has_recovered
+        self.stamp == file.stamp && !has_recovered && (file.conversion == ConversionPlan::Defer || !self.is_deferred)
     }
 }
 
@@ -72,6 +75,20 @@ impl Manifest {
         self.sources.len() == listings.len() && self.sources.iter().zip(listings).all(matches)
     }
 
+    /// The files of `listings` that an update would have to convert.
+    pub fn to_convert<'a>(&self, listings: &'a mut [Listing]) -> Vec<&'a mut ListedFile> {
+        let mut changed = Vec::new();
+        for (place, listing) in listings.iter_mut().enumerate() {
+            for (id, file) in listing.files.iter_mut().filter(|(_, file)| file.format.is_some()) {
+                let state = self.sources.get(place).and_then(|files| files.get(id));
+                if state.is_none_or(|state| !state.is_current(file)) {
+                    changed.push(file);
+                }
+            }
+        }
+        changed
+    }
+
     /// The stamp that a file of the source at `place` had when it was read.
     pub fn stamp_of(&self, place: usize, id: &str) -> Option<Stamp> {
         Some(self.sources.get(place)?.get(id)?.stamp)
@@ -80,9 +97,11 @@ impl Manifest {
     /// The files of `listings` that are left out for what they are.
     pub fn skipped_files<'a>(&'a self, listings: &'a [Listing]) -> impl Iterator<Item = PathBuf> + 'a {
         self.sources.iter().zip(listings).flat_map(|(files, listing)| {
-            let skipped = files.iter().filter(|(_, state)| state.is_binary || state.is_secret);
+            let skipped = files.iter().filter(|(_, state)| matches!(state.skip, Some(Skip::Binary | Skip::Secret)));
             let by_content = skipped.filter_map(|(id, _)| Some(listing.files.get(id)?.location.path.clone()));
-            by_content.chain(listing.skipped_files.iter().cloned())
+            let unopened =
+                listing.skipped.iter().filter(|(_, skip)| matches!(skip, Skip::Secret | Skip::TooLarge { .. }));
+            by_content.chain(unopened.map(|(path, _)| path.clone()))
         })
     }
 }

@@ -1,5 +1,10 @@
 //! Sources become documents, with warnings. Nothing here knows about indexes.
 
+mod backlog;
+mod code;
+mod conversions;
+mod convert;
+mod exported;
 mod ignore_rules;
 mod listing;
 mod manifest;
@@ -8,12 +13,19 @@ mod records;
 mod report;
 mod selection;
 mod sink;
+mod skip;
+mod sources;
 mod update;
+mod walk;
+pub mod worker;
 
-pub use listing::{Corpus, Listing, SourceKind, is_skipped, unwatched_paths};
+pub use backlog::Backlog;
+pub use convert::VERSION as CONVERTER_VERSION;
+pub use listing::{ConversionPlan, Listing, SourceKind};
 pub use manifest::{Ledger, Manifest};
-pub use read::worker;
 pub use report::{CorpusReport, Fault, SourceReport};
 pub use selection::Selection;
 pub use sink::{Discard, Origin, Sink};
+pub use skip::Skip;
+pub use sources::{Corpus, unwatched_paths};
 pub use update::{read_all, update};

@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    listing::{Corpus, Listing, Skipped, SourceKind},
+    listing::{Listing, SourceKind},
     manifest::{FileState, Manifest},
     records::Failure,
+    skip::{Skip, SkipCounts},
+    sources::Corpus,
 };
+use crate::text::Warnings;
 
 #[derive(Clone, Debug, Default)]
 pub struct CorpusReport {
@@ -17,6 +20,8 @@ pub struct CorpusReport {
     /// Sources that are sound as far as they go, each with what is left out of it.
     pub omissions: Vec<(String, String)>,
     pub warnings: Vec<String>,
+    /// Why the files that are yet to be converted cannot be, if they cannot.
+    pub conversion_obstacle: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,7 +31,9 @@ pub struct SourceReport {
     pub kind: SourceKind,
     pub documents: usize,
     pub passages: usize,
-    pub skipped: Skipped,
+    pub skipped: SkipCounts,
+    /// Files that are yet to be converted.
+    pub converting: usize,
 }
 
 /// A source, or a part of one, that cannot be read as it is.
@@ -83,23 +90,28 @@ impl CorpusReport {
                 }));
             }
 
-            let mut warnings = listing.warnings.clone();
+            let opened = files
+                .iter()
+                .filter_map(|(id, file)| Some((&listing.files.get(id)?.location.path, file.skip.as_ref()?)));
+            let skips: Vec<_> = listing.skipped.iter().map(|(path, skip)| (path, skip)).chain(opened).collect();
+            let converting = sum(|file| file.is_deferred.into());
+
+            let mut warnings = Warnings::default();
+            for (path, skip) in skips.iter().filter(|(_, skip)| skip.deserves_warning()) {
+                warnings.push(format!("{}: left out, as {skip}", path.display()));
+            }
             for fault in faults.iter().filter(|fault| fault.problem.is_none()) {
                 warnings.push(format!("cannot read {}: {}", fault.path.display(), fault.cause));
             }
             for warning in files.values().flat_map(|file| &file.warnings) {
                 warnings.push(warning.clone());
             }
-            if documents == 0 && faults.is_empty() {
+            if documents + converting == 0 && faults.is_empty() {
                 warnings.push(format!("{path} gives no documents: it is empty, or everything in it is left out"));
             }
             report.warnings.extend(warnings.to_vec(&path));
-            let skipped = Skipped {
-                binary: sum(|file| file.is_binary.into()),
-                secrets: listing.skipped.secrets + sum(|file| file.is_secret.into()),
-                ..listing.skipped
-            };
-            let omission = omission(listing.kind, skipped, sum(|file| file.unreadable_records));
+            let omission =
+                omission(listing.kind, skips.first().map(|(_, skip)| *skip), sum(|file| file.unreadable_records));
             report.omissions.extend(omission.filter(|_| faults.is_empty()).map(|what| (source.name.clone(), what)));
             report.faults.extend(faults);
             report.sources.push(SourceReport {
@@ -108,7 +120,8 @@ impl CorpusReport {
                 kind: listing.kind,
                 documents,
                 passages: sum(|file| file.passages),
-                skipped,
+                skipped: skips.iter().map(|(_, skip)| *skip).collect(),
+                converting,
             });
         }
         report
@@ -118,19 +131,21 @@ impl CorpusReport {
         self.faults.iter().filter_map(|fault| fault.problem.as_deref())
     }
 
+    pub fn converting(&self) -> usize {
+        self.sources.iter().map(|source| source.converting).sum()
+    }
+
     pub fn documents(&self) -> usize {
         self.sources.iter().map(|source| source.documents).sum()
     }
 }
 
 /// A folder is expected to hold files that are left out, but whoever names one file expects it to be searched.
-fn omission(kind: SourceKind, skipped: Skipped, unreadable_records: usize) -> Option<String> {
-    Some(match kind {
-        SourceKind::Folder => return None,
-        _ if skipped.too_large > 0 => "it is left out, as it is over the limit of 16 MiB".into(),
-        _ if skipped.binary > 0 => "it is left out, as it is not text".into(),
-        _ if skipped.secrets > 0 => "it is left out, as it seems to be a secret".into(),
-        _ if unreadable_records > 0 => format!("{unreadable_records} of its records cannot be read"),
-        _ => return None,
-    })
+fn omission(kind: SourceKind, skip: Option<&Skip>, unreadable_records: usize) -> Option<String> {
+    match skip {
+        _ if kind == SourceKind::Folder => None,
+        Some(Skip::Blank) => None,
+        Some(skip) => Some(format!("it is left out, as {skip}")),
+        None => (unreadable_records > 0).then(|| format!("{unreadable_records} of its records cannot be read")),
+    }
 }

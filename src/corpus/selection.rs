@@ -1,4 +1,4 @@
-//! Which entries of a folder belong to a source, by their names alone.
+//! Which entries of a folder belong to a source.
 
 use std::{
     io,
@@ -8,7 +8,13 @@ use std::{
 
 use globset::{Glob, GlobSet};
 
-use super::ignore_rules::{IGNORE_FILES, IgnoreRules};
+use super::{
+    convert::Format,
+    ignore_rules::{IGNORE_FILES, IgnoreRules},
+    listing::skip_unopened,
+    read,
+    skip::Skip,
+};
 use crate::config::{self, Source};
 
 /// The choice that holds in one folder of one source.
@@ -23,6 +29,8 @@ struct SourceRules {
     root: PathBuf,
     include: GlobSet,
     exclude: GlobSet,
+    written_exclude: Vec<String>,
+    converts: bool,
     own: Arc<[PathBuf]>,
 }
 
@@ -33,6 +41,8 @@ impl Selection {
             root: root.to_owned(),
             include: glob_set(&source.include)?,
             exclude: glob_set(&source.exclude)?,
+            written_exclude: source.exclude.clone(),
+            converts: source.converts,
             own,
         };
         Ok(Self { source: Arc::new(rules), ignored: IgnoreRules::above(root) })
@@ -42,19 +52,38 @@ impl Selection {
         Ok(Self { source: self.source.clone(), ignored: self.ignored.entering(folder)? })
     }
 
-    pub fn takes(&self, path: &Path, is_folder: bool) -> bool {
-        let SourceRules { root, include, exclude, own } = &*self.source;
+    /// Why the entry at `path` is left out by its name, if it is.
+    pub fn skips(&self, path: &Path, is_folder: bool) -> Option<Skip> {
+        let SourceRules { root, include, exclude, written_exclude, own, .. } = &*self.source;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let below = path.strip_prefix(root).unwrap_or(path);
         // Journals are also known by name: one that is not in use still holds what was meant to be forgotten.
-        let is_own =
-            name == config::DEFAULT_FILE || name.contains(".journal.jsonl") || own.iter().any(|own| own == path);
-        let is_included = is_folder || include.is_empty() || below.ancestors().any(|part| include.is_match(part));
-        !name.starts_with('.')
-            && !is_own
-            && is_included
-            && !exclude.is_match(below)
-            && !self.ignored.excludes(path, is_folder)
+        if name == config::DEFAULT_FILE || name.contains(".journal.jsonl") || own.iter().any(|own| own == path) {
+            Some(Skip::Own)
+        } else if name.starts_with('.') {
+            Some(Skip::Hidden)
+        } else if name.starts_with("~$") {
+            Some(Skip::OfficeLock)
+        } else if !is_folder && !include.is_empty() && !below.ancestors().any(|part| include.is_match(part)) {
+            Some(Skip::NotIncluded)
+        } else if let Some(&glob) = exclude.matches(below).first() {
+            Some(Skip::Excluded { glob: written_exclude[glob].clone() })
+        } else {
+            self.ignored.skips(path, is_folder)
+        }
+    }
+
+    /// Whether the file at `path` would be left out for what it is. Reads no more than its start.
+    pub fn is_unfit(&self, path: &Path) -> bool {
+        let format = self.format_of(path);
+        path.symlink_metadata().is_ok_and(|found| {
+            found.is_file()
+                && (skip_unopened(path, found.len(), format).is_some() || format.is_none() && read::starts_unfit(path))
+        })
+    }
+
+    pub(super) fn format_of(&self, path: &Path) -> Option<Format> {
+        Format::of(path).filter(|_| self.source.converts)
     }
 
     /// Whether a change to the entry at `path` could change which entries are taken.

@@ -11,12 +11,14 @@ use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    listing::{Corpus, ListedFile, Listing, SourceKind},
+    conversions::Conversions,
+    listing::{ListedFile, Listing, SourceKind},
     manifest::{FileState, IndexedRecord, IndexedRecords, Ledger, Manifest},
-    read::{self, Content, worker::Worker},
+    read::{Content, Reader},
     records::{Failure, Record, RecordFile, Taker},
     report::CorpusReport,
     sink::{Origin, Sink},
+    sources::Corpus,
 };
 use crate::{
     cache::{Progress, Stamp},
@@ -27,7 +29,7 @@ use crate::{
 pub fn read_all(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result<CorpusReport> {
     let listings = corpus.list(&mut |_, _| {});
     let mut manifest = Manifest::default();
-    update(&mut manifest, &mut Ledger::default(), &listings, sink, progress)?;
+    update(&mut manifest, &mut Ledger::default(), &listings, &corpus.conversions, sink, progress)?;
     Ok(CorpusReport::new(corpus, &manifest, &listings))
 }
 
@@ -36,6 +38,7 @@ pub fn update(
     manifest: &mut Manifest,
     ledger: &mut Ledger,
     listings: &[Listing],
+    conversions: &Conversions,
     sink: &dyn Sink,
     progress: &Progress,
 ) -> Result<()> {
@@ -52,7 +55,7 @@ pub fn update(
     let mut taken_ids = HashSet::default();
     for (files, listing) in manifest.sources.iter_mut().zip(listings) {
         if listing.kind != SourceKind::Records {
-            update_files(files, listing, sink, progress)?;
+            update_files(files, listing, conversions, sink, progress)?;
         }
         let documents = files.iter().filter(|(id, state)| state.documents > 0 && !ledger.0.contains_key(*id));
         taken_ids.extend(documents.map(|(id, _)| id_hash(id)));
@@ -116,6 +119,7 @@ fn remove_deleted(
 fn update_files(
     files: &mut BTreeMap<String, FileState>,
     listing: &Listing,
+    conversions: &Conversions,
     sink: &dyn Sink,
     progress: &Progress,
 ) -> Result<()> {
@@ -130,37 +134,41 @@ fn update_files(
     let queue = Mutex::new(changed.into_iter());
     let next = || queue.lock().next();
     let work = || {
-        let mut worker = Worker::default();
+        let mut reader = Reader::new(conversions);
         while let Some((id, file, state)) = next() {
-            update_file(state, id, file, &mut worker, sink)?;
+            update_file(state, id, file, &mut reader, sink)?;
             progress.advance(file.stamp.len);
         }
         Ok(())
     };
     std::thread::scope(|scope| {
-        let readers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        readers
+        let handles: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        handles
             .into_iter()
-            .try_for_each(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
-fn update_file(state: &mut FileState, id: &str, file: &ListedFile, worker: &mut Worker, sink: &dyn Sink) -> Result<()> {
-    if state.documents > 0 {
-        sink.remove(id_hash(id))?;
-    }
-    *state = FileState { stamp: file.stamp, ..FileState::default() };
+fn update_file(state: &mut FileState, id: &str, file: &ListedFile, reader: &mut Reader, sink: &dyn Sink) -> Result<()> {
     file.stamp.settle();
     let mut warnings = Warnings::default();
-    match read::read(&file.location, id, worker, &mut warnings) {
+    let content = reader.read(file, id, &mut warnings);
+    let old = std::mem::replace(state, FileState { stamp: file.stamp, ..FileState::default() });
+    if old.documents > 0 && !matches!(content, Ok(Content::Deferred)) {
+        sink.remove(id_hash(id))?;
+    }
+    match content {
+        Ok(Content::Deferred) => {
+            state.is_deferred = true;
+            state.documents = old.documents;
+            state.passages = old.passages;
+        }
         Ok(Content::Text(document)) => {
             state.documents = 1;
             state.passages = document.passages.len();
             sink.add(id_hash(id), *document)?;
         }
-        Ok(Content::Blank) => {}
-        Ok(Content::Binary) => state.is_binary = true,
-        Ok(Content::Secret) => state.is_secret = true,
+        Ok(Content::Skipped(skip)) => state.skip = Some(skip),
         // It has gone since it was listed. Should it come back unchanged, it must not seem to have been read.
         Err(error) if error.kind() == io::ErrorKind::NotFound => *state = FileState::default(),
         Err(error) => state.failure = Some(Failure::Unreadable(error.to_string())),
@@ -288,7 +296,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let path = |name: &str| folder.path().join(name);
             fs::create_dir(path("d")).unwrap();
-            let corpus = Corpus::new(vec![Source::at(path("d").into()), Source::at(path("r.jsonl").into())], &[]);
+            let corpus = Corpus::new(vec![Source::at(path("d").into()), Source::at(path("r.jsonl").into())], &[], None);
             let mut manifest = Manifest::default();
             let mut ledger = Ledger::default();
             let held = Mutex::<Held>::default();
@@ -307,7 +315,7 @@ mod tests {
                 fs::write(path("r.jsonl"), records.collect::<String>()).unwrap();
 
                 let listings = corpus.list(&mut |_, _| {});
-                update(&mut manifest, &mut ledger, &listings, &held, &Progress::default()).unwrap();
+                update(&mut manifest, &mut ledger, &listings, &corpus.conversions, &held, &Progress::default()).unwrap();
                 prop_assert!(manifest.matches(&listings));
                 let files = model.iter().map(|(name, text)| (format!("d/{name}"), text.clone()));
                 let expected: BTreeMap<_, _> = model.clone().into_iter().chain(files).collect();

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
 use super::{markdown::is_markdown, outline::WrittenLink};
-use crate::files;
+use crate::{files, text::composed};
 
 /// What a link asks for, and what a document or node answers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +15,8 @@ pub enum Address {
     Id(String),
     /// A path on disk, without a page's extension.
     File(String),
+    /// A file's name with its extension, in lower case.
+    FileName(String),
     /// A title, alias or file name, whatever its case and punctuation.
     Name(String),
     /// A node's label, exactly.
@@ -25,11 +27,16 @@ impl Address {
     pub(super) fn file(path: &Path) -> Self {
         let path = files::tidy(path);
         let is_page = is_markdown(&path) || path.extension().is_some_and(|extension| extension == "html");
-        Self::File(if is_page { path.with_extension("") } else { path }.to_string_lossy().into_owned())
+        let path = if is_page { path.with_extension("") } else { path };
+        Self::File(composed(&path.to_string_lossy()).into_owned())
+    }
+
+    pub fn file_name(name: &str) -> Self {
+        Self::FileName(composed(name).to_lowercase())
     }
 
     pub(super) fn name(name: &str) -> Self {
-        let lower = name.to_lowercase();
+        let lower = composed(name).to_lowercase();
         Self::Name(lower.split([' ', '-', '_']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
     }
 }
@@ -101,6 +108,10 @@ impl Link {
             }
             if written.is_wiki || page.starts_with('/') {
                 choices.push(Address::file(&root.join(page.trim_start_matches('/'))));
+            }
+            // Editors for notes write only a file's name, wherever the file lies.
+            if page.contains('.') && !page.contains('/') {
+                choices.push(Address::file_name(&page));
             }
         }
         if written.is_wiki {

@@ -1,8 +1,9 @@
 //! The outline of Markdown, which records and graph nodes may hold as well as files.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use unicode_normalization::char::is_combining_mark;
 
 use super::outline::{Outline, Section, Table, WrittenLink};
 use crate::text::shorten;
@@ -22,6 +23,8 @@ pub fn outline(text: &str, start: usize) -> Outline {
     let mut in_heading = false;
     let mut ancestor_bytes = 0;
     let mut list_depth = 0u16;
+    // Inside this, a `#` starts no tag.
+    let mut literal = 0..0;
     // A line start further back than this belongs to something else, such as a long run of `>`.
     let line_start = |at: usize| {
         let near = text.floor_char_boundary(at.saturating_sub(200)).max(start);
@@ -35,6 +38,15 @@ pub fn outline(text: &str, start: usize) -> Outline {
         {
             outline.units.push(span.start..span.start + text[span.clone()].trim_end().len());
         }
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::Link { .. } | Tag::Image { .. }) if span.end > literal.end => {
+                literal = span.clone()
+            }
+            Event::Text(_) if !literal.contains(&span.start) => {
+                outline.tags.extend(tags_in(text, span.clone()).map(String::from))
+            }
+            _ => {}
+        }
         match (event, outline.sections.last_mut().filter(|_| in_heading)) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
                 open_headings.retain(|(open, _)| *open < level);
@@ -46,8 +58,8 @@ pub fn outline(text: &str, start: usize) -> Outline {
                 outline.sections.push(Section {
                     start,
                     heading_len: span.end - start,
-                    heading: String::new(),
                     ancestors,
+                    ..Section::default()
                 });
                 in_heading = true;
             }
@@ -62,17 +74,30 @@ pub fn outline(text: &str, start: usize) -> Outline {
             (Event::End(TagEnd::List(_)), _) => list_depth = list_depth.saturating_sub(1),
             (Event::Start(Tag::Item), _) => outline.breaks.push((line_start(span.start), list_depth)),
             (Event::Start(Tag::Table(_)), _) => {
-                let header = span.start..text[span.clone()].find('\n').map_or(span.end, |length| span.start + length);
-                outline.tables.push(Table { span: line_start(span.start)..span.end, header });
+                outline.tables.push(Table::new(text, line_start(span.start)..span.end, &['|']));
             }
             (Event::Start(Tag::Link { link_type, dest_url, .. }), _) => {
                 let is_wiki = matches!(link_type, LinkType::WikiLink { .. });
                 outline.links.push(WrittenLink { span, target: dest_url.into_string(), is_wiki });
             }
+            (Event::Start(Tag::Image { link_type: LinkType::WikiLink { .. }, dest_url, .. }), _) => {
+                outline.links.push(WrittenLink { span, target: dest_url.into_string(), is_wiki: true });
+            }
             _ => {}
         }
     }
     outline
+}
+
+/// The tags that start within `span`. As in Obsidian, a tag follows white space, and is not a number. Nor is it a colour.
+fn tags_in(text: &str, span: Range<usize>) -> impl Iterator<Item = &str> {
+    let signs = text[span.clone()].match_indices('#').map(move |(at, _)| span.start + at);
+    signs.filter(|&at| text[..at].chars().next_back().is_none_or(char::is_whitespace)).filter_map(|at| {
+        let is_in_tag = |c: char| c.is_alphanumeric() || is_combining_mark(c) || matches!(c, '_' | '-' | '/');
+        let tag = text[at + 1..].split(|c| !is_in_tag(c)).next()?.trim_end_matches(['-', '/']);
+        let is_colour = tag.len() == 6 && tag.chars().all(|c| c.is_ascii_hexdigit()) && tag.contains(char::is_numeric);
+        (tag.contains(char::is_alphabetic) && !is_colour).then_some(tag)
+    })
 }
 
 /// Most records are plain prose, which need not be parsed to learn that it has no structure.

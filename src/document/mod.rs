@@ -13,11 +13,31 @@ use serde_json::{Map, Value};
 
 pub use self::{
     links::{Address, AddressBook, Choices, Link, wikilinks},
-    outline::{Definition, DefinitionKind, Outline, Section, Table},
+    outline::{Definition, DefinitionKind, Outline, Section, Table, WrittenLink},
     passages::{MAX_CHARS, Span},
     role::{Role, is_minified},
 };
-use crate::{contracts::Kind, date, json::scalar_text};
+use crate::{
+    contracts::Kind,
+    date,
+    json::{self, scalar_text},
+};
+
+/// The metadata that means something to boop. These keys ignore case.
+pub const OWN_KEYS: [&str; 12] = [
+    "category",
+    "source",
+    "date",
+    "outcome",
+    "difficulty",
+    "parent",
+    "tags",
+    "keywords",
+    "aliases",
+    "description",
+    "summary",
+    "cluster",
+];
 
 /// Anything that can be searched: a file, a record, a memory or a graph node.
 #[derive(Clone, Debug, Default)]
@@ -35,12 +55,16 @@ pub struct Document {
     pub role: Role,
     pub definitions: Vec<Definition>,
     pub links: Vec<Link>,
+    /// The `#tags` in its text.
+    pub inline_tags: Vec<String>,
     /// The ids of the parts before and after it, in a thread or file that is split into records.
     pub neighbors: [Option<String>; 2],
     /// The cluster of a memory, which concerns only some agents.
     pub scope: Option<String>,
     /// Its metadata is unknown, rather than empty.
     pub has_broken_front_matter: bool,
+    /// Its text is not what its file holds, but what a converter made of that.
+    pub is_converted: bool,
 }
 
 impl Document {
@@ -57,6 +81,7 @@ impl Document {
             passages: passages::cut(&self.text, &outline, preferred_chars),
             links: links.collect(),
             definitions: outline.definitions,
+            inline_tags: if self.file.is_some() { outline.tags } else { Vec::new() },
             ..self
         }
     }
@@ -68,7 +93,19 @@ impl Document {
 
     /// A metadata value, or each member of a list, as text.
     pub fn values(&self, key: &str) -> impl Iterator<Item = Cow<'_, str>> {
-        self.metadata.get(key).into_iter().flat_map(crate::json::members).filter_map(scalar_text)
+        json::get_ignoring_case(&self.metadata, key).into_iter().flat_map(json::members).filter_map(scalar_text)
+    }
+
+    /// A file's tags, however they are listed. `a/b` is also tagged `a`.
+    pub fn tags(&self) -> Vec<String> {
+        let written = self.values("tags").chain(self.inline_tags.iter().map(Cow::from)).filter(|_| self.file.is_some());
+        let mut tags = Vec::new();
+        for list in written {
+            for tag in list.split(',').map(str::trim) {
+                tags.extend(tag.match_indices('/').take(8).map(|(at, _)| &tag[..at]).chain([tag]).map(String::from));
+            }
+        }
+        tags
     }
 
     /// Its `date`, else one in its file's name; empty if it has neither.
@@ -83,7 +120,10 @@ impl Document {
         let mut addresses = Vec::new();
         if let Some(path) = &self.file {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            addresses.push(Address::file(path));
+            addresses.extend([
+                Address::file(path),
+                Address::file_name(&path.file_name().unwrap_or_default().to_string_lossy()),
+            ]);
             if ["readme", "index", "_index"].iter().any(|known| stem.eq_ignore_ascii_case(known)) {
                 addresses.extend(path.parent().map(Address::file));
             }

@@ -19,6 +19,8 @@ pub struct Outline {
     pub links: Vec<WrittenLink>,
     /// Imports and licence headers, which name things without saying anything about them.
     pub boilerplate: Vec<Range<usize>>,
+    /// Each `#tag`, without its sign.
+    pub tags: Vec<String>,
 }
 
 /// A stretch that always starts a new passage, and lasts until the next.
@@ -31,12 +33,31 @@ pub struct Section {
     pub heading: String,
     /// The headings that it lies under, outermost first, a line each.
     pub ancestors: String,
+    /// From 1, if the text has pages.
+    pub page: Option<u32>,
 }
 
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct Table {
     pub span: Range<usize>,
     pub header: Range<usize>,
+}
+
+impl Table {
+    /// Its header is the first of its opening lines that is at least half as full as the fullest, since a title or empty rows may come first.
+    pub fn new(text: &str, span: Range<usize>, separators: &[char]) -> Self {
+        let mut end = span.start;
+        let mut lines = Vec::new();
+        for line in text[span.clone()].split_inclusive('\n').take(8) {
+            end += line.len();
+            let filled = line.split(separators).filter(|cell| cell.contains(char::is_alphanumeric)).count();
+            // Excel may name the separator on a line of its own.
+            lines.push((end - line.len()..end, if line.starts_with("sep=") { 0 } else { filled }));
+        }
+        let fullest = lines.iter().map(|(_, filled)| *filled).max().unwrap_or(0);
+        let header = lines.into_iter().find(|(_, filled)| *filled >= fullest.min(2) && 2 * filled >= fullest);
+        Self { header: header.map_or(span.start..span.start, |(line, _)| line), span }
+    }
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]

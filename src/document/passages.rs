@@ -23,6 +23,7 @@ pub struct Span {
     /// The header line of the table that it lies in.
     pub columns: String,
     pub boilerplate_bytes: usize,
+    pub page: Option<u32>,
     pub starts_section: bool,
     /// It starts or introduces a function, list, table or code block that goes on in the next passage.
     pub leads_on: bool,
@@ -74,6 +75,7 @@ fn span(text: &str, range: Range<usize>, section: &Section, outline: &Outline, s
         heading_len: (section.start + section.heading_len).min(range.end).saturating_sub(range.start),
         ancestors: section.ancestors.clone(),
         columns: table.map(|table| shorten(text[table.header.clone()].trim(), 500)).unwrap_or_default(),
+        page: section.page,
         starts_section,
         range,
         ..Span::default()

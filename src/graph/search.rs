@@ -40,7 +40,7 @@ impl Graph<'_> {
         Choices::node_named(name).resolve(|address| match address {
             Address::Id(id) => self.find(id),
             Address::Label(label) => self.labelled(label),
-            Address::File(_) | Address::Name(_) => None,
+            Address::File(_) | Address::FileName(_) | Address::Name(_) => None,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use foldhash::HashMap;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
 use super::{Link, Node};
@@ -17,6 +17,8 @@ pub struct Snapshot<'a> {
     pub(super) nodes: Vec<&'a RawValue>,
     #[serde(borrow, default)]
     links: Option<Vec<&'a RawValue>>,
+    /// What other graph tools call links.
+    edges: Option<IgnoredAny>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -34,6 +36,10 @@ impl<'a> Snapshot<'a> {
 
     pub(super) fn links(&self) -> &[&'a RawValue] {
         self.links.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn has_only_edges(&self) -> bool {
+        self.edges.is_some() && self.links().is_empty()
     }
 
     /// The nodes as things to search. Whether they make a valid graph is for compiling to say.

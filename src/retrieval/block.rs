@@ -27,6 +27,7 @@ pub struct DocumentHeader {
     /// The date in milliseconds, if it is one.
     pub moment: Option<i64>,
     pub role: Role,
+    pub is_converted: bool,
     /// The file on disk; empty for anything else.
     pub path: String,
 }
@@ -109,6 +110,7 @@ pub struct PassageSpan {
     pub lines: [u32; 2],
     pub heading: String,
     pub columns: String,
+    pub page: Option<u32>,
     /// These three are as in [`Span`](crate::document::Span).
     pub starts_section: bool,
     pub leads_on: bool,
@@ -175,6 +177,8 @@ impl Block {
             heading: span.heading.clone(),
             columns: span.columns.clone(),
             lines: (!header.path.is_empty()).then_some(span.lines),
+            page: span.page,
+            converted: header.is_converted,
             category: header.category.clone(),
             source: header.source.clone(),
             date: header.date.clone(),

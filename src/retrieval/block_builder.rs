@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     contracts::Kind,
-    date::moment_of,
+    date::written_moment,
     document::{Choices, Definition, Document, Span},
     text::{count_newlines, first_chars, shorten},
 };
@@ -131,6 +131,7 @@ impl BlockBuilder {
                 },
                 heading: span.heading.clone(),
                 columns: span.columns.clone(),
+                page: span.page,
                 starts_section: span.starts_section,
                 leads_on: span.leads_on,
                 is_sequel: span.is_sequel,
@@ -175,9 +176,6 @@ impl BlockBuilder {
             let title = mentions::as_name(&document.title).map(|name| Key::title(&name));
             block.addresses = document.addresses().iter().map(Key::address).chain(title).collect();
             keys.extend_from_slice(&block.addresses);
-            keys.extend(
-                document.file.as_ref().and_then(|path| Some(Key::file_name(&path.file_name()?.to_string_lossy()))),
-            );
         }
         if is_first && !document.metadata.is_empty() {
             block.metadata = serde_json::to_string(&document.metadata).unwrap_or_default();
@@ -258,9 +256,10 @@ fn header(document: &Document) -> DocumentHeader {
         title: shorten(&document.title, 500),
         category: field("category"),
         source: field("source"),
-        moment: moment_of(&date, false),
+        moment: written_moment(&date),
         date,
         role: document.role,
+        is_converted: document.is_converted,
         path: document.file.as_ref().map(|path| path.display().to_string()).unwrap_or_default(),
     }
 }

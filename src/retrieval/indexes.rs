@@ -47,6 +47,10 @@ impl Indexes<'_> {
     pub fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
         for reader in &self.readers {
             let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), Place::MAX_BLOCKS)?.remove(0);
+            // Two ids that differ only in how their accents are written have one key.
+            let own_id =
+                blocks.iter().map(|block| &block.header.id).min_by_key(|found| (*found != id, *found)).cloned();
+            blocks.retain(|block| Some(&block.header.id) == own_id.as_ref());
             blocks.sort_by_key(|block| block.offset);
             blocks.dedup_by_key(|block| block.offset);
             if !blocks.is_empty() {

@@ -1,8 +1,11 @@
 //! Exact-match keys. Every filter and every look-up is expressed in them, so an engine needs no other feature.
 
+use std::borrow::Cow;
+
 use crate::{
     contracts::Kind,
-    document::{Address, Document, Role},
+    document::{Address, Document, OWN_KEYS, Role},
+    text::composed,
 };
 
 /// A letter that says what sort of key this is, then its value.
@@ -16,6 +19,7 @@ impl Key {
     const MAX_PER_DOCUMENT: usize = 10_000;
 
     fn new(sort: char, value: &str) -> Self {
+        let value = &*composed(value);
         if value.len() > Self::MAX_BYTES {
             return Self(format!("#{sort}{:032x}", xxhash_rust::xxh3::xxh3_128(value.as_bytes())));
         }
@@ -42,6 +46,7 @@ impl Key {
         match address {
             Address::Id(id) => Self::id(id),
             Address::File(path) => Self::new('f', path),
+            Address::FileName(name) => Self::new('F', name),
             Address::Name(name) => Self::new('n', name),
             Address::Label(label) => Self::new('L', label),
         }
@@ -62,7 +67,7 @@ impl Key {
     }
 
     pub fn file_name(name: &str) -> Self {
-        Self::new('F', &name.to_lowercase())
+        Self::address(&Address::file_name(name))
     }
 
     /// The key of files that no person wrote.
@@ -103,6 +108,12 @@ impl Key {
     }
 
     pub(super) fn metadata(name: &str, value: &str) -> Self {
+        let name = OWN_KEYS.into_iter().find(|own| own.eq_ignore_ascii_case(name)).unwrap_or(name);
+        let value = &*if name == "tags" {
+            value.trim().trim_start_matches('#').to_lowercase().into()
+        } else {
+            Cow::from(value)
+        };
         Self::new('m', &[name, "=", value].concat())
     }
 
@@ -124,6 +135,7 @@ impl Key {
         for name in document.metadata.keys().filter(|name| *name != "category") {
             keys.extend(document.values(name).map(|value| Self::metadata(name, &value)));
         }
+        keys.extend(document.tags().iter().map(|tag| Self::metadata("tags", tag)));
         keys.truncate(Self::MAX_PER_DOCUMENT);
         keys
     }

@@ -1,5 +1,7 @@
 //! Whole documents, from the index rather than the disk: what can be read is what can be found.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 
@@ -16,6 +18,9 @@ pub struct Reading {
     pub text: String,
     /// Empty unless the document is a file.
     pub path: String,
+    pub is_converted: bool,
+    /// The first and last line of each page that has text.
+    pub pages: BTreeMap<u32, [u32; 2]>,
     pub metadata: Map<String, Value>,
     pub links: Vec<String>,
     pub backlinks: Vec<String>,
@@ -34,12 +39,20 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
         bail!("no document has the id {}, but: {}{near}", quoted(id), gaps.join(" "));
     };
     let first = &blocks[0];
+    let mut pages = BTreeMap::new();
+    for span in blocks.iter().flat_map(|block| &block.passages) {
+        if let Some(page) = span.page {
+            pages.entry(page).or_insert(span.lines)[1] = span.lines[1];
+        }
+    }
     Ok(Reading {
         kind: first.header.kind(),
         stale: false,
         title: first.header.title.clone(),
         text: blocks.iter().map(|block| &*block.text).collect(),
         path: first.header.path.clone(),
+        is_converted: first.header.is_converted,
+        pages,
         metadata: first.metadata(),
         links: links::links_from(indexes, &blocks)?,
         backlinks: links::links_to(indexes, first)?,

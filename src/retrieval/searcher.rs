@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     contracts::{CallError, ContextDocument, Passage, RetrievalRequest, Retrieved},
-    json::scalar_text,
+    json::{self, scalar_text},
     text::{first_chars, stretch_around},
 };
 
@@ -69,7 +69,7 @@ impl Searcher<'_> {
                 .as_ref()
                 .map_or_else(|| block.text.clone(), |blocks| blocks.iter().map(|block| &*block.text).collect());
             let metadata: Map<String, Value> = loaded.as_ref().map_or(block, |blocks| &blocks[0]).metadata();
-            let field = |key| metadata.get(key).and_then(scalar_text).map(String::from);
+            let field = |key| json::get_ignoring_case(&metadata, key).and_then(scalar_text).map(String::from);
 
             let passage = block.passages[hit.blocks[0].best_passage()].range();
             let centre = block.offset as usize

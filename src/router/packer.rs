@@ -50,6 +50,7 @@ impl Run {
         let other = &next.joined.document;
         self.last + 1 == next.joined.number
             && own.id == other.id
+            && own.page == other.page
             && !self.joined.is_cut_off
             && !own.truncated
             && !other.truncated

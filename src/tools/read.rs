@@ -1,6 +1,6 @@
 use std::mem::take;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -32,6 +32,9 @@ struct Arguments {
     from_line: usize,
     #[schemars(range(min = 1))]
     to_line: Option<usize>,
+    /// Only this page of a PDF.
+    #[schemars(range(min = 1))]
+    page: Option<u32>,
     /// Only to go on from next_column.
     #[serde(default = "default::<1>")]
     #[schemars(range(min = 1))]
@@ -42,12 +45,17 @@ struct Arguments {
 }
 
 #[derive(Default, Serialize)]
-struct Page {
+struct Excerpt {
     id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     title: String,
     text: String,
     lines: [usize; 2],
+    /// The page of a PDF on which `text` starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    converted: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     path: String,
     #[serde(skip_serializing_if = "Map::is_empty")]
@@ -67,17 +75,14 @@ struct Page {
     stale: bool,
 }
 
-fn read(call: &Call, arguments: Arguments) -> Result<Page> {
-    page(call.view.read(&arguments.id)?, &arguments)
+fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
+    excerpt(call.view.read(&arguments.id)?, &arguments)
 }
 
-fn page(reading: Reading, arguments: &Arguments) -> Result<Page> {
-    let &Arguments { ref id, from_line, to_line, from_column, max_tokens } = arguments;
-    let Reading { title, text, path, metadata, links, backlinks, stale, .. } = reading;
-    let line_count = 1 + count_newlines(text.strip_suffix('\n').unwrap_or(&text)) as usize;
-    let last_line = to_line.unwrap_or(line_count).min(line_count);
-    ensure!(from_line <= line_count, "`from_line` is {from_line}, but {} ends at line {line_count}", quoted(id));
-    ensure!(from_line <= last_line, "`to_line` is before `from_line`");
+fn excerpt(reading: Reading, arguments: &Arguments) -> Result<Excerpt> {
+    let &Arguments { ref id, from_column, max_tokens, .. } = arguments;
+    let [from_line, last_line] = wanted_lines(&reading, arguments)?;
+    let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, stale, .. } = reading;
 
     let mut breaks = memchr::memchr_iter(b'\n', text.as_bytes());
     let line_start = from_line.checked_sub(2).and_then(|before| breaks.nth(before)).map_or(0, |at| at + 1);
@@ -85,12 +90,14 @@ fn page(reading: Reading, arguments: &Arguments) -> Result<Page> {
     let first_line = text[line_start..end].split('\n').next().unwrap_or_default();
     let wanted = &text[line_start + first_chars(first_line, from_column - 1).len()..end];
 
-    // The page is measured with the widest numbers that it could have.
+    // The answer is measured with the widest numbers that it could have.
     let budget = max_tokens * BYTES_PER_TOKEN;
-    let mut page = Page {
+    let mut excerpt = Excerpt {
         id: id.clone(),
         title,
         lines: [from_line, last_line],
+        page: pages.into_iter().find(|(_, [_, last])| from_line <= *last as usize).map(|(page, _)| page),
+        converted: is_converted,
         path,
         metadata,
         links,
@@ -98,30 +105,51 @@ fn page(reading: Reading, arguments: &Arguments) -> Result<Page> {
         stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),
-        ..Page::default()
+        ..Excerpt::default()
     };
-    page.shrink_to(budget - json_len(wanted).min(budget / 2));
-    let room = budget.saturating_sub(json_len(&page));
+    excerpt.shrink_to(budget - json_len(wanted).min(budget / 2));
+    let room = budget.saturating_sub(json_len(&excerpt));
     ensure!(
         room >= 8 || wanted.len() * 6 <= room && room > 0,
         "`max_tokens` is too small for this id; give at least {}",
-        json_len(&page)
+        json_len(&excerpt)
     );
 
     let fitting = json_prefix(wanted, room);
     let whole_lines = if wanted[fitting.len()..].starts_with('\n') { Some(fitting.len()) } else { fitting.rfind('\n') };
     let shown = if fitting.len() == wanted.len() { wanted } else { &wanted[..whole_lines.unwrap_or(fitting.len())] };
-    page.lines[1] = from_line + count_newlines(shown) as usize;
-    (page.next_line, page.next_column) = match whole_lines {
+    excerpt.lines[1] = from_line + count_newlines(shown) as usize;
+    (excerpt.next_line, excerpt.next_column) = match whole_lines {
         _ if shown.len() == wanted.len() => (None, None),
-        Some(_) => (Some(page.lines[1] + 1), None),
+        Some(_) => (Some(excerpt.lines[1] + 1), None),
         None => (Some(from_line), Some(from_column + shown.chars().count())),
     };
-    page.text = shown.to_owned();
-    Ok(page)
+    excerpt.text = shown.to_owned();
+    Ok(excerpt)
 }
 
-impl Page {
+/// The first and last.
+fn wanted_lines(reading: &Reading, arguments: &Arguments) -> Result<[usize; 2]> {
+    let Reading { text, pages, .. } = reading;
+    let id = quoted(&arguments.id);
+    let (whole, [first, last]) = match (arguments.page, pages.keys().next_back()) {
+        (None, _) => (id, [1, 1 + count_newlines(text.strip_suffix('\n').unwrap_or(text))]),
+        (Some(_), None) => bail!("{id} has no pages. Leave `page` out, or give `from_line`"),
+        (Some(page), Some(last_page)) => {
+            let lines = pages
+                .get(&page)
+                .with_context(|| format!("{id} has no text on page {page}. Its last page with text is {last_page}"))?;
+            (format!("page {page} of {id}"), *lines)
+        }
+    };
+    let from_line = arguments.from_line.max(first as usize);
+    let to_line = arguments.to_line.unwrap_or(usize::MAX).min(last as usize);
+    ensure!(from_line <= last as usize, "`from_line` is {from_line}, but {whole} ends at line {last}");
+    ensure!(from_line <= to_line, "`to_line` is before `from_line`, which is {from_line}");
+    Ok([from_line, to_line])
+}
+
+impl Excerpt {
     /// Leaves out what is said about the text, the least useful first, until the rest takes at most `size` bytes.
     fn shrink_to(&mut self, size: usize) {
         if json_len(self) <= size {
@@ -160,23 +188,23 @@ mod tests {
         #![proptest_config(crate::seeded(64))]
 
         #[test]
-        fn pages_fit_their_budget_and_add_up_to_the_text(
+        fn excerpts_fit_their_budget_and_add_up_to_the_text(
             lines in prop::collection::vec(("[a\"貘\u{1}]{0,3}", 0..500usize), 1..12),
             title in "[t\u{1}]{0,500}",
             max_tokens in 200..600usize,
         ) {
             let text = lines.iter().map(|(word, times)| word.repeat(*times)).collect::<Vec<_>>().join("\n") + "\n";
-            let mut arguments = Arguments { id: "d".into(), from_line: 1, to_line: None, from_column: 1, max_tokens };
+            let mut arguments = Arguments { id: "d".into(), from_line: 1, to_line: None, page: None, from_column: 1, max_tokens };
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);
-                let page = page(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, &arguments).unwrap();
-                prop_assert!(json_len(&page) <= max_tokens * 4);
-                joined += &page.text;
-                joined.extend(page.next_column.is_none().then_some('\n'));
-                let Some(next_line) = page.next_line else { break };
+                let excerpt = excerpt(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, &arguments).unwrap();
+                prop_assert!(json_len(&excerpt) <= max_tokens * 4);
+                joined += &excerpt.text;
+                joined.extend(excerpt.next_column.is_none().then_some('\n'));
+                let Some(next_line) = excerpt.next_line else { break };
                 arguments.from_line = next_line;
-                arguments.from_column = page.next_column.unwrap_or(1);
+                arguments.from_column = excerpt.next_column.unwrap_or(1);
             }
             prop_assert_eq!(joined, text);
         }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     cache::{Progress, Stamp},
     config::Settings,
-    corpus::{self, Corpus, CorpusReport, Discard, Ledger, Listing, Manifest, SourceKind},
+    corpus::{self, Backlog, ConversionPlan, Corpus, CorpusReport, Discard, Ledger, Listing, Manifest, SourceKind},
     retrieval::{
         Analyzer, BlockBuilder,
         tantivy::{Commit, Store, TantivyReader},
@@ -29,6 +29,10 @@ const WRITER_HEAP: usize = 200 << 20;
 const SLOW_CHECK: Duration = Duration::from_secs(10);
 /// More changed files than this are a checkout or a sync, rather than files that are always changing.
 const MAX_PACED: usize = 100;
+/// How long a server holds an update back for new files to be converted. Most take far less.
+const CONVERSION_WAIT: Duration = Duration::from_millis(400);
+/// Calls wait for an update, so a server takes in only about this much converted text with each.
+const CONVERTED_BYTES: usize = 6 << 20;
 
 pub struct CorpusCopy {
     /// `None` if the corpus was only inspected, and its index is yet to be built or updated.
@@ -45,7 +49,12 @@ pub struct CorpusSource {
     /// A command that answers once has no need to hear of changes.
     follows_changes: bool,
     watch: Option<FolderWatch>,
+    backlog: Option<Backlog>,
     listing_time: Duration,
+}
+
+pub fn corpus_of(settings: &Settings) -> Corpus {
+    Corpus::new(settings.corpus.clone(), &settings.own_paths(), Some(&settings.index_dir))
 }
 
 impl CorpusSource {
@@ -54,9 +63,10 @@ impl CorpusSource {
         if settings.corpus.is_empty() || settings.adapters.opensearch.is_some() {
             return None;
         }
-        let corpus = Corpus::new(settings.corpus.clone(), &settings.own_paths());
+        let corpus = corpus_of(settings);
         let key = corpus
             .cache_key()
+            .with("converters", corpus::CONVERTER_VERSION)
             .with("language", analyzer.language().name())
             .with("index_chars", settings.index_chars.unwrap_or(0).to_le_bytes());
         let folder = key.folder_in(&settings.index_dir);
@@ -68,6 +78,7 @@ impl CorpusSource {
             commit: None,
             follows_changes,
             watch: None,
+            backlog: None,
             listing_time: Duration::ZERO,
         })
     }
@@ -77,12 +88,23 @@ impl CorpusSource {
         let mut listings = self.corpus.list(&mut |_, _| {});
         self.mark_overdue(&mut listings, &mut Grace::new(self.cache_folder()));
         self.reopen();
+        let nothing = Manifest::default();
+        for file in self.commit.as_ref().map_or(&nothing, |commit| &commit.notes).to_convert(&mut listings) {
+            file.conversion = ConversionPlan::UseStored;
+        }
         if let Some(commit) = self.commit.as_ref().filter(|commit| commit.notes.matches(&listings)) {
             return Ok(self.copy(commit, &listings));
         }
         let (mut manifest, mut ledger) =
             self.base().map(|(commit, ledger)| (commit.notes.clone(), ledger)).unwrap_or_default();
-        corpus::update(&mut manifest, &mut ledger, &listings, &Discard, &Progress::default())?;
+        corpus::update(
+            &mut manifest,
+            &mut ledger,
+            &listings,
+            &self.corpus.conversions,
+            &Discard,
+            &Progress::default(),
+        )?;
         Ok(CorpusCopy { reader: None, report: CorpusReport::new(&self.corpus, &manifest, &listings) })
     }
 
@@ -99,7 +121,26 @@ impl CorpusSource {
         self.listing_time = start.elapsed();
         self.mark_overdue(&mut listings, job.grace);
         self.hold_back_busy_files(&mut listings, job);
+        self.convert(&mut listings, job);
         listings
+    }
+
+    /// A command waits for every conversion. A server defers the files that are not ready, and is nudged when they are.
+    fn convert(&mut self, listings: &mut [Listing], job: &Job) {
+        let nothing = Manifest::default();
+        let indexed = self.commit.as_ref().filter(|_| !job.rebuild).map_or(&nothing, |commit| &commit.notes);
+        let mut files = indexed.to_convert(listings);
+        let nudge = Some(job.nudge.clone()).filter(|_| self.follows_changes);
+        let announce = move || nudge.iter().for_each(|nudge| nudge(None));
+        let backlog = self.backlog.get_or_insert_with(|| Backlog::new(self.corpus.conversions.clone(), announce));
+        let (patience, max_text_bytes) =
+            if self.follows_changes { (CONVERSION_WAIT, CONVERTED_BYTES) } else { (Duration::MAX, usize::MAX) };
+        if backlog.set(&files) {
+            backlog.wait(patience, job.progress);
+        }
+        if backlog.defer(&mut files, max_text_bytes) {
+            (job.nudge)(None);
+        }
     }
 
     fn mark_overdue(&self, listings: &mut [Listing], grace: &mut Grace) {
@@ -157,6 +198,9 @@ impl CorpusSource {
         let is_current = |source: &Self, listings: &[Listing], job: &Job| {
             !job.rebuild && source.commit.as_ref().is_some_and(|commit| commit.notes.matches(listings))
         };
+        if job.rebuild {
+            self.corpus.conversions.forget_unfinished();
+        }
         self.store.retry_disk();
         self.reopen();
         let mut listings = self.list(job);
@@ -179,7 +223,7 @@ impl CorpusSource {
         let commit = self.store.write(base, self.builder.clone(), |sink| {
             let mut manifest = base.map(|commit| commit.notes.clone()).unwrap_or_default();
             let mut ledger = ledger.unwrap_or_default();
-            corpus::update(&mut manifest, &mut ledger, &listings, sink, job.progress)?;
+            corpus::update(&mut manifest, &mut ledger, &listings, &self.corpus.conversions, sink, job.progress)?;
             Ok((manifest, ledger))
         })?;
         if let Some(base) = base {
@@ -191,6 +235,12 @@ impl CorpusSource {
 
     fn copy(&self, commit: &Commit<Manifest>, listings: &[Listing]) -> CorpusCopy {
         let mut report = CorpusReport::new(&self.corpus, &commit.notes, listings);
+        report.conversion_obstacle = self.backlog.as_ref().and_then(Backlog::obstacle);
+        if let Some(cause) = &report.conversion_obstacle {
+            report
+                .warnings
+                .push(format!("{} PDF, Office or other files are left out, as {cause}", report.converting()));
+        }
         report.warnings.extend(self.store.warning());
         report.warnings.extend(self.watch.as_ref().and_then(FolderWatch::failure).cloned());
         CorpusCopy { reader: Some(commit.reader.clone()), report }

@@ -7,7 +7,7 @@ use super::{
     loaded::{Freshness, Loaded},
 };
 use crate::{
-    corpus::{CorpusReport, Fault, SourceKind},
+    corpus::{CorpusReport, Fault, SourceKind, SourceReport},
     files,
     text::shorten,
 };
@@ -25,6 +25,8 @@ pub enum Coverage {
     Busy,
     /// It is broken or missing, and its last good copy stands in.
     OldCopy,
+    /// Some of its files are yet to be converted.
+    Converting,
     Partial,
     Nothing,
 }
@@ -65,6 +67,9 @@ impl SourceState {
                 coverage,
                 &corpus.freshness,
             ));
+        }
+        for source in report.sources.iter().filter(|source| source.converting > 0) {
+            states.push(Self::of_conversions(source, report.conversion_obstacle.as_deref()));
         }
         states.extend(report.faults.iter().map(Self::of_fault));
         states.extend(report.omissions.iter().map(|(name, what)| Self::partial(Subject::Corpus, name, what)));
@@ -114,6 +119,18 @@ impl SourceState {
         Self { subject, coverage, name, cause, problem }
     }
 
+    fn of_conversions(source: &SourceReport, obstacle: Option<&str>) -> Self {
+        let files =
+            if source.converting == 1 { "1 file is".into() } else { format!("{} files are", source.converting) };
+        match obstacle {
+            Some(cause) => Self::partial(Subject::Corpus, &source.name, &format!("{files} left out, as {cause}")),
+            None => Self {
+                coverage: Coverage::Converting,
+                ..Self::partial(Subject::Corpus, &source.name, &format!("{files} still being converted"))
+            },
+        }
+    }
+
     fn of_fault(fault: &Fault) -> Self {
         let subject =
             if fault.kind == SourceKind::Records { Subject::Records } else { Subject::Files(fault.path.clone()) };
@@ -147,7 +164,7 @@ impl SourceState {
     fn gap(&self) -> String {
         let shortfall = match self.coverage {
             Coverage::Behind | Coverage::Busy | Coverage::OldCopy => "is served from an older copy",
-            Coverage::Partial => "could not be searched in full",
+            Coverage::Converting | Coverage::Partial => "could not be searched in full",
             Coverage::Unbuilt | Coverage::Nothing => "could not be searched",
         };
         // A remedy is for whoever asks `status`.

@@ -16,12 +16,12 @@ mod survey;
 mod view;
 mod watch;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 
 use self::{
-    corpus_source::{CorpusCopy, CorpusSource},
+    corpus_source::{CorpusCopy, CorpusSource, corpus_of},
     org_source::OrgSource,
     reloading::Reloading,
     snapshot_source::{SnapshotCopy, SnapshotSource},
@@ -35,7 +35,7 @@ use crate::{
     cache::Progress,
     config::Settings,
     contracts::Caller,
-    corpus::Corpus,
+    corpus::Skip,
     deadline::Deadline,
     graph::Org,
     memory::Journal,
@@ -128,9 +128,17 @@ impl Workspace {
     /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
     pub fn upload_corpus(&self, rebuild: bool, progress: &Progress) -> Result<Option<Uploaded>> {
         let Some(cluster) = self.cluster.as_ref().filter(|_| !self.settings.corpus.is_empty()) else { return Ok(None) };
-        let corpus = Corpus::new(self.settings.corpus.clone(), &self.settings.own_paths());
+        let corpus = corpus_of(&self.settings);
+        if rebuild {
+            corpus.conversions.forget_unfinished();
+        }
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: self.settings.index_chars };
         cluster.upload(&corpus, builder, rebuild, progress).map(Some)
+    }
+
+    /// Every file of the corpus that gives no document, and why.
+    pub fn left_out(&self) -> Vec<(PathBuf, Skip)> {
+        corpus_of(&self.settings).left_out()
     }
 
     /// Indexes the journal now, rather than at the next search.

@@ -53,7 +53,10 @@ impl Survey {
         let snapshot = SnapshotSource::of(&workspace.settings, &workspace.analyzer).map(|snapshot| snapshot.inspect());
         let corpus = corpus.map(Loaded::from);
         let snapshot = snapshot.map(Loaded::from);
-        let is_unbuilt = corpus.iter().flat_map(|corpus| &corpus.copy).any(|copy| copy.reader.is_none())
+        let is_unbuilt = corpus
+            .iter()
+            .flat_map(|corpus| &corpus.copy)
+            .any(|copy| copy.reader.is_none() || copy.report.converting() > 0)
             || snapshot.iter().flat_map(|snapshot| &snapshot.copy).any(|copy| copy.reader.is_none());
         let survey = Self::of(&View::new(workspace, view.deadline.clone()).with_parts(corpus, snapshot));
         if is_unbuilt { Self { index: IndexState::Pending, ..survey } } else { survey }
@@ -83,7 +86,8 @@ impl Survey {
         }
         survey.warnings.extend(view.workspace.journal.warnings());
         let is_building = |state: &SourceState| {
-            matches!(state.coverage, Coverage::Unbuilt | Coverage::Behind) && state.problem.is_none()
+            matches!(state.coverage, Coverage::Unbuilt | Coverage::Behind | Coverage::Converting)
+                && state.problem.is_none()
         };
         if states.iter().any(is_building) {
             survey.index = IndexState::Building;

@@ -10,10 +10,7 @@ use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::RwLock;
 
 use super::source::Nudge;
-use crate::{
-    cache::Stamp,
-    corpus::{self, Selection},
-};
+use crate::{cache::Stamp, corpus::Selection};
 
 /// Watches folders one by one, so that ignored trees such as `target/` cost no watches and no wake-ups.
 pub struct FolderWatch {
@@ -42,8 +39,11 @@ impl Interest {
             return true;
         }
         let is_folder = path.is_dir();
-        let is_taken = path.parent().into_iter().flat_map(selections).flatten().any(|one| one.takes(path, is_folder));
-        is_taken && !(self.skipped.contains(path) && corpus::is_skipped(path))
+        let was_unfit = self.skipped.contains(path);
+        let takes = |selection: &Selection| {
+            selection.skips(path, is_folder).is_none() && !(was_unfit && selection.is_unfit(path))
+        };
+        path.parent().into_iter().flat_map(selections).flatten().any(takes)
     }
 }
 

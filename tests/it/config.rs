@@ -34,7 +34,7 @@ fn mistakes_are_named() {
         (r#"{"corpus": [{"path": "a", "includes": []}]}"#, ["corpus[0]", "includes"]),
         (r#"{"corpus": [{"path": "a", "include": ["["]}]}"#, ["include", "glob"]),
         (r#"{"corpus": ["a/docs", "b/docs"]}"#, ["two sources", "`name`"]),
-        ("{\n\"corpus\": [],\n}", ["boop.json", "line 3"]),
+        ("{\n\"corpus\": []\n,,}", ["boop.json", "line 3"]),
     ] {
         assert_mentions(project.write("boop.json", content).fail(&["status"]), &expected);
     }

@@ -80,7 +80,7 @@ fn a_folder_leaves_out_secrets_and_boops_own_files() {
     assert_eq!(server.find("ibis"), ["n/kept.txt"]);
     assert_eq!(
         server.status()["sources"][0]["skipped"],
-        json!({"symlinks": 0, "binary": 1, "too_large": 0, "secrets": 3})
+        json!({"symlinks": 0, "binary": 1, "too_large": 0, "secrets": 3, "unconvertible": 0})
     );
     project.write("d/.boopignore", "kept.txt");
     eventually(|| server.find("ibis") == ["n/gone.log"]);

@@ -50,7 +50,7 @@ fn a_row_is_shown_with_its_columns() {
     project.write("d/a.md", format!("| Bird | Wingspan |\n|---|---|\n{rows}| ibis | 97 |\n"));
     project.write(
         "d/b.csv",
-        format!("\u{feff}bird,nests\r\n{}egret,4\r\n", lines(400, |number| format!("b{number},1\r"))),
+        format!("\u{feff}Census,\r\nbird,nests\r\n{}egret,4\r\n", lines(400, |number| format!("b{number},1\r"))),
     );
     let mut server = project.serve(&FOLDER);
     for (query, row, columns) in

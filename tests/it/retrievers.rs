@@ -22,6 +22,7 @@ impl Engine {
             "---\ncategory: Birds\n---\n# Notes\n\nWhite, with `parseHttpHeader` and 知识图谱.\n",
         );
         project.write("d/vast.txt", format!("{}The bittern booms.\n", "Reeds and more reeds.\n\n".repeat(2000)));
+        project.write("d/atlas.pdf", crate::samples::pdf(&["Contents.", "The dunlin."]));
         let records = json!([
             {"id": "boat", "title": "Marsh Queen", "outcome": "failed", "tags": ["x", "y"], "text": "A ferry, and an ibis."},
             {"id": "ask", "parent": "talk", "outcome": "solved", "text": "Where does the ibis nest?"},
@@ -54,6 +55,7 @@ fn finds_and_filters(Engine { server, .. }: &mut Engine) {
         ("d/sub/notes.md", "d/sub/notes.md")
     );
     assert_eq!(server.call("search", json!({"query": "stork dodo"}))["unmatched"], json!(["dodo"]));
+    assert_eq!(server.call("search", json!({"query": "dunlin"}))["results"][0]["page"], 2);
     assert_eq!(server.find("crane number7")[0], "r7");
     assert_eq!(server.search(json!({"query": "crane", "top_k": 100})).len(), 100);
     assert_eq!(server.search(json!({"query": "white egret", "category": "birds"})), ["d/sub/notes.md"]);
@@ -61,7 +63,7 @@ fn finds_and_filters(Engine { server, .. }: &mut Engine) {
     assert_eq!(server.search(json!({"query": "ibis", "where": {"tags": "y"}})), ["boat"]);
     assert_eq!(ids(&server.call("search_writeups", json!({"query": "ibis", "only_solved": true}))), ["ask", "reply"]);
     assert_eq!(server.find(&(0..1500).map(|number| format!("number{} ", number % 400)).collect::<String>()).len(), 5);
-    assert_eq!(server.status()["documents"], 307);
+    assert_eq!(server.status()["documents"], 308);
 }
 
 fn reads_and_follows_links(Engine { server, .. }: &mut Engine) {

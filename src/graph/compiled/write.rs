@@ -43,6 +43,9 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
     let layer_names = meta["layers"].as_array().into_iter().flatten().filter_map(|layer| scalar_text(&layer["name"]));
     let layers: Vec<_> = layer_names.map(Cow::into_owned).collect();
     let mut warnings = Warnings::default();
+    if snapshot.has_only_edges() {
+        warnings.push("it has `edges`, which are ignored, and no `links`. Rename the key to `links`".into());
+    }
     let nodes = read_nodes(&snapshot.nodes, &layers, &mut warnings)?;
     ensure!(nodes.find(&root).is_some(), "`meta.root` is {}, but no node has that id", quoted(&root));
     let count = nodes.labels.len();

@@ -9,6 +9,7 @@ use crate::retrieval::{block::Block, filter::Filter, key::Key, query::Query, rea
 
 const MAX_CANDIDATES: usize = 2500;
 const THREAD_CANDIDATES: usize = 100;
+const BULK_ROUNDS: usize = 5;
 
 pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
     let documents = limit.max(10) + pool.indexes.hidden.map_or(0, |hidden| hidden.len().min(200));
@@ -19,12 +20,33 @@ pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
         // Apart, so that no number of vendored files can crowd out the others.
         let by_hand = candidates(&**reader, query, &by_hand, documents)?;
-        let bulk = reader.best(query, &bulk, documents)?;
+        let bulk = bulk_candidates(&**reader, query, bulk.clone(), documents)?;
         for block in by_hand.into_iter().chain(bulk) {
             pool.add(block, index);
         }
     }
     Ok(())
+}
+
+/// One vast file can take every place, so the engine is asked again without it.
+fn bulk_candidates(
+    reader: &dyn IndexReader,
+    query: &Query,
+    mut filter: Filter,
+    documents: usize,
+) -> Result<Vec<Block>> {
+    let mut found = Vec::new();
+    for _ in 0..BULK_ROUNDS {
+        let blocks = reader.best(query, &filter, documents)?;
+        let distinct: HashSet<_> = blocks.iter().map(|block| Key::id(&block.header.id)).collect();
+        let is_crowded = blocks.len() == documents && distinct.len() * 2 < documents;
+        filter.without.extend(distinct);
+        found.extend(blocks);
+        if !is_crowded {
+            break;
+        }
+    }
+    Ok(found)
 }
 
 /// A few more than `documents`, since the engine's order is not the final one. Many more if they

@@ -61,6 +61,10 @@ impl<'a> Scorer<'a> {
             score = (1.0 - share) * score + share * self.best_passage_with_head(&block, &frequencies);
         }
         score += weights::NAMED_TITLE * self.weight_if_named(&block, 0..block.name_len);
+        if block.header.is_converted && block.header.id.ends_with(&block.header.title) {
+            let in_name = self.terms_among(&block, block.file_name.clone()).flatten();
+            score += weights::UNTITLED_FILE_NAME * in_name.map(|term| self.query.terms[term].weight).sum::<f32>();
+        }
         score *= self.file_name_factor(&block);
         score *= roles::factor(block.header.role, &self.query.intent);
         score *= self.small_words_factor(&block.tokens);

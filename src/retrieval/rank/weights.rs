@@ -63,6 +63,8 @@ pub const SMALL_WORD_IN_PLACE: f32 = 0.01;
 pub const FILE_NAME: f32 = 0.5;
 /// The same for docs and notes, whose titles already say as much.
 pub const PROSE_FILE_NAME: f32 = 0.15;
+/// What the words of its name count for again when a converted file, such as a PDF, has no other title.
+pub const UNTITLED_FILE_NAME: f32 = 1.0;
 /// A query that is only a name adds this many times the best score to the file or definition of that name.
 pub const LOOKED_UP_FILE: f32 = 4.0;
 pub const LOOKED_UP_DEFINITION: f32 = 2.0;

@@ -1,26 +1,22 @@
 //! Record files: a JSON array, or JSON Lines. Both are streamed, so a file's size costs no memory.
 
+mod array;
+mod failure;
+mod record;
+
 use std::{
-    borrow::Cow,
     fmt,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader},
 };
 
-use borsh::{BorshDeserialize, BorshSerialize};
-use serde::de::{Deserializer, SeqAccess, Visitor};
-use serde_json::{Map, Value, value::RawValue};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-use super::read::SIZE_LIMIT;
+use self::record::{Flaw, parse};
+pub use self::{failure::Failure, record::Record};
+use super::listing::SIZE_LIMIT;
 use crate::{
     cache::Progress,
-    document::Document,
     files::Location,
-    json::{self, scalar_text},
     text::{Warnings, quoted},
 };
-
-const NO_TEXT: &str = "it has no `text`";
 
 pub struct RecordFile<'a> {
     pub file: &'a Location,
@@ -38,49 +34,6 @@ pub trait Taker {
     fn take(&mut self, record: Record);
 }
 
-/// Why a file as a whole is of no use.
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
-pub enum Failure {
-    /// This may pass.
-    Unreadable(String),
-    Malformed(String),
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Unreadable(error.to_string())
-    }
-}
-
-/// A record that has been parsed, but not yet cut into passages.
-pub struct Record {
-    id: String,
-    title: String,
-    text: String,
-    metadata: Map<String, Value>,
-    neighbors: [Option<String>; 2],
-    json_hash: u64,
-}
-
-impl Record {
-    /// Stands for everything that its document depends on.
-    pub fn fingerprint(&self, source_name: &str) -> u64 {
-        let [before, after] = self.neighbors.each_ref().map(|id| id.as_deref().unwrap_or_default());
-        [source_name, &self.id, before, after]
-            .iter()
-            .fold(self.json_hash, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
-    }
-
-    pub fn into_document(self) -> Document {
-        Document { neighbors: self.neighbors, ..Document::new(self.id, self.title, self.text, self.metadata) }
-    }
-
-    fn parent(&self) -> Vec<Cow<'_, str>> {
-        let members = self.metadata.get("parent").into_iter().flat_map(json::members);
-        members.filter_map(scalar_text).filter(|name| !name.is_empty()).collect()
-    }
-}
-
 impl RecordFile<'_> {
     /// A bad record is a warning. Gives the number of those that may have had a text, but could not be read.
     pub fn read(self, taker: &mut dyn Taker) -> Result<usize, Failure> {
@@ -92,18 +45,7 @@ impl RecordFile<'_> {
         let is_array = self.file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let mut reader = Reader { file: self, taker, position: 0, taken: 0, unreadable: 0, repeats: 0, held: None };
         if is_array {
-            let mut json = serde_json::Deserializer::from_reader(input);
-            json.deserialize_seq(&mut reader).and_then(|()| json.end()).map_err(|error| {
-                if error.is_io() {
-                    return Failure::Unreadable(error.to_string());
-                }
-                let hint = if error.is_eof() {
-                    ""
-                } else {
-                    ". A .json corpus is one array of records; with one record a line, name it .jsonl"
-                };
-                Failure::Malformed(format!("{error}{hint}"))
-            })?;
+            array::read(input, &mut |json| reader.record(json, None))?;
         } else {
             reader.read_lines(input)?;
         }
@@ -133,19 +75,13 @@ impl Reader<'_, '_> {
     fn read_lines(&mut self, mut input: impl BufRead) -> io::Result<()> {
         let mut line = Vec::new();
         for number in 1.. {
-            line.clear();
-            if input.by_ref().take(SIZE_LIMIT as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            if !read_line(&mut input, &mut line)? {
                 break;
-            }
-            if !line.ends_with(b"\n") {
-                input.skip_until(b'\n')?;
             }
             // Files that were joined with `cat` keep their byte-order marks.
             let json = String::from_utf8_lossy(&line);
             let json = json.trim_start_matches('\u{feff}');
-            // A file whose lines end in a lone CR is all one line.
-            let line_end = if number == 1 && !json.ends_with('\n') { '\r' } else { '\n' };
-            for (number, json) in (number..).zip(json.split(line_end)).filter(|(_, json)| !json.trim().is_empty()) {
+            if !json.trim().is_empty() {
                 self.record(json, Some(number));
             }
         }
@@ -163,9 +99,9 @@ impl Reader<'_, '_> {
         };
         let mut record = match parse(json, || format!("{}#{position}", self.file.name)) {
             Ok(record) => record,
-            Err(reason) => {
-                self.unreadable += usize::from(reason != NO_TEXT);
-                return warn(&format_args!("skipped, because {reason}"));
+            Err(flaw) => {
+                self.unreadable += usize::from(matches!(flaw, Flaw::Unreadable(_)));
+                return warn(&format_args!("skipped, because {flaw}"));
             }
         };
         if json.contains('\u{fffd}') {
@@ -191,53 +127,26 @@ impl Reader<'_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Reader<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<(), A::Error> {
-        while let Some(record) = records.next_element::<Box<RawValue>>()? {
-            self.record(record.get(), None);
+/// Reads up to the next LF, CRLF or CR, but keeps no more of a line than shows that it is over the limit.
+/// Tells whether there was a line.
+fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    loop {
+        let available = input.fill_buf()?;
+        if available.is_empty() {
+            return Ok(!line.is_empty());
         }
-        Ok(())
-    }
-}
-
-fn parse(json: &str, default_id: impl FnOnce() -> String) -> Result<Record, String> {
-    if json.len() > SIZE_LIMIT {
-        return Err("it is over the limit of 16 MiB".into());
-    }
-    let mut keys: Map<String, Value> = match json::parse(json) {
-        Ok(Value::Object(keys)) => keys,
-        Ok(Value::Array(_)) => return Err("it is a list. An array of records belongs in a .json file".into()),
-        Ok(_) => return Err("it is not an object with a `text`".into()),
-        Err(error) => {
-            return Err(format!("it is not one JSON object ({} of the record)", json::explain(&error)));
+        let end = memchr::memchr2(b'\n', b'\r', available);
+        let length = end.unwrap_or(available.len());
+        let is_return = available.get(length) == Some(&b'\r');
+        line.extend_from_slice(&available[..length.min(SIZE_LIMIT + 1 - line.len())]);
+        input.consume(length + usize::from(end.is_some()));
+        if is_return && input.fill_buf()?.starts_with(b"\n") {
+            input.consume(1);
         }
-    };
-    keys.retain(|_, value| !value.is_null());
-    let mut take = |key: &str| {
-        let text = scalar_text(keys.get(key)?)?.into_owned();
-        keys.shift_remove(key);
-        Some(text)
-    };
-    let is_filled = |text: &String| !text.trim().is_empty();
-    let id = take("id").filter(is_filled).or_else(|| take("_id").filter(is_filled));
-    let title = take("title").unwrap_or_default();
-    match take("text") {
-        Some(text) if is_filled(&text) || is_filled(&title) => Ok(Record {
-            id: id.unwrap_or_else(default_id),
-            title,
-            text,
-            metadata: keys,
-            neighbors: [None, None],
-            json_hash: xxh3_64(json.trim().as_bytes()),
-        }),
-        None if keys.contains_key("text") => Err("its `text` is not a string".into()),
-        _ => Err(NO_TEXT.into()),
+        if end.is_some() {
+            return Ok(true);
+        }
     }
 }
 
@@ -249,6 +158,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::document::Document;
 
     impl Taker for (HashSet<String>, Vec<Document>) {
         fn claim(&mut self, id: &str) -> bool {

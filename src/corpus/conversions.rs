@@ -1,0 +1,169 @@
+//! Converts each content once, and keeps what came of it for every index and process.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{
+    convert::{self, Conversion, Format},
+    worker::{self, CONVERSION_TIME, MEMORY_LIMIT_MIB, Stop},
+};
+use crate::{
+    cache::{CacheKey, Stamp},
+    files,
+};
+
+/// Ends the name of an entry for a file that the converter did not finish, and might on a better day.
+const UNFINISHED: &str = ".unfinished";
+
+#[derive(Debug)]
+pub struct Conversions {
+    folder: Option<PathBuf>,
+    /// The entries that could not be written there.
+    unsaved: Mutex<HashMap<String, Vec<u8>>>,
+}
+
+/// Why a file that is not to blame has not been converted.
+#[derive(Debug)]
+pub enum Obstacle {
+    NoConverter(String),
+    Unreadable(io::Error),
+}
+
+impl From<io::Error> for Obstacle {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl From<Obstacle> for io::Error {
+    fn from(obstacle: Obstacle) -> Self {
+        match obstacle {
+            Obstacle::NoConverter(cause) => Self::other(cause),
+            Obstacle::Unreadable(error) => error,
+        }
+    }
+}
+
+impl Conversions {
+    pub fn new(cache_folder: Option<&Path>) -> Self {
+        let key = CacheKey::new("converted").with("version", convert::VERSION);
+        Self { folder: cache_folder.map(|root| key.folder_in(root)), unsaved: Mutex::default() }
+    }
+
+    /// What has come of this content before, if anything.
+    pub fn find(&self, format: Format, file: &File) -> io::Result<Option<Conversion>> {
+        Ok(name_of(format, file)?.map_or(Some(Conversion::Verbatim), |name| self.load(&name)))
+    }
+
+    pub fn find_or_make(&self, format: Format, mut file: &File) -> Result<Conversion, Obstacle> {
+        let stamp = Stamp::from(&file.metadata()?);
+        stamp.settle();
+        let Some(name) = name_of(format, file)? else { return Ok(Conversion::Verbatim) };
+        if let Some(known) = self.load(&name) {
+            return Ok(known);
+        }
+        let _turn = self.folder.as_ref().and_then(|folder| Turn::take(folder.join(format!("{name}.lock"))));
+        if let Some(known) = self.load(&name) {
+            return Ok(known);
+        }
+        let mut attempt = || file.rewind().map(|()| worker::convert(format, file, stamp.len));
+        let outcome = match attempt()? {
+            // A signal from outside, such as Ctrl-C, looks like a crash but does not come twice.
+            Err(Stop::Crashed) => attempt()?,
+            outcome => outcome,
+        };
+        if Stamp::from(&file.metadata()?) != stamp {
+            return Err(io::Error::other("it changed while it was being converted").into());
+        }
+        let (name, conversion) = match outcome {
+            Ok(conversion) => (name, conversion),
+            Err(stop) => (name + UNFINISHED, Conversion::Refused(explain(stop)?)),
+        };
+        self.save(name, &conversion)?;
+        Ok(conversion)
+    }
+
+    /// Lets the files that ran out of time or memory, or ended their converter, be tried again.
+    pub fn forget_unfinished(&self) {
+        self.unsaved.lock().retain(|name, _| !name.ends_with(UNFINISHED));
+        for entry in self.folder.iter().flat_map(fs::read_dir).flatten().flatten() {
+            if entry.file_name().to_string_lossy().ends_with(UNFINISHED) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+
+    fn load(&self, name: &str) -> Option<Conversion> {
+        let load = |name: &str| {
+            let unsaved = self.unsaved.lock().get(name).cloned();
+            let entry = unsaved.or_else(|| fs::read(self.folder.as_ref()?.join(name)).ok())?;
+            let (body, checksum) = entry.split_last_chunk()?;
+            (xxh3_64(body).to_le_bytes() == *checksum).then(|| borsh::from_slice(body).ok())?
+        };
+        load(name).or_else(|| load(&format!("{name}{UNFINISHED}")))
+    }
+
+    fn save(&self, name: String, conversion: &Conversion) -> io::Result<()> {
+        let mut entry = borsh::to_vec(conversion)?;
+        entry.extend(xxh3_64(&entry).to_le_bytes());
+        let write = |folder: &PathBuf| files::replace(&folder.join(&name).into(), |mut file| file.write_all(&entry));
+        if self.folder.as_ref().is_none_or(|folder| write(folder).is_err()) {
+            self.unsaved.lock().insert(name, entry);
+        }
+        Ok(())
+    }
+}
+
+/// The name of the file's entry, or `None` if it needs no converter.
+/// The hash is a cryptographic one, because a stranger's file must not be able to stand in for another.
+fn name_of(format: Format, mut file: &File) -> io::Result<Option<String>> {
+    let mut piece = Vec::new();
+    file.rewind()?;
+    file.take(8192).read_to_end(&mut piece)?;
+    if !format.needs_converter(&piece) {
+        return Ok(None);
+    }
+    let mut hasher = Sha256::new_with_prefix([format as u8]);
+    while !piece.is_empty() {
+        hasher.update(&piece);
+        piece.clear();
+        file.take(1 << 20).read_to_end(&mut piece)?;
+    }
+    Ok(Some(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()))
+}
+
+fn explain(stop: Stop) -> Result<String, Obstacle> {
+    let cause = match stop {
+        Stop::Unavailable(cause) => return Err(Obstacle::NoConverter(cause)),
+        Stop::Crashed => "it crashed its converter".to_owned(),
+        Stop::OutOfTime => format!("converting it passed the limit of {} s", CONVERSION_TIME.as_secs()),
+        Stop::OutOfMemory => format!("converting it passed the limit of {} GiB of memory", MEMORY_LIMIT_MIB >> 10),
+    };
+    Ok(format!("{cause}. Save it again or split it; `boop index --rebuild` tries it once more"))
+}
+
+/// Keeps other threads and processes from converting the same content meanwhile.
+struct Turn {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Turn {
+    fn take(path: PathBuf) -> Option<Self> {
+        Some(Self { _lock: files::lock(&path).ok()?, path })
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        fs::remove_file(&self.path).ok();
+    }
+}

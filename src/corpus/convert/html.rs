@@ -1,0 +1,162 @@
+//! Whole web pages. Fragments and templates are source code, and are left as they are.
+
+use encoding_rs::{Encoding, UTF_8};
+use htmd::{
+    Element, HtmlToMarkdown,
+    element_handler::{HandlerResult, Handlers},
+    node::Node,
+    options::{BulletListMarker, Options},
+};
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+use super::{
+    html_table::table,
+    outcome::{Conversion, Converted},
+};
+use crate::{files, text::first_chars};
+
+/// How far into a page its opening tags and its encoding are looked for.
+const OPENING_BYTES: usize = 8192;
+const UNSEEN: [&str; 8] = ["head", "script", "style", "noscript", "template", "svg", "iframe", "nav"];
+/// The elements that pages hide with an attribute.
+const HIDEABLE: &str = "div section article aside header footer main form dialog details ul ol li dl p span a button table h1 h2 h3 h4 h5 h6";
+const TEMPLATE_TAGS: [(&str, &str); 4] = [("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("<?", "?>")];
+
+pub fn is_whole_page(bytes: &[u8]) -> bool {
+    let opening = opening(bytes);
+    // Only comments, declarations and a template's tags can come before a page's own.
+    let first_tag =
+        opening.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic) || tag.starts_with("!doctype"));
+    first_tag.is_some_and(|tag| ["!doctype html", "html"].iter().any(|name| tag.starts_with(name)))
+        && opening.trim_start().starts_with('<')
+}
+
+fn opening(bytes: &[u8]) -> String {
+    files::decode(&bytes[..bytes.len().min(OPENING_BYTES)]).0.to_ascii_lowercase()
+}
+
+/// What its `meta` tag or XML declaration names. A byte-order mark still wins.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let opening = opening(bytes);
+    let mut tags = opening.split('<').filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml"));
+    let (_, value) =
+        tags.find_map(|tag| ["charset=", "encoding="].iter().find_map(|key| tag.split('>').next()?.split_once(key)))?;
+    let label = value.trim_start_matches(['"', '\'']).split(['"', '\'', ' ', '/', ';']).next()?;
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
+}
+
+fn converter() -> HtmlToMarkdown {
+    let options = Options {
+        bullet_list_marker: BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        ..Options::default()
+    };
+    // Of two handlers for one tag, the later is asked first.
+    HtmlToMarkdown::builder()
+        .options(options)
+        .skip_tags(UNSEEN.into())
+        .add_handler(vec!["a"], link)
+        .add_handler(vec!["img"], image)
+        .add_handler(vec!["table"], table)
+        .add_handler(vec!["sup", "s", "del"], marked)
+        .add_handler(HIDEABLE.split(' ').collect(), unless_hidden)
+        .build()
+}
+
+pub fn fragment(html: &str) -> String {
+    with_plain_underscores(&converter().convert(html).unwrap_or_default())
+}
+
+/// The library escapes each one outside code, which would cut identifiers into pieces.
+fn with_plain_underscores(markdown: &str) -> String {
+    let mut text = String::new();
+    let mut done = 0;
+    for (event, code) in Parser::new(markdown).into_offset_iter() {
+        if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) && code.start >= done {
+            text += &markdown[done..code.start].replace(r"\_", "_");
+            text += &markdown[code.clone()];
+            done = code.end;
+        }
+    }
+    text + &markdown[done..].replace(r"\_", "_")
+}
+
+pub fn convert(bytes: &[u8]) -> Conversion {
+    // An editor that saves a page as UTF-8 leaves its old declaration in place.
+    let encoding = declared_encoding(bytes).filter(|_| str::from_utf8(bytes).is_err());
+    let (html, _, is_damaged) = encoding.unwrap_or(UTF_8).decode(bytes);
+    let converter = converter();
+    let tree = match converter.html_to_tree(&html) {
+        Ok(tree) => tree,
+        Err(error) => return Conversion::damaged(error),
+    };
+    if has_template_syntax(&tree.root()) {
+        return Conversion::Verbatim;
+    }
+    let text = with_plain_underscores(&converter.convert(&tree).unwrap_or_default());
+    // A page that only loads a program has nothing to show but its source.
+    if !text.contains(char::is_alphanumeric) {
+        return Conversion::Verbatim;
+    }
+    let title = || {
+        let root = tree.root();
+        let element =
+            root.find(|node| node.tag_name() == Some("head"))?.find(|node| node.tag_name() == Some("title"))?;
+        Some(element.first_child()?.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
+    };
+    let warning = is_damaged.then(|| {
+        "not UTF-8, nor in an encoding that it declares, so some characters are lost. Save it as UTF-8".into()
+    });
+    Conversion::Text(Converted { text, title: title(), warning, ..Converted::default() })
+}
+
+fn unless_hidden(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let attributes = element.node.attrs();
+    let is_unseen = attributes.get("hidden").is_some_and(|value| value != "until-found")
+        || matches!(attributes.get("role"), Some("navigation" | "search" | "menu" | "menubar"))
+        || attributes.get("style").is_some_and(|style| style.replace(' ', "").contains("display:none"));
+    if is_unseen { None } else { handlers.fallback(element) }
+}
+
+/// A link within the page is only its words, and a heading's anchor is not even that.
+fn link(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    if !element.node.attrs().get("href").is_some_and(|target| target.starts_with('#') || target.starts_with("data:")) {
+        return handlers.fallback(element);
+    }
+    Some(handlers.walk_children(element.node, element.context))
+        .filter(|words| words.content.contains(char::is_alphanumeric))
+}
+
+/// Unmarked, 10⁶ would read as 106, and an old price as the current one.
+fn marked(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let words = handlers.walk_children(element.node, element.context).content;
+    Some(if element.tag == "sup" { format!("^{words}") } else { format!("~~{words}~~") }.into())
+}
+
+fn image(_: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    element.node.attrs().get("alt").map(|words| words.to_owned().into())
+}
+
+/// Code samples may show such syntax, and scripts and `data-` attributes hold all sorts of brackets.
+fn has_template_syntax(node: &Node) -> bool {
+    if matches!(node.tag_name(), Some("pre" | "code" | "samp" | "kbd" | "textarea" | "math" | "script" | "style")) {
+        return false;
+    }
+    node.text().is_some_and(|text| has_template_tag(&text))
+        // The parser takes PHP's tags for comments.
+        || node.comment().is_some_and(|comment| comment.starts_with('?') && !comment.starts_with("?xml"))
+        || node.attrs().iter().any(|(name, value)| name.starts_with('{') || !name.starts_with("data-") && has_template_tag(value))
+        || node.children().iter().any(|child| has_template_syntax(&child))
+}
+
+/// One that is closed, and has a name in it. LaTeX's `\frac{{a}}{b}` is none.
+fn has_template_tag(text: &str) -> bool {
+    let is_tag = |at: usize, close: &str| {
+        let word_before = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default();
+        let inside = first_chars(&text[at..], 300).split_once(close);
+        !word_before.contains('\\') && inside.is_some_and(|(inside, _)| inside.contains(char::is_alphabetic))
+    };
+    TEMPLATE_TAGS.iter().any(|(open, close)| text.match_indices(open).any(|(at, _)| is_tag(at, close)))
+}

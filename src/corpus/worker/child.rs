@@ -1,0 +1,76 @@
+//! The child's side. Messages are in Borsh: it first sends its version, and then answers each job and its bytes.
+
+use std::{
+    io::{self, Write},
+    process::exit,
+    sync::mpsc::channel,
+    thread,
+    time::Duration,
+};
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use crate::{
+    cache,
+    corpus::{
+        code::{self, Language},
+        convert::{self, Format},
+    },
+};
+
+/// The hidden command that [`serve`] answers.
+pub const COMMAND: &str = "parse-worker";
+pub const MEMORY_LIMIT_MIB: usize = 1024;
+/// The exit status of a child that has passed the limit.
+pub(super) const OUT_OF_MEMORY: i32 = 12;
+const STACK_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+pub(super) enum Job {
+    Outline(Language),
+    Convert(Format),
+}
+
+pub(super) fn version() -> String {
+    format!("{} {}", cache::FORMAT, convert::VERSION)
+}
+
+/// Ends as soon as stdin closes, even in the middle of a job, so that it never outlives its parent.
+pub fn serve() -> io::Result<()> {
+    std::panic::set_hook(Box::new(|_| exit(101)));
+    thread::spawn(watch_memory);
+    let (requests, jobs) = channel::<(Job, Vec<u8>)>();
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        for (job, bytes) in jobs {
+            let sent = match job {
+                Job::Outline(language) => reply(&code::outline(language, &String::from_utf8_lossy(&bytes))),
+                Job::Convert(format) => reply(&convert::convert(format, bytes)),
+            };
+            if sent.is_err() {
+                exit(1);
+            }
+        }
+    })?;
+    reply(&version())?;
+    let mut input = io::stdin().lock();
+    while let Ok(request) = BorshDeserialize::deserialize_reader(&mut input) {
+        requests.send(request).map_err(io::Error::other)?;
+    }
+    Ok(())
+}
+
+fn reply(message: &impl BorshSerialize) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(&borsh::to_vec(message)?)?;
+    output.flush()
+}
+
+/// The system's own limits count address space, of which the allocator reserves far more than it uses.
+fn watch_memory() {
+    loop {
+        thread::sleep(Duration::from_millis(20));
+        if memory_stats::memory_stats().is_some_and(|used| used.physical_mem > MEMORY_LIMIT_MIB << 20) {
+            exit(OUT_OF_MEMORY);
+        }
+    }
+}
