@@ -9,22 +9,23 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(&well_formed(json))
 }
 
-/// JSON that a person edits, which may have comments and trailing commas.
+/// JSON that a person edits may have comments and trailing commas.
+pub const COMMENTED: jsonc_parser::ParseOptions = jsonc_parser::ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
 pub fn parse_commented(json: &str) -> Result<Value, jsonc_parser::errors::ParseError> {
-    let options = jsonc_parser::ParseOptions {
-        allow_comments: true,
-        allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
-    };
     // The library ends a comment only at a line feed.
-    jsonc_parser::parse_to_serde_value(&well_formed(&json.replace("\r\n", "\n").replace('\r', "\n")), &options)
+    jsonc_parser::parse_to_serde_value(&well_formed(&json.replace("\r\n", "\n").replace('\r', "\n")), &COMMENTED)
 }
 
 /// `json` with U+FFFD for each half of a surrogate pair, which cutting a string in JavaScript leaves.

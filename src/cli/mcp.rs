@@ -1,10 +1,10 @@
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Result, ensure};
 
 use crate::{
     Boop,
-    config::{self, Flags},
+    config::{self, DEFAULT_FILE, Flags},
     tools::Registry,
     transport::{bridge::Bridge, stdio},
     workspace::RunMode,
@@ -22,6 +22,7 @@ pub struct Arguments {
 pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
     ensure!(url.is_none() || !flags.names_a_source(), "with --url the sources are the server's, so name none here");
     let Some(url) = url.clone().or_else(|| config::variable("CTF_RAG_URL").filter(|_| !flags.names_a_source())) else {
+        enter_project(flags);
         return stdio::serve(Arc::new(Boop::new(flags, RunMode::Server)?), None);
     };
     let bridge = Arc::new(Bridge::new(
@@ -32,4 +33,16 @@ pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
     )?);
     let watched = bridge.clone();
     stdio::serve(bridge, Some(Arc::new(move || watched.has_new_list())))
+}
+
+/// Some clients start a project's server in another folder, and name the project's in a variable.
+fn enter_project(flags: &Flags) {
+    let has_config = |folder: &str| Path::new(folder).join(DEFAULT_FILE).exists();
+    let is_set_up = flags.names_a_source()
+        || has_config(".")
+        || ["BOOP_CONFIG", "CTF_RAG_CORPUS_PATH"].into_iter().any(|name| config::variable(name).is_some());
+    let mut named = ["BOOP_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].into_iter().filter_map(config::variable);
+    if let Some(folder) = named.find(|folder| !is_set_up && has_config(folder)) {
+        std::env::set_current_dir(folder).ok();
+    }
 }

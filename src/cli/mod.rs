@@ -5,9 +5,11 @@ mod call;
 mod compact;
 mod context;
 mod eval;
+mod hook;
 mod index;
 mod init;
 mod mcp;
+mod memory;
 mod output;
 mod search;
 mod serve;
@@ -57,6 +59,12 @@ enum Command {
     /// Show what an agent would be given for a query
     #[command(after_help = "Example:\n  boop context --corpus docs --max-tokens 1000 \"how do we fail over?\"")]
     Context(context::Arguments),
+    /// List, correct or forget what agents have saved
+    #[command(after_help = "Example:\n  boop memory --changed")]
+    Memory(memory::Arguments),
+    /// Print context for a Claude Code hook, whose JSON is on stdin; always exits 0
+    #[command(after_help = "Example:\n  boop hook < event.json")]
+    Hook(Flags),
     /// Call any tool once, and print its JSON
     #[command(after_help = "Example:\n  boop call --corpus docs read '{\"id\": \"docs/failover.md\"}'")]
     Call(call::Arguments),
@@ -86,7 +94,15 @@ enum Command {
 
 /// The `boop` binary. Not part of the library's interface.
 pub fn run_command_line() -> ExitCode {
-    let command_line = CommandLine::parse();
+    let command_line = match CommandLine::try_parse() {
+        Ok(command_line) => command_line,
+        // The status of a usage error would block the user's prompt.
+        Err(error) if std::env::args_os().nth(1).is_some_and(|command| command == "hook") => {
+            error.print().ok();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     start_logging();
     worker::use_own_program();
     match run(command_line) {
@@ -120,6 +136,8 @@ fn run(command_line: CommandLine) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut CommandLine::command(), "boop", &mut script);
             io::Write::write_all(&mut io::stdout(), &script)?;
         }
+        Some(Command::Memory(arguments)) => memory::run(arguments)?,
+        Some(Command::Hook(flags)) => hook::run(flags),
         Some(Command::Worker) => worker::serve()?,
         Some(Command::Build(arguments)) => build::run(&arguments)?,
         Some(Command::Compact(flags)) => compact::run(&flags)?,

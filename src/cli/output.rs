@@ -8,19 +8,24 @@ use std::{
 };
 
 use anyhow::Result;
-use console::style;
+use console::{StyledObject, style};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     Boop,
-    contracts::ContextDocument,
+    contracts::{ContextDocument, Kind},
     retrieval::{focus, matching_words},
-    text::{printable, stretch_around},
+    text::{first_chars, printable, stretch_around},
 };
 
 /// A line on stdout.
 pub fn line(text: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", printable(&text.to_string()))?)
+}
+
+/// A line on stdout whose caller has made its text printable.
+pub fn styled_line(text: StyledObject<String>) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{text}")?)
 }
 
 /// A line on stderr.
@@ -67,19 +72,47 @@ pub fn showing<T>(percent: impl Fn() -> Option<u64> + Send, work: impl FnOnce() 
     })
 }
 
+/// One line that says where a result is from and, for a memory or report, whose it is and how it stands.
+pub fn caption(result: &ContextDocument) -> String {
+    let id = &result.id;
+    let mut parts = vec![match (result.page, result.lines) {
+        (Some(page), _) => format!("{id}, page {page}"),
+        (None, Some([first, last])) if !result.converted => format!("{id}:{first}-{last}"),
+        _ => id.clone(),
+    }];
+    if matches!(result.kind, Kind::Memory | Kind::Report) {
+        let facts = [
+            ("", result.category.clone()),
+            ("by ", result.author.clone()),
+            ("", first_chars(&result.date, 10).to_owned()),
+            ("status ", result.status.clone()),
+            ("", if result.pinned { "pinned".into() } else { String::new() }),
+            ("about ", a_few(&result.about)),
+            ("MAY BE OUT OF DATE after a change to ", a_few(&result.changed)),
+        ];
+        parts.extend(
+            facts.iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| format!("{label}{value}")),
+        );
+    }
+    parts.join(", ").replace('\n', " ")
+}
+
+fn a_few(ids: &[String]) -> String {
+    match ids {
+        [first, _, _, ..] => format!("{first} and {} more", ids.len() - 1),
+        _ => ids.join(" and "),
+    }
+}
+
 /// Lists results with their matches highlighted, each cut to about `most_bytes` if that is given.
 pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_bytes: Option<usize>) -> Result<()> {
     let analyzer = &boop.workspace.analyzer;
     let mut out = io::stdout().lock();
     for (rank, document) in (1..).zip(documents) {
-        let ContextDocument { id, title, heading, text, score, .. } = document;
+        let ContextDocument { title, heading, text, score, .. } = document;
         let heading = Some(heading).filter(|heading| !heading.is_empty() && *heading != title);
         let name = heading.map_or_else(|| title.clone(), |heading| format!("{title} › {heading}"));
-        let place = match (document.page, document.lines) {
-            (Some(page), _) => format!("{id}, page {page}"),
-            (None, Some([first, last])) if !document.converted => format!("{id}:{first}-{last}"),
-            _ => id.clone(),
-        };
+        let place = caption(document);
         let via = document.via.as_ref().map(|via| format!(", via {via}")).unwrap_or_default();
         let one_line = |text: &str| printable(text).replace('\n', " ");
         writeln!(

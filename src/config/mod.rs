@@ -92,12 +92,16 @@ impl Settings {
     pub fn resolve(flags: &Flags) -> Result<Self> {
         let here = working_folder()?;
         let named = flags.config.clone().or_else(|| variable("BOOP_CONFIG").map(PathBuf::from));
-        let found = Some(here.join(DEFAULT_FILE)).filter(|path| path.exists());
-        match (named, found) {
-            (Some(path), _) => Self::combine(flags, ConfigFile::load(&here.join(expand::home(&path)), Trust::Named)?),
-            (None, Some(path)) => Self::combine(flags, ConfigFile::load(&path, Trust::Found)?),
-            (None, None) => Self::without_file(flags),
+        match named {
+            Some(path) => Self::combine(flags, ConfigFile::load(&here.join(expand::home(&path)), Trust::Named)?),
+            None if here.join(DEFAULT_FILE).exists() => Self::found(flags),
+            None => Self::without_file(flags),
         }
+    }
+
+    /// With the `boop.json` of the working folder, whatever other file is named.
+    pub fn found(flags: &Flags) -> Result<Self> {
+        Self::combine(flags, ConfigFile::load(&working_folder()?.join(DEFAULT_FILE), Trust::Found)?)
     }
 
     pub fn without_file(flags: &Flags) -> Result<Self> {

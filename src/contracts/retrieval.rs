@@ -49,6 +49,19 @@ pub struct ContextDocument {
     pub source: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub date: String,
+    /// The agent that wrote a memory or report.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub author: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub status: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    /// The ids of the documents that a memory rests on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<String>,
+    /// Those of `about` that no longer say what they said when it was written or last confirmed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
     /// The hit whose link brought in a document that the query itself does not match.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
@@ -68,6 +81,8 @@ pub struct Passage {
     pub gap: String,
     /// More than white space lies between it and the next, so the two cannot be joined.
     pub(crate) is_cut_off: bool,
+    /// It is from a memory that documents must not crowd out.
+    pub(crate) has_first_call: bool,
     /// The passages that complete it, the most needed first.
     pub(crate) rest: Vec<Passage>,
 }

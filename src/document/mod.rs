@@ -6,6 +6,7 @@ pub mod markdown;
 mod outline;
 mod passages;
 mod role;
+mod statements;
 
 use std::{borrow::Cow, path::PathBuf};
 
@@ -16,6 +17,7 @@ pub use self::{
     outline::{Definition, DefinitionKind, Outline, Section, Table, WrittenLink},
     passages::{MAX_CHARS, Span},
     role::{Role, is_minified},
+    statements::Splitter,
 };
 use crate::{
     contracts::Kind,

@@ -135,7 +135,7 @@ pub(super) fn open_plain(folder: &Dir, name: &OsString, options: &mut OpenOption
 
 fn blame_link(folder: &Dir, name: &Path, error: io::Error) -> io::Error {
     if folder.symlink_metadata(name).is_ok_and(|found| found.is_symlink()) {
-        return io::Error::other(format!("{} has become a symbolic link, which is not followed", name.display()));
+        return io::Error::other(format!("{} is a symbolic link, which is not followed", name.display()));
     }
     error
 }

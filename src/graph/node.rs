@@ -101,6 +101,10 @@ impl<'a> Node<'a> {
         self.fields.text("label").unwrap_or_default()
     }
 
+    pub fn date(&self) -> Option<Cow<'a, str>> {
+        self.data.text("date").or_else(|| self.data.text("at"))
+    }
+
     /// What orders nodes that match a search equally well.
     pub fn standing(&self) -> f64 {
         let weight = self.fields.raw("weight").and_then(|weight| weight.get().parse::<f64>().ok());
@@ -109,9 +113,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn kind(&self) -> Kind {
-        match self.fields.text("type").as_deref() {
-            Some("memory" | "observation") => Kind::Memory,
-            Some("report") => Kind::Report,
+        Self::kind_of_type(&self.fields.text("type").unwrap_or_default())
+    }
+
+    pub fn kind_of_type(node_type: &str) -> Kind {
+        match node_type {
+            "memory" | "observation" => Kind::Memory,
+            "report" => Kind::Report,
             _ => Kind::Node,
         }
     }

@@ -124,7 +124,8 @@ fn rewrite(journal: &Location, forgotten: &Forgotten, draft: &File) -> io::Resul
                 continue;
             };
             let id = line.node.and_then(|node| Node::parse(node.get()).ok()?.id());
-            let is_forgotten = id.as_ref().or(line.by.as_ref()).is_some_and(|id| forgotten.ids.contains(&**id));
+            let subject = id.as_deref().or(line.by.as_deref()).or(line.amend.as_deref());
+            let is_forgotten = subject.is_some_and(|id| forgotten.ids.contains(id));
             if is_forgotten || id.is_none() && line.forget.is_some() {
                 removed.extend(id.map(String::from));
                 still_superseded.extend(line.supersedes.map(String::from).filter(|old| !forgotten.ids.contains(old)));

@@ -6,9 +6,14 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{json, value::RawValue};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::line::Line;
+use super::{
+    facts::Facts,
+    line::Line,
+    marks::{Mark, Marks},
+};
 use crate::{
     contracts::Kind,
+    date::moment_of,
     graph::{Link, Node, Overlay, OverlayLink, OverlayNode},
 };
 
@@ -19,10 +24,12 @@ pub struct Entries {
     /// Changes whenever the journal is read again from its start, and so numbered anew.
     pub epoch: u64,
     pub overlay: Overlay,
+    pub marks: Marks,
     /// How many lines may have been entries, but cannot be read.
     pub damaged_lines: usize,
     /// For each entry, whether it is neither forgotten nor superseded.
     live: Vec<bool>,
+    facts: Vec<Facts>,
     json_hashes: Vec<u64>,
     /// For each entry, a hash of it and all before it.
     digests: Vec<u64>,
@@ -34,10 +41,13 @@ pub struct Entries {
     by_content: HashMap<u64, Vec<(u32, u64)>>,
 }
 
-/// What makes two memories the same.
-pub fn content_hash(agent: Option<&str>, bucket: Option<&str>, text: &str) -> u64 {
-    [agent.unwrap_or_default(), bucket.unwrap_or_default(), text]
-        .iter()
+/// What makes two memories the same. Spacing and a closing full stop do not count.
+fn content_hash(agent: Option<&str>, bucket: Option<&str>, text: &str) -> u64 {
+    let text = text.trim_end();
+    let words = text.strip_suffix(['.', '。']).unwrap_or(text).split_whitespace();
+    [agent.unwrap_or_default(), bucket.unwrap_or_default()]
+        .into_iter()
+        .chain(words)
         .fold(0, |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
 }
 
@@ -49,11 +59,13 @@ pub struct Change {
     loose_links: Vec<OverlayLink>,
     supersedes: Option<String>,
     forget: Option<String>,
+    mark: Option<(String, Mark)>,
 }
 
 struct NewEntry {
     node: OverlayNode,
     links: Vec<OverlayLink>,
+    facts: Facts,
     json_hash: u64,
     content_hash: Option<u64>,
 }
@@ -73,12 +85,20 @@ impl Change {
                 change.entry = Some(NewEntry {
                     node: OverlayNode::new(&node, json).ok_or("its node has no `id`")?,
                     links,
+                    facts: Facts::of(&node),
                     json_hash: xxh3_64(json.as_bytes()),
                     content_hash: (node.kind() == Kind::Memory).then(content),
                 });
                 successor = node.id();
             }
             None => change.loose_links = links,
+        }
+        if line.pin.is_some() || line.about.is_some() {
+            let written = line.at.as_deref().and_then(|at| moment_of(at, false));
+            let moment = written.or_else(|| change.entry.as_ref()?.facts.moment).unwrap_or(i64::MIN);
+            let mark = Mark { pin: line.pin.map(|pin| (moment, pin)), about: line.about.map(|about| (moment, about)) };
+            let own_id = change.entry.as_ref().map(|entry| entry.node.id.to_string());
+            change.mark = own_id.or(line.amend).map(|id| (id, mark));
         }
         if let Some((new, old)) = successor.zip(line.supersedes.as_ref()) {
             let link = json!({"source": new, "target": old, "type": SUPERSEDES});
@@ -110,6 +130,9 @@ impl Entries {
                 self.overlay.add_link(link);
             }
         }
+        if let Some((id, mark)) = change.mark {
+            self.marks.merge(id, mark);
+        }
         if let Some(id) = change.supersedes {
             if !self.retire(&id) && !self.forgotten.contains(&id) {
                 self.superseded_elsewhere.insert(id.clone());
@@ -128,6 +151,7 @@ impl Entries {
         let id = Arc::clone(&entry.node.id);
         let Some(number) = self.overlay.add_node(entry.node, entry.links) else { return };
         self.live.push(!self.superseded_elsewhere.remove(&*id));
+        self.facts.push(entry.facts);
         self.json_hashes.push(entry.json_hash);
         self.digests.push(xxh3_64_with_seed(&entry.json_hash.to_le_bytes(), self.digests.last().copied().unwrap_or(0)));
         if let Some(hash) = entry.content_hash {
@@ -165,10 +189,21 @@ impl Entries {
         self.live.get(number as usize) == Some(&true)
     }
 
-    /// The id of the live memory with this content, and the offset of its line.
-    pub fn same_as(&self, content_hash: u64) -> Option<(&str, u64)> {
-        let &(number, offset) = self.by_content.get(&content_hash)?.iter().find(|(number, _)| self.is_live(*number))?;
-        Some((&self.overlay.node(number)?.id, offset))
+    /// The number of the entry with this id, if it is live.
+    pub fn find_live(&self, id: &str) -> Option<u32> {
+        self.overlay.find(id).filter(|&number| self.is_live(number))
+    }
+
+    /// For each entry, by its number.
+    pub fn facts(&self) -> &[Facts] {
+        &self.facts
+    }
+
+    /// The id of each live memory that says the same, and the offset of its line. There are several only after a merge.
+    pub fn same_as(&self, agent: Option<&str>, bucket: Option<&str>, text: &str) -> Vec<(&str, u64)> {
+        let alike = self.by_content.get(&content_hash(agent, bucket, text)).into_iter().flatten();
+        let live = alike.filter(|(number, _)| self.is_live(*number));
+        live.filter_map(|&(number, offset)| Some((&*self.overlay.node(number)?.id, offset))).collect()
     }
 
     pub fn memories(&self) -> usize {
@@ -178,7 +213,7 @@ impl Entries {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
+    use std::collections::{BTreeMap, BTreeSet};
 
     use proptest::prelude::*;
 
@@ -215,6 +250,40 @@ mod tests {
             let elsewhere = entries.superseded_elsewhere.iter().map(String::as_str);
             prop_assert_eq!(elsewhere.collect::<BTreeSet<_>>(), &superseded - &ids(&[0, 1, 3]));
             prop_assert_eq!(entries.overlay.links().len(), pairs.len());
+        }
+
+        #[test]
+        fn the_latest_pin_and_confirmation_win_in_any_order(
+            history in prop::collection::vec(("[ab]", prop::option::of(any::<bool>()), prop::option::of("[xy]?")), 0..10),
+            order in Just((0..10).chain(0..5).collect::<Vec<usize>>()).prop_shuffle(),
+        ) {
+            let mut pins = BTreeMap::new();
+            let mut subjects = BTreeMap::new();
+            let mut written = BTreeSet::new();
+            let mut lines = Vec::new();
+            for (second, (id, pin, subject)) in history.iter().enumerate() {
+                pins.extend(pin.map(|pin| (id.as_str(), pin)));
+                subjects.extend(subject.as_deref().map(|subject| (id.as_str(), (subject, second))));
+                let at = format!("2026-01-01T00:00:0{second}Z");
+                let about = subject.as_ref().map(|ids| ids.chars().map(|id| json!({"id": id, "words": second, "hash": "0"})).collect::<Vec<_>>());
+                lines.push(if written.insert(id) {
+                    json!({"node": {"id": id, "data": {"at": at}}, "pin": pin, "about": about})
+                } else {
+                    json!({"amend": id, "pin": pin, "about": about, "at": at})
+                });
+            }
+            let mut entries = Entries::default();
+            for line in order.into_iter().filter_map(|place| lines.get(place)) {
+                entries.apply(Change::of(serde_json::from_str(&line.to_string()).unwrap()).unwrap(), 0);
+            }
+            pins.retain(|_, is_pinned| *is_pinned);
+            subjects.retain(|_, (subject, _)| !subject.is_empty());
+            let marks = &entries.marks;
+            prop_assert_eq!(marks.pinned().collect::<BTreeSet<_>>(), pins.into_keys().collect());
+            for id in ["a", "b"] {
+                prop_assert_eq!(marks.anchors(id).first().map(|anchor| (&*anchor.id, anchor.words)), subjects.get(id).copied());
+                prop_assert_eq!(marks.about("x").any(|other| other == id), subjects.get(id).is_some_and(|(subject, _)| *subject == "x"));
+            }
         }
     }
 }

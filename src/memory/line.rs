@@ -4,13 +4,17 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{DeserializeOwned, Error},
+};
 use serde_json::value::RawValue;
 
+use super::anchor::Anchor;
 use crate::json;
 
 /// How a line can start.
-const OPENINGS: [&[u8]; 3] = [br#"{"node":"#, br#"{"forget":"#, br#"{"supersedes":"#];
+const OPENINGS: [&[u8]; 4] = [br#"{"node":"#, br#"{"forget":"#, br#"{"supersedes":"#, br#"{"amend":"#];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Bounds the work on a damaged line.
 const MAX_ATTEMPTS: usize = 16;
@@ -35,6 +39,13 @@ pub struct Line<'a> {
     /// The id of an entry that is retracted.
     #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub forget: Option<Cow<'a, str>>,
+    /// The id of the entry that `pin` and `about` are for, where that is not this line's node.
+    #[serde(deserialize_with = "if_fitting", skip_serializing_if = "Option::is_none")]
+    pub amend: Option<String>,
+    #[serde(deserialize_with = "if_fitting", skip_serializing_if = "Option::is_none")]
+    pub pin: Option<bool>,
+    #[serde(deserialize_with = "if_fitting", skip_serializing_if = "Option::is_none")]
+    pub about: Option<Vec<Anchor>>,
     #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub at: Option<Cow<'a, str>>,
 }
@@ -42,6 +53,11 @@ pub struct Line<'a> {
 /// A string that may hold half of a surrogate pair.
 fn text<'de, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Cow<'a, str>>, D::Error> {
     json::parse(<&RawValue>::deserialize(deserializer)?.get()).map_err(D::Error::custom)
+}
+
+/// Other writers may have given these keys another meaning, which must not cost the line.
+fn if_fitting<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    Ok(json::parse(<&RawValue>::deserialize(deserializer)?.get()).ok())
 }
 
 impl Line<'_> {

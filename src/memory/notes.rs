@@ -1,10 +1,12 @@
 //! The three writes: a memory, a report and a retraction.
 
 use anyhow::{Result, bail, ensure};
+use jiff::Timestamp;
 use serde_json::{Value, json, value::to_raw_value};
 
 use super::{
-    entries::content_hash,
+    anchor::Anchor,
+    entries::Entries,
     journal::{Decision, Journal},
     line::Line,
 };
@@ -28,12 +30,22 @@ pub struct Memory<'a> {
     pub bucket: Option<&'a str>,
     pub title: Option<&'a str>,
     pub supersedes: Option<&'a str>,
+    /// For these two, `None` keeps what is stored.
+    pub pin: Option<bool>,
+    pub about: Option<&'a [Anchor]>,
+}
+
+impl Memory<'_> {
+    pub fn check(&self) -> Result<()> {
+        check(self.text, [("agent", self.agent), ("bucket", self.bucket), ("kind", Some(self.kind))])
+    }
 }
 
 pub struct Report<'a> {
     pub text: &'a str,
     pub agent: Option<&'a str>,
     pub status: &'a str,
+    pub supersedes: Option<&'a str>,
 }
 
 /// How Booboo spells one sort of entry.
@@ -55,14 +67,15 @@ struct Note<'a> {
     agent: Option<&'a str>,
     cluster: Option<&'a str>,
     data: Value,
-    supersedes: Option<&'a str>,
+    /// The keys that go beside the node and its links.
+    line: Line<'a>,
 }
 
 impl Journal {
     /// `snapshot` is `None` while it is out of service, which stops no memory from being saved.
     pub fn remember(&self, snapshot: Option<&Compiled>, memory: &Memory, deadline: &Deadline) -> Result<String> {
-        let &Memory { text, agent, kind, bucket, title, supersedes } = memory;
-        check(text, [("agent", agent), ("bucket", bucket), ("kind", Some(kind))])?;
+        let &Memory { text, agent, kind, bucket, title, supersedes, pin, about } = memory;
+        memory.check()?;
         let cluster = bucket.or(agent);
         self.write(deadline, |entries| {
             let graph = Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay };
@@ -70,32 +83,46 @@ impl Journal {
             if let Some(old) = supersedes.filter(|_| snapshot.is_some()) {
                 check_supersedable(graph, old)?;
             }
-            if let Some((id, offset)) = entries.same_as(content_hash(agent, cluster, text)) {
-                let append = supersedes
-                    .filter(|&old| old != id && entries.supersessions(id).all(|pair| pair != (id, old)))
-                    .map(|old| {
-                        Line {
-                            supersedes: Some(old.into()),
-                            by: Some(id.into()),
-                            at: Some(now().into()),
-                            ..Line::default()
-                        }
-                        .to_json()
-                    });
+            let pin = pin.or(supersedes.filter(|old| entries.marks.is_pinned(old)).map(|_| true));
+            let same = entries.same_as(agent, cluster, text);
+            if let Some(&(id, offset)) = same.first() {
+                let mut lines: Vec<_> = same.iter().filter_map(|(id, _)| amendment(entries, id, pin, about)).collect();
+                if let Some(old) =
+                    supersedes.filter(|&old| old != id && entries.supersessions(id).all(|pair| pair != (id, old)))
+                {
+                    let line = Line {
+                        supersedes: Some(old.into()),
+                        by: Some(id.into()),
+                        at: Some(now().into()),
+                        ..Line::default()
+                    };
+                    lines.push(line.to_json());
+                }
+                let append = (!lines.is_empty()).then(|| lines.join("\n"));
                 return Ok(Decision { append, existing: Some((id.to_owned(), offset)) });
             }
             let data = json!({"agent": agent, "at": now(), "text": text, "kind": kind, "bucket": cluster});
-            Note { sort: MEMORY, text, label: title.unwrap_or(text), agent, cluster, data, supersedes }.decide(graph)
+            let line = Line {
+                supersedes: supersedes.map(Into::into),
+                pin: pin.filter(|&is_pinned| is_pinned),
+                about: about.filter(|anchors| !anchors.is_empty()).map(Vec::from),
+                ..Line::default()
+            };
+            Note { sort: MEMORY, text, label: title.unwrap_or(text), agent, cluster, data, line }.decide(graph)
         })
     }
 
     pub fn report(&self, snapshot: Option<&Compiled>, report: &Report, deadline: &Deadline) -> Result<String> {
-        let &Report { text, agent, status } = report;
+        let &Report { text, agent, status, supersedes } = report;
         check(text, [("agent", agent), ("status", Some(status))])?;
         self.write(deadline, |entries| {
             let data = json!({"agent": agent, "at": now(), "summary": text, "status": status});
-            let note = Note { sort: REPORT, text, label: text, agent, cluster: agent, data, supersedes: None };
-            note.decide(Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay })
+            let graph = Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay };
+            if let Some(old) = supersedes.filter(|_| snapshot.is_some()) {
+                check_supersedable(graph, old)?;
+            }
+            let line = Line { supersedes: supersedes.map(Into::into), ..Line::default() };
+            Note { sort: REPORT, text, label: text, agent, cluster: agent, data, line }.decide(graph)
         })
     }
 
@@ -144,15 +171,21 @@ impl Note<'_> {
             }
         }
         let links = links.iter().map(Box::as_ref).collect();
-        let line = Line {
-            node: Some(&node),
-            link: Some(&link),
-            links,
-            supersedes: self.supersedes.map(Into::into),
-            ..Line::default()
-        };
+        let line = Line { node: Some(&node), link: Some(&link), links, ..self.line };
         Ok(Decision { append: Some(line.to_json()), existing: None })
     }
+}
+
+/// The line that gives the memory `id` this pin and these anchors, unless it has them.
+fn amendment(entries: &Entries, id: &str, pin: Option<bool>, about: Option<&[Anchor]>) -> Option<String> {
+    let marks = &entries.marks;
+    let pin = pin.filter(|&pin| pin != marks.is_pinned(id));
+    let about = about.filter(|&about| about != marks.anchors(id)).map(Vec::from);
+    // A teammate's clock may be ahead of this one.
+    let after_latest = marks.latest(id).and_then(|moment| Timestamp::from_millisecond(moment + 1).ok());
+    let at = format!("{:.3}", Timestamp::now().max(after_latest.unwrap_or_default()));
+    (pin.is_some() || about.is_some())
+        .then(|| Line { amend: Some(id.to_owned()), pin, about, at: Some(at.into()), ..Line::default() }.to_json())
 }
 
 fn check<const N: usize>(text: &str, names: [(&str, Option<&str>); N]) -> Result<()> {
@@ -168,12 +201,12 @@ fn check_supersedable(graph: Graph, id: &str) -> Result<()> {
     let is_note = |node| Node::parse(&graph.node_json(node)).is_ok_and(|parsed| parsed.kind() != Kind::Node);
     ensure!(
         graph.find(id).is_some_and(is_note),
-        "`supersedes`: no memory or report has the id {}. Find it with `search`",
+        "`supersedes`: no memory or report has the id {}. Find it with `recall`",
         quoted(id)
     );
     Ok(())
 }
 
 fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    format!("{:.3}", Timestamp::now())
 }

@@ -84,6 +84,8 @@ pub struct StoredLink {
 pub struct StoredDefinition {
     /// Which of the block's passages has its name.
     pub passage: u32,
+    /// Where its name is in the document.
+    pub offset: u32,
     pub name: String,
     pub owner: String,
     pub kind: DefinitionKind,

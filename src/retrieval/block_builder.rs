@@ -165,7 +165,13 @@ impl BlockBuilder {
             definitions.iter().take_while(|definition| definition.offset < end.min(indexed_end))
         {
             let passage = spans.partition_point(|span| span.range.start <= *offset).saturating_sub(1) as u32;
-            block.definitions.push(StoredDefinition { passage, name: name.clone(), owner: owner.clone(), kind: *kind });
+            block.definitions.push(StoredDefinition {
+                passage,
+                offset: *offset as u32,
+                name: name.clone(),
+                owner: owner.clone(),
+                kind: *kind,
+            });
             keys.push(Key::definition("", name));
             keys.extend((!owner.is_empty()).then(|| Key::definition(owner, name)));
         }

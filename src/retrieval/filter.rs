@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::key::Key;
 use crate::{
-    contracts::RetrievalRequest,
+    contracts::{Kind, RetrievalRequest},
     json::{self, scalar_text},
     text::quoted,
 };
@@ -94,6 +94,12 @@ impl Filter {
             clusters.iter().map(|cluster| Key::scope(Some(cluster))).chain([Key::scope(None)]).collect()
         };
         Self { groups: Vec::from_iter(clusters.map(group)), ..Self::default() }
+    }
+
+    /// The same documents, if they are of one of `kinds`.
+    pub fn of_kinds(mut self, kinds: &[Kind]) -> Self {
+        self.groups.push(kinds.iter().copied().map(Key::kind).collect());
+        self
     }
 
     /// The same documents, one block each.

@@ -2,7 +2,7 @@
 
 use super::{
     block::Block,
-    rank::{Hit, Scored, weights},
+    rank::{Claim, Hit, Scored, weights},
 };
 use crate::{
     contracts::{ContextDocument, Passage},
@@ -11,7 +11,7 @@ use crate::{
 
 /// Best first, except that the best passage of each strong hit comes before all others.
 pub fn of(hits: &[Hit]) -> Vec<Passage> {
-    let has_better = hits.iter().any(|hit| !hit.is_padding);
+    let has_better = hits.iter().any(|hit| !hit.is_padding && hit.claim != Some(Claim::Pinned));
     let best = hits.first().map_or(0.0, |hit| hit.score);
     let mut leading = Vec::new();
     let mut others = Vec::new();
@@ -64,6 +64,7 @@ fn passage(hit: &Hit, block: &Block, index: usize, worth: f32) -> Passage {
         number: block.first_passage + index as u32,
         gap: gap.unwrap_or_default().to_owned(),
         is_cut_off: gap.is_none(),
+        has_first_call: hit.claim.is_some(),
         rest: Vec::new(),
     }
 }

@@ -215,6 +215,16 @@ impl Query {
         Ok(Self { terms, pairs, small_words, rare_identifiers, intent, unmatched, mean_lengths })
     }
 
+    /// How much of what tells in the query a text has, from 0 to 1. It need not have all of a long query to have enough.
+    pub fn coverage(&self, has_term: impl Fn(usize) -> bool) -> f32 {
+        const ENOUGH_TERMS: usize = 6;
+        let weights = || self.terms.iter().map(|term| term.weight);
+        let mean = weights().sum::<f32>() / self.terms.len().max(1) as f32;
+        let wanted: f32 = weights().chain(self.unmatched.iter().map(|_| mean)).take(ENOUGH_TERMS).sum();
+        let found: f32 = weights().enumerate().filter(|(term, _)| has_term(*term)).map(|(_, weight)| weight).sum();
+        if found > 0.0 { (found / wanted).min(1.0) } else { 0.0 }
+    }
+
     /// A query for one of this one's terms.
     pub fn narrowed_to(&self, term: usize) -> Self {
         Self { terms: vec![self.terms[term].clone()], ..Self::default() }

@@ -24,6 +24,7 @@ pub struct Reading {
     pub metadata: Map<String, Value>,
     pub links: Vec<String>,
     pub backlinks: Vec<String>,
+    pub superseded_by: Option<String>,
     /// Its source has changed since it was indexed.
     pub stale: bool,
 }
@@ -31,12 +32,7 @@ pub struct Reading {
 /// `gaps` may be why an id is unknown.
 pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
     let Some(blocks) = indexes.blocks_of(id)? else {
-        let near = ids_near(indexes, id)?;
-        let near = suggestion(id, near.iter().map(String::as_str));
-        if gaps.is_empty() {
-            bail!("no document has the id {}.{near} Ids come from `search`", quoted(id));
-        }
-        bail!("no document has the id {}, but: {}{near}", quoted(id), gaps.join(" "));
+        bail!(unknown_id(indexes, id, gaps)?);
     };
     let first = &blocks[0];
     let mut pages = BTreeMap::new();
@@ -47,6 +43,7 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
     }
     Ok(Reading {
         kind: first.header.kind(),
+        superseded_by: None,
         stale: false,
         title: first.header.title.clone(),
         text: blocks.iter().map(|block| &*block.text).collect(),
@@ -56,6 +53,17 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
         metadata: first.metadata(),
         links: links::links_from(indexes, &blocks)?,
         backlinks: links::links_to(indexes, first)?,
+    })
+}
+
+/// What to tell whoever asked for `id`.
+pub fn unknown_id(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<String> {
+    let near = ids_near(indexes, id)?;
+    let near = suggestion(id, near.iter().map(String::as_str));
+    Ok(if gaps.is_empty() {
+        format!("no document has the id {}.{near} Ids come from `search`", quoted(id))
+    } else {
+        format!("no document has the id {}, but: {}{near}", quoted(id), gaps.join(" "))
     })
 }
 

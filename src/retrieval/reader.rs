@@ -11,6 +11,13 @@ use super::{
     query::{Query, TermStatistics},
 };
 
+#[derive(Clone, Copy)]
+pub enum Marked<'a> {
+    Pinned,
+    /// About the document with this id.
+    About(&'a str),
+}
+
 /// An index of blocks. Its answers depend on what it holds, and never on the order in which that arrived.
 pub trait IndexReader: Send + Sync {
     fn statistics(&self, terms: &[&str]) -> Result<TermStatistics>;
@@ -23,6 +30,11 @@ pub trait IndexReader: Send + Sync {
 
     /// Up to `limit` document ids that start with `prefix`.
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>>;
+
+    /// The blocks of the newest `limit` such memories that pass `filter`. Only a journal has any.
+    fn memories(&self, _which: Marked, _filter: &Filter, _limit: usize) -> Vec<Block> {
+        Vec::new()
+    }
 }
 
 /// An index's files cannot be read; rebuilding it will help.

@@ -9,12 +9,13 @@ use super::{
     highlight::focus,
     indexes::Indexes,
     passages::{self, rounded, show},
-    query::check_query,
-    rank::{Hit, Scored, rank},
+    query::{Query, check_query},
+    rank::{Hit, Scored, rank, rank_for_payload, weights},
     read::{self, Reading},
 };
 use crate::{
-    contracts::{CallError, ContextDocument, Passage, RetrievalRequest, Retrieved},
+    contracts::{CallError, ContextDocument, Kind, Passage, RetrievalRequest, Retrieved},
+    document::Role,
     json::{self, scalar_text},
     text::{first_chars, stretch_around},
 };
@@ -53,12 +54,44 @@ impl Searcher<'_> {
     /// Each document once, with its best passage.
     pub fn search(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
         let best = |hit: &Hit| show(hit, &hit.blocks[0].block, hit.blocks[0].best_passage(), hit.score);
-        self.answer(request, |hits| Ok(hits.iter().map(best).collect()))
+        self.answer(request, rank, |hits, _| Ok(hits.iter().map(best).collect()))
     }
 
     /// Every passage worth reading, best first.
     pub fn passages(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        self.answer(request, |hits| Ok(passages::of(hits)))
+        self.answer(request, rank_for_payload, |hits, _| Ok(passages::of(hits)))
+    }
+
+    /// As [`Self::search`], but only what is surely to the point, memories first. A memory needs less of the query than a passage, as it is short.
+    pub fn close_matches(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
+        self.answer(request, rank_for_payload, |hits, query| {
+            let mut close = Vec::new();
+            for hit in hits.iter().filter(|hit| !hit.is_padding && matches!(hit.header().role, Role::Text | Role::Code))
+            {
+                let Scored { block, .. } = &hit.blocks[0];
+                let passage = hit.blocks[0].best_passage();
+                let tokens = || block.tokens[..block.head_len as usize].iter().chain(block.tokens_of(passage));
+                let has_term = |term: usize| tokens().any(|token| token.hash() == query.terms[term].hash);
+                let is_memory = hit.header().kind() == Kind::Memory
+                    && (0..query.terms.len()).filter(|&term| has_term(term)).count() > 1;
+                let coverage = query.coverage(has_term);
+                if coverage >= if is_memory { weights::CLOSE_MEMORY_MATCH } else { weights::CLOSE_MATCH } {
+                    close.push((
+                        is_memory,
+                        if is_memory { coverage } else { hit.score },
+                        show(hit, block, passage, hit.score),
+                    ));
+                }
+            }
+            close.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+            Ok(close.into_iter().map(|(.., result)| result).collect())
+        })
+    }
+
+    /// The ids and scores of the best documents that the query itself matches.
+    pub fn ranked_ids(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<(String, f32)>> {
+        let matching = rank(&self.indexes, query, filter, limit)?.into_iter().filter(|hit| hit.via.is_none());
+        Ok(matching.map(|hit| (hit.header().id.clone(), rounded(hit.score))).collect())
     }
 
     pub fn writeups(&self, request: &RetrievalRequest, excerpt_chars: usize) -> Result<Vec<Writeup>> {
@@ -88,7 +121,7 @@ impl Searcher<'_> {
                 stale: self.stale,
             })
         };
-        let writeups = self.answer(request, |hits| hits.iter().map(writeup).collect())?.results;
+        let writeups = self.answer(request, rank, |hits, _| hits.iter().map(writeup).collect())?.results;
         // This answer has no room for gaps, and "nothing matched" would be a lie.
         if writeups.is_empty() && !self.gaps.is_empty() {
             return Err(CallError::Unavailable(self.gaps.join(" ")).into());
@@ -99,14 +132,15 @@ impl Searcher<'_> {
     fn answer<T>(
         &self,
         request: &RetrievalRequest,
-        results: impl FnOnce(&[Hit]) -> Result<Vec<T>>,
+        rank: fn(&Indexes, &Query, &Filter, usize) -> Result<Vec<Hit>>,
+        results: impl FnOnce(&[Hit], &Query) -> Result<Vec<T>>,
     ) -> Result<Retrieved<T>> {
         check_query(&request.query)?;
         let filter = Filter::of(request)?;
         let query = self.indexes.query(&request.query)?;
         let hits = rank(&self.indexes, &query, &filter, request.limit)?;
         Ok(Retrieved {
-            results: results(&hits)?,
+            results: results(&hits, &query)?,
             unmatched: query.unmatched,
             stale: self.stale,
             gaps: self.gaps.clone(),

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+pub use self::packer::{cut, fingerprint};
 use self::{budget::ByteBudget, packer::Packer};
 use crate::{
     contracts::{
@@ -108,8 +109,9 @@ impl ContextRouter {
         }
         payload.unmatched = unspent.take_list("unmatched", found.unmatched, budget / 10);
 
-        // Then the best passage, so that nothing optional can crowd it out.
+        // Then the memories and the best passage, so that nothing optional can crowd them out.
         let mut packer = Packer::new(found.results, &session.sent, budget / 3);
+        packer.pack_memories(&mut unspent, budget / 4);
         packer.pack_best(&mut unspent, |text| parts.retriever.focus(&request.query, text));
         if request.tools == ToolListing::Brief {
             payload.tools = tooling::brief(&request.query, host, &mut unspent, budget, self.allow_writes);

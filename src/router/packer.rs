@@ -69,15 +69,17 @@ impl Run {
                 number: self.joined.number,
                 gap: next.joined.gap.clone(),
                 is_cut_off: next.joined.is_cut_off,
+                has_first_call: self.joined.has_first_call,
                 rest: Vec::new(),
             })
         }
     }
 }
 
-/// A passage that has changed has another fingerprint, and so is sent again.
-fn fingerprint(document: &ContextDocument) -> u64 {
-    xxh3_64_with_seed(document.text.as_bytes(), xxh3_64(document.id.as_bytes()))
+/// A passage that has changed, or a memory that has been flagged since, has another fingerprint, and so is sent again.
+pub fn fingerprint(document: &ContextDocument) -> u64 {
+    let parts = std::iter::once(&document.text).chain(&document.changed);
+    parts.fold(xxh3_64(document.id.as_bytes()), |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
 }
 
 impl<'a> Packer<'a> {
@@ -86,7 +88,7 @@ impl<'a> Packer<'a> {
             .into_iter()
             .partition(|passage| !sent.is_empty() && sent.contains(&fingerprint(&passage.document)));
         let least = waiting.first().map_or(0.0, |best| best.document.score * LEAST_SHARE);
-        waiting.retain(|passage| passage.document.score >= least);
+        waiting.retain(|passage| passage.document.score >= least || passage.has_first_call);
         let mut packer = Self {
             waiting,
             packed: Vec::new(),
@@ -109,10 +111,23 @@ impl<'a> Packer<'a> {
         }
     }
 
+    /// Spends up to `most` bytes on the memories that have first call, the pinned ones first. Other pinned ones follow the best passage.
+    pub fn pack_memories(&mut self, unspent: &mut ByteBudget, most: usize) {
+        let mut memories: Vec<_> = self.waiting.iter().filter(|passage| passage.has_first_call).cloned().collect();
+        memories.sort_by_key(|passage| !passage.document.pinned);
+        let mut share = ByteBudget { bytes: most.min(unspent.bytes) };
+        unspent.bytes -= share.bytes;
+        for memory in &memories {
+            self.pack(memory, &mut share, false);
+        }
+        unspent.bytes += share.bytes;
+    }
+
     /// Packs the best passage, cut to the stretch around its `focus` if it cannot fit whole.
     pub fn pack_best(&mut self, unspent: &mut ByteBudget, focus: impl Fn(&str) -> usize) {
-        while self.packed.is_empty()
-            && let Some(best) = self.waiting.first()
+        let packed_before = self.packed.len();
+        while self.packed.len() == packed_before
+            && let Some(best) = self.waiting.first().filter(|best| !self.holds(best))
         {
             let whole = &best.document;
             let Some(document) =
@@ -136,6 +151,7 @@ impl<'a> Packer<'a> {
 
     pub fn pack_rest(&mut self, unspent: &mut ByteBudget) {
         let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.retain(|passage| !(passage.document.pinned && self.pack(passage, unspent, false)));
         // A gap that a good passage could not fill is better left than filled with a far worse one.
         let mut least = 0f32;
         waiting.retain(|passage| {
@@ -232,7 +248,14 @@ impl<'a> Packer<'a> {
 
     /// The results, and the fingerprints of the passages in them.
     pub fn finish(self) -> (Vec<ContextDocument>, Vec<u64>) {
-        (self.packed.into_iter().map(|run| run.joined.document).collect(), self.fingerprints)
+        let (memories, others): (Vec<_>, Vec<_>) = self.packed.into_iter().partition(|run| run.joined.has_first_call);
+        let mut documents: Vec<_> = others.into_iter().map(|run| run.joined.document).collect();
+        // They were packed out of turn, and go back to where their scores put them.
+        for memory in memories.into_iter().map(|run| run.joined.document) {
+            let place = documents.iter().position(|other| other.score < memory.score);
+            documents.insert(place.unwrap_or(documents.len()), memory);
+        }
+        (documents, self.fingerprints)
     }
 }
 
@@ -247,7 +270,7 @@ fn first_lines(passage: &Passage, room: usize) -> Option<Passage> {
 }
 
 /// The part of `whole` around its match that takes less than `room` bytes, if a part worth reading does.
-fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
+pub fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
     const LEAST_TEXT: usize = 40;
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);
     let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };

@@ -62,6 +62,11 @@ fn mend(value: &mut Value, property: &Value, clamps: bool) {
                 *value = choice.into();
             }
         }
+        Value::String(text)
+            if wanted == "array" && property["items"]["type"] == "string" && !text.trim_start().starts_with('[') =>
+        {
+            *value = json!([text]);
+        }
         Value::String(text) => {
             let json = if wanted == "boolean" { text.to_lowercase() } else { text.clone() };
             *value = crate::json::parse(&json).unwrap_or_else(|_| value.take());

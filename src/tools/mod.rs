@@ -9,6 +9,7 @@ mod memory;
 mod mounted;
 mod org;
 mod read;
+mod recall;
 mod registry;
 mod schema;
 mod search;

@@ -10,9 +10,10 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::BYTES_PER_TOKEN,
+    contracts::{BYTES_PER_TOKEN, ContextDocument},
     retrieval::Reading,
     text::{count_newlines, first_chars, json_len, json_prefix, quoted},
+    workspace::Annotator,
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -65,6 +66,14 @@ struct Excerpt {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     backlinks: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    superseded_by: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pinned: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    about: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changed: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     next_line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_column: Option<usize>,
@@ -76,13 +85,18 @@ struct Excerpt {
 }
 
 fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
-    excerpt(call.view.read(&arguments.id)?, &arguments)
+    let reading = call.view.read(&arguments.id)?;
+    let mut note = ContextDocument { id: arguments.id.clone(), kind: reading.kind, ..ContextDocument::default() };
+    Annotator::new(call.view).annotate(&mut note);
+    excerpt(reading, note, &arguments)
 }
 
-fn excerpt(reading: Reading, arguments: &Arguments) -> Result<Excerpt> {
+/// `note` has what is known of it as a memory.
+fn excerpt(reading: Reading, note: ContextDocument, arguments: &Arguments) -> Result<Excerpt> {
     let &Arguments { ref id, from_column, max_tokens, .. } = arguments;
     let [from_line, last_line] = wanted_lines(&reading, arguments)?;
-    let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, stale, .. } = reading;
+    let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, superseded_by, stale, .. } =
+        reading;
 
     let mut breaks = memchr::memchr_iter(b'\n', text.as_bytes());
     let line_start = from_line.checked_sub(2).and_then(|before| breaks.nth(before)).map_or(0, |at| at + 1);
@@ -102,6 +116,10 @@ fn excerpt(reading: Reading, arguments: &Arguments) -> Result<Excerpt> {
         metadata,
         links,
         backlinks,
+        superseded_by,
+        pinned: note.pinned,
+        about: note.about,
+        changed: note.changed,
         stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),
@@ -161,6 +179,8 @@ impl Excerpt {
         let backlinks = take(&mut self.backlinks);
         if json_len(self) > size {
             self.path.clear();
+            self.about.clear();
+            self.changed.truncate(1);
         }
         let excess = json_len(self).saturating_sub(size);
         self.title = json_prefix(&self.title, (json_len(&self.title) - 2).saturating_sub(excess)).to_owned();
@@ -198,7 +218,7 @@ mod tests {
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);
-                let excerpt = excerpt(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, &arguments).unwrap();
+                let excerpt = excerpt(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, ContextDocument::default(), &arguments).unwrap();
                 prop_assert!(json_len(&excerpt) <= max_tokens * 4);
                 joined += &excerpt.text;
                 joined.extend(excerpt.next_column.is_none().then_some('\n'));

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{get_context, graph, memory, mounted::Mounted, org, read, search, status, tool::Tool, writeups};
+use super::{get_context, graph, memory, mounted::Mounted, org, read, recall, search, status, tool::Tool, writeups};
 use crate::{
     config::{Settings, Source},
     contracts::{Telemetry, ToolDefinition},
@@ -34,6 +34,7 @@ impl Registry {
             get_context::tools(settings, router),
             search::tools(),
             read::tools(),
+            recall::tools(),
             status::tools(mounts.to_vec()),
             writeups::tools(settings),
             memory::tools(),

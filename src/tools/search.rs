@@ -8,8 +8,9 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::{ContextDocument, GraphView, Kind, RetrievalRequest, Retrieved},
+    contracts::{ContextDocument, Kind, RetrievalRequest, Retrieved},
     date,
+    workspace::Annotator,
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -43,7 +44,7 @@ struct Arguments {
 
 fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument>> {
     let Arguments { query, top_k, category, kind, path, metadata, since, until, agent } = arguments;
-    let scope = agent.map(|id| call.view.agent(&id)).transpose()?.flatten().map(|agent| agent.scope());
+    let scope = call.view.scope_of(agent.as_deref())?;
     let request = RetrievalRequest {
         query,
         limit: top_k,
@@ -55,5 +56,10 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    call.view.with_searcher(|searcher| searcher.search(&request))
+    let mut found = call.view.with_searcher(|searcher| searcher.search(&request))?;
+    let mut annotator = Annotator::new(call.view);
+    for result in &mut found.results {
+        annotator.annotate(result);
+    }
+    Ok(found)
 }

@@ -161,6 +161,20 @@ impl SourceState {
         matches!(self.coverage, Coverage::Behind | Coverage::Busy | Coverage::OldCopy)
     }
 
+    /// Whether it leaves in doubt what the document `id` says now.
+    pub(super) fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
+        let is_within = id.strip_prefix(&self.name).is_some_and(|below| below.is_empty() || below.starts_with('/'));
+        match (&self.subject, self.coverage) {
+            (Subject::Corpus, Coverage::Converting | Coverage::Partial) => {
+                !is_served_verbatim && (is_within || is_record)
+            }
+            (Subject::Corpus, _) => true,
+            (Subject::Records, _) => is_record,
+            (Subject::Files(_), _) => is_within,
+            (Subject::Snapshot | Subject::Org | Subject::Journal, _) => false,
+        }
+    }
+
     fn gap(&self) -> String {
         let shortfall = match self.coverage {
             Coverage::Behind | Coverage::Busy | Coverage::OldCopy => "is served from an older copy",

@@ -19,8 +19,8 @@ use crate::{
     graph::Node,
     memory::{Entries, Journal},
     retrieval::{
-        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Place, Postings, Query, TermStatistics, saturation,
-        term_hash,
+        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Marked, Place, Postings, Query, TermStatistics,
+        saturation, term_hash,
     },
 };
 
@@ -49,6 +49,8 @@ pub struct JournalReader {
     /// How many entries are live, and how many terms they have.
     live_entries: u64,
     live_terms: u64,
+    /// For each entry, whether it may be a result. This takes the place of any filter.
+    admitted: Option<Vec<bool>>,
 }
 
 impl JournalIndex {
@@ -81,7 +83,7 @@ impl JournalIndex {
             live_entries += 1;
             live_terms += u64::from(length);
         }
-        JournalReader { entries, index, builder: self.builder.clone(), live_entries, live_terms }
+        JournalReader { entries, index, builder: self.builder.clone(), live_entries, live_terms, admitted: None }
     }
 
     /// Stands for everything that the postings of the first `count` entries depend on.
@@ -128,12 +130,31 @@ fn document(entries: &Entries, number: u32) -> Option<Document> {
 }
 
 impl JournalReader {
+    /// For a caller that has already worked out which entries pass its filters, which is far quicker than by their keys.
+    pub fn admitting(self, admitted: Vec<bool>) -> Self {
+        Self { admitted: Some(admitted), ..self }
+    }
+
+    /// How many live entries pass `filter` and have any term of `query`.
+    pub fn count(&self, query: &Query, filter: &Filter) -> usize {
+        let index = self.index.read();
+        let mut is_counted = vec![false; self.entries.overlay.node_numbers() as usize];
+        let holders = query.terms.iter().flat_map(|term| index.postings.having(term.hash)).map(|(number, _)| number);
+        let distinct = holders.filter(|&number| {
+            self.entries.is_live(number) && !std::mem::replace(&mut is_counted[number as usize], true)
+        });
+        distinct.filter(|&number| self.passes(&index, number, filter)).count()
+    }
+
     fn blocks(&self, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
         let documents = numbers.filter_map(|number| document(&self.entries, number));
         documents.flat_map(|document| self.builder.lock().blocks(&document)).map(|entry| entry.block).collect()
     }
 
     fn passes(&self, index: &Index, number: u32, filter: &Filter) -> bool {
+        if let Some(admitted) = &self.admitted {
+            return admitted.get(number as usize) == Some(&true);
+        }
         let work_out = || document(&self.entries, number).map(|document| Key::all_of(&document)).unwrap_or_default();
         filter.admits(
             |key| index.keys[number as usize].get_or_init(work_out).contains(key),
@@ -196,5 +217,16 @@ impl IndexReader for JournalReader {
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
         let ids = self.entries.overlay.nodes().map(|(_, node)| &*node.id);
         Ok(ids.filter(|id| id.starts_with(prefix)).take(limit).map(str::to_owned).collect())
+    }
+
+    fn memories(&self, which: Marked, filter: &Filter, limit: usize) -> Vec<Block> {
+        let index = self.index.read();
+        let live = |id| self.entries.find_live(id);
+        let mut numbers: Vec<_> = match which {
+            Marked::Pinned => self.entries.marks.pinned().filter_map(live).collect(),
+            Marked::About(id) => self.entries.marks.about(id).filter_map(live).collect(),
+        };
+        numbers.sort_unstable_by_key(|&number| index.postings.places[number as usize]);
+        self.blocks(numbers.into_iter().filter(|&number| self.passes(&index, number, filter)).take(limit))
     }
 }

@@ -6,6 +6,7 @@ mod grace;
 mod health;
 mod journal_index;
 mod loaded;
+mod memories;
 mod org_source;
 mod pace;
 mod reloading;
@@ -28,8 +29,9 @@ use self::{
 };
 pub use self::{
     journal_index::JournalIndex,
+    memories::{Annotator, Recall, Similar},
     survey::{IndexState, Survey},
-    view::View,
+    view::{Searched, View},
 };
 use crate::{
     cache::Progress,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::view::View;
+use super::{memories::Annotator, view::View};
 use crate::{
     contracts::{AgentSlice, GraphLink, GraphView, Passage, QueryRetriever, RetrievalRequest, Retrieved},
     graph::{Graph, Link, Node},
@@ -16,11 +16,26 @@ const MAX_EXAMINED: usize = 200;
 
 impl QueryRetriever for View<'_> {
     fn retrieve(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        self.with_searcher(|searcher| searcher.passages(request))
+        let mut found = self.with_searcher(|searcher| searcher.passages(request))?;
+        let mut annotator = Annotator::new(self);
+        for passage in &mut found.results {
+            annotator.annotate(&mut passage.document);
+            for other in &mut passage.rest {
+                annotator.annotate(&mut other.document);
+            }
+        }
+        Ok(found)
     }
 
     fn focus(&self, query: &str, text: &str) -> usize {
         retrieval::focus(&self.workspace.analyzer, query, text)
+    }
+}
+
+impl View<'_> {
+    /// The clusters whose memories concern `agent`, if there are both an agent and an org.
+    pub fn scope_of(&self, agent: Option<&str>) -> Result<Option<Vec<String>>> {
+        Ok(agent.map(|id| self.agent(id)).transpose()?.flatten().map(|agent| agent.scope()))
     }
 }
 
@@ -43,13 +58,16 @@ impl GraphView for View<'_> {
 
     fn links(&self, ids: &[&str], scope: Option<&[String]>, limit: usize) -> Result<Vec<Vec<GraphLink>>> {
         let filter = scope.is_some().then(|| Filter::scoped(scope));
-        let links = |graph: Graph| Ok(ids.iter().map(|id| touching(graph, id, filter.as_ref(), limit)).collect());
+        let has_bare_root = self.workspace.snapshot.is_none();
+        let links = |graph: Graph| {
+            Ok(ids.iter().map(|id| touching(graph, id, filter.as_ref(), has_bare_root, limit)).collect())
+        };
         // The documents are worth having even while the snapshot is broken.
         Ok(self.with_graph(links).unwrap_or_default())
     }
 }
 
-fn touching(graph: Graph, id: &str, filter: Option<&Filter>, limit: usize) -> Vec<GraphLink> {
+fn touching(graph: Graph, id: &str, filter: Option<&Filter>, has_bare_root: bool, limit: usize) -> Vec<GraphLink> {
     let is_admitted = |filter: &Filter, node| {
         let json = graph.node_json(node);
         let scope = Key::scope(Node::parse(&json).ok().and_then(|node| node.scope()).as_deref());
@@ -61,6 +79,8 @@ fn touching(graph: Graph, id: &str, filter: Option<&Filter>, limit: usize) -> Ve
         Some(GraphLink { source: link.source.into(), target: link.target.into(), link_type: link.sort.into() })
     };
     let edges = graph.find(id).into_iter().flat_map(|node| graph.edges(node)).take(MAX_EXAMINED);
+    // Without a snapshot every entry hangs from the root, so that link says nothing.
+    let edges = edges.filter(|&[other, _]| !has_bare_root || graph.id(other) != graph.base.summary().root);
     let in_scope = edges.filter(|&[other, _]| filter.is_none_or(|filter| is_admitted(filter, other)));
     in_scope.filter_map(|[_, link]| describe(link)).take(limit).collect()
 }

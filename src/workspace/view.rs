@@ -24,6 +24,14 @@ use crate::{
     retrieval::{Damaged, IndexReader, Indexes, Reading, Searcher, opensearch::ClusterReader},
 };
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Searched {
+    Everything,
+    Documents,
+    /// The snapshot and the journal.
+    Graph,
+}
+
 /// Each part is looked up when it is first asked for, and then stays as it was. They share one deadline,
 /// so a question about the graph does not wait for the corpus, and no call waits twice as long.
 pub struct View<'a> {
@@ -139,7 +147,16 @@ impl<'a> View<'a> {
 
     /// Runs `ask` on everything searchable.
     pub fn with_searcher<T>(&self, ask: impl Fn(&Searcher) -> Result<T>) -> Result<T> {
-        self.mending_damage(|view| ask(&view.searcher()?))
+        self.with_searcher_of(Searched::Everything, ask)
+    }
+
+    pub fn with_searcher_of<T>(&self, searched: Searched, ask: impl Fn(&Searcher) -> Result<T>) -> Result<T> {
+        self.mending_damage(|view| ask(&view.searcher(searched)?))
+    }
+
+    /// A view for what a write needs to know beforehand. While a view holds the journal's entries, a write has to copy them.
+    pub fn before_write(&self) -> Self {
+        Self::new(self.workspace, self.deadline.sooner(self.deadline.remaining() / 2))
     }
 
     /// A whole document. Its links include what it supersedes, and its backlinks what supersedes it.
@@ -147,7 +164,12 @@ impl<'a> View<'a> {
         let mut reading = self.with_searcher(|searcher| searcher.read(id))?;
         let entries = self.entries().ok();
         for (new, old) in entries.iter().flat_map(|entries| entries.supersessions(id)) {
-            if new == id { reading.links.push(old.to_owned()) } else { reading.backlinks.insert(0, new.to_owned()) }
+            if new == id {
+                reading.links.push(old.to_owned());
+            } else {
+                reading.backlinks.insert(0, new.to_owned());
+                reading.superseded_by = Some(new.to_owned()).max(reading.superseded_by);
+            }
         }
         let is_from = |subject: &Subject| match subject {
             Subject::Corpus => reading.kind == Kind::Document,
@@ -163,7 +185,7 @@ impl<'a> View<'a> {
     }
 
     /// If a cache proves damaged, rebuilds it and tries once more, in what is left of the time.
-    fn mending_damage<T>(&self, attempt: impl Fn(&View) -> Result<T>) -> Result<T> {
+    pub(super) fn mending_damage<T>(&self, attempt: impl Fn(&View) -> Result<T>) -> Result<T> {
         match attempt(self) {
             Err(error) if error.is::<Damaged>() => {
                 tracing::warn!("rebuilding, because {error}");
@@ -176,26 +198,34 @@ impl<'a> View<'a> {
     }
 
     /// A first index that is not ready is an error. A source that is broken is only a gap.
-    fn searcher(&self) -> Result<Searcher<'_>> {
+    fn searcher(&self, searched: Searched) -> Result<Searcher<'_>> {
         let workspace = self.workspace;
-        if let Some(snapshot) = workspace.snapshot.as_ref().filter(|_| workspace.corpus.is_some()) {
+        if let Some(snapshot) =
+            workspace.snapshot.as_ref().filter(|_| workspace.corpus.is_some() && searched == Searched::Everything)
+        {
             // It is then reloaded while this call waits for the corpus.
             snapshot.wake();
         }
         let mut readers = Vec::<Arc<dyn IndexReader>>::new();
-        if let Some(corpus) = self.loaded_corpus() {
+        let has_documents = searched != Searched::Graph;
+        let has_graph = searched != Searched::Documents;
+        if has_documents && let Some(corpus) = self.loaded_corpus() {
             let copy = corpus.require()?;
             readers.extend(copy.reader.clone().filter(|_| copy.report.documents() > 0).map(|reader| reader as _));
         }
-        if let Some(cluster) = &workspace.cluster {
+        if has_documents && let Some(cluster) = &workspace.cluster {
             readers.push(Arc::new(ClusterReader::new(cluster.clone(), self.deadline.clone())));
         }
-        match self.loaded_snapshot().map(|snapshot| (snapshot.require(), snapshot.is_loading())) {
+        match has_graph
+            .then(|| self.loaded_snapshot())
+            .flatten()
+            .map(|snapshot| (snapshot.require(), snapshot.is_loading()))
+        {
             Some((Ok(copy), _)) => readers.extend(copy.reader.clone().map(|reader| reader as _)),
             Some((Err(error), true)) => return Err(error.into()),
             _ => {}
         }
-        let entries = self.entries().ok();
+        let entries = has_graph.then(|| self.entries().ok()).flatten();
         if let Some(entries) = entries.filter(|entries| entries.overlay.node_numbers() > 0) {
             readers.push(Arc::new(workspace.journal_index.reader(entries.clone())));
         }

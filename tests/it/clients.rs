@@ -13,7 +13,7 @@ fn example_arguments(tool: &str) -> Value {
     match tool {
         "get_context" | "search" | "search_writeups" => json!({"query": "database failover"}),
         "read" => json!({"id": "handbook/failover.md"}),
-        "status" | "booboo_stats" | "booboo_count" | "booboo_org" => json!({}),
+        "status" | "recall" | "booboo_stats" | "booboo_count" | "booboo_org" => json!({}),
         "booboo_remember" | "booboo_report" => json!({"text": "A note."}),
         "forget" => json!({"id": "doomed"}),
         "booboo_search" => json!({"query": "ledger"}),
@@ -34,7 +34,7 @@ async fn rmcp_lists_and_calls_every_tool_in_both_lifecycles() {
             tokio::process::Command::from(project.command(&["--config", EXAMPLE_CONFIG, "--journal", "j.jsonl"]));
         let client = ().serve_with_lifecycle(TokioChildProcess::new(command).unwrap(), lifecycle).await.unwrap();
         let tools = client.list_all_tools().await.unwrap();
-        assert_eq!(tools.len(), 16);
+        assert_eq!(tools.len(), 17);
         for tool in tools {
             let arguments = example_arguments(&tool.name).as_object().unwrap().clone();
             let result = client
@@ -52,7 +52,9 @@ async fn rmcp_lists_and_calls_every_tool_in_both_lifecycles() {
 fn what_a_model_must_read_is_short() {
     let project = Project::new();
     let mut server = project.serve(&["--config", EXAMPLE_CONFIG]);
-    assert!(server.request("tools/list", json!({}))["result"].to_string().len() <= 10_000);
+    assert!(server.request("tools/list", json!({}))["result"].to_string().len() <= 11_500);
+    let mut plain = project.write("c.json", "[]").serve(&["--corpus", "c.json"]);
+    assert!(plain.request("tools/list", json!({}))["result"].to_string().len() <= 7500);
     assert!((500..2000).contains(&server.instructions.len()));
 }
 

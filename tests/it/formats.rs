@@ -49,3 +49,21 @@ fn version_1_adapter_settings_open() {
         [true; 3]
     );
 }
+
+#[test]
+fn version_2_pins_and_fingerprints_keep_their_meaning() {
+    let project = Project::new();
+    let mut server = project.serve(&["--config", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v2/boop.json")]);
+    assert_eq!(server.status()["warnings"], json!([]));
+    let recalled = server.call("recall", json!({}));
+    let standing =
+        |entry: &serde_json::Value| json!([entry["text"], entry["pinned"], entry["about"], entry["changed"]]);
+    let found: Vec<_> = recalled["entries"].as_array().unwrap().iter().map(standing).collect();
+    let expected = json!([
+        ["Ask before adding a dependency.", true, null, null],
+        ["The café (知识) closes early.", null, ["notes.jsonl#1"], null],
+        ["Retries stop after 3 attempts.", null, ["docs/client.md"], ["docs/client.md"]],
+        ["`may_follow` bounds the redirects.", null, ["docs/limits.rs"], null],
+    ]);
+    assert_eq!(json!(found), expected);
+}

@@ -183,12 +183,12 @@ fn a_bridge_outlives_a_server_that_starts_late_stops_and_returns() {
     let mut bridge = Server::start(project.command(&[]).env("CTF_RAG_URL", &url).env("BOOP_TOKEN", "sesame"));
     let listed =
         |bridge: &mut Server| bridge.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len();
-    assert_eq!(listed(&mut bridge), 8);
+    assert_eq!(listed(&mut bridge), 9);
     assert_mentions(bridge.refusal("status", json!({})), &[&url]);
 
     let mut http = start();
     assert_eq!(bridge.receive()["method"], "notifications/tools/list_changed");
-    assert_eq!(listed(&mut bridge), 16);
+    assert_eq!(listed(&mut bridge), 17);
     let id = bridge.remember("An egret was here.");
     assert_mentions(bridge.refusal("search", json!({})), &["`query`"]);
     assert!(bridge.request("tools/call", json!({"name": "nope"}))["error"].is_object());

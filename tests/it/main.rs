@@ -1,5 +1,6 @@
 //! Tests of the real binary. They share one executable, because each one costs a link.
 
+mod about;
 mod adapters;
 mod architecture;
 mod build;
@@ -16,6 +17,7 @@ mod gaps;
 mod graph;
 mod graph_model;
 mod history;
+mod hook;
 mod http;
 mod index;
 mod init;
@@ -26,8 +28,10 @@ mod payloads;
 mod public_api;
 mod queries;
 mod ranking;
+mod recall;
 mod retrievers;
 mod router;
 mod samples;
+mod sharing;
 mod support;
 mod waiting;

@@ -1,8 +1,8 @@
 //! How each MCP client is told about a server.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Client {
     #[value(alias = "claude")]
     ClaudeCode,
@@ -23,9 +23,52 @@ impl Client {
             }
             Self::Cursor => "Cursor: add this to .cursor/mcp.json.",
             Self::Vscode => "VS Code: add this to .vscode/mcp.json.",
-            Self::Codex => "Codex: add this to ~/.codex/config.toml.",
+            Self::Codex => "Codex: add this to the project's .codex/config.toml.",
             Self::Opencode => {
                 "opencode: add this to opencode.json. For opencode 1, put \"boop\" straight under \"mcp\"."
+            }
+        }
+    }
+
+    /// Its settings for one project, as any of these files; the first is the usual one.
+    pub fn project_files(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &[".mcp.json"],
+            Self::ClaudeDesktop => &[],
+            Self::Cursor => &[".cursor/mcp.json"],
+            Self::Vscode => &[".vscode/mcp.json"],
+            Self::Codex => &[".codex/config.toml"],
+            Self::Opencode => &["opencode.json", "opencode.jsonc"],
+        }
+    }
+
+    /// What those settings need, with no path of this machine.
+    pub fn project_settings(self, arguments: &[String], is_bridge: bool) -> Value {
+        let mut server = json!({"type": "stdio", "command": "boop", "args": arguments});
+        match self {
+            Self::ClaudeCode | Self::ClaudeDesktop => json!({"mcpServers": {"boop": server}}),
+            Self::Cursor => {
+                // Cursor has no setting for the working folder.
+                server["env"] = if is_bridge {
+                    json!({"BOOP_TOKEN": "${env:BOOP_TOKEN}"})
+                } else {
+                    json!({"BOOP_PROJECT_DIR": "${workspaceFolder}"})
+                };
+                json!({"mcpServers": {"boop": server}})
+            }
+            Self::Vscode => {
+                server["cwd"] = "${workspaceFolder}".into();
+                json!({"servers": {"boop": server}})
+            }
+            // Codex passes on only the variables that it is told to.
+            Self::Codex if is_bridge => {
+                json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments, "env_vars": ["BOOP_TOKEN"]}}})
+            }
+            Self::Codex => json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments}}}),
+            // This is the first version's shape, which the second reads too.
+            Self::Opencode => {
+                let command = [&["boop".to_owned()], arguments].concat();
+                json!({"mcp": {"boop": {"type": "local", "command": command}}})
             }
         }
     }

@@ -55,6 +55,8 @@ impl<'a> Features<'a> {
             let weight = all[first].min(all[second]);
             all.extend([weight * weights::ADJACENT_PAIR, weight * weights::NEAR_PAIR]);
         }
+        // A query with no terms still brings pinned memories, whose frequencies need a row each.
+        all.resize(all.len().max(1), 0.0);
         Self { query, weights: all, maybe_wanted }
     }
 

@@ -17,6 +17,14 @@ pub struct Hit {
     pub is_read_in_order: bool,
     /// No person wrote it, and other hits have its words.
     pub is_padding: bool,
+    pub claim: Option<Claim>,
+}
+
+/// Why a memory has first call on a part of a payload, the strongest reason first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    Pinned,
+    Relevant,
 }
 
 impl Hit {
@@ -62,7 +70,7 @@ impl Hit {
     }
 
     pub fn is_short(&self) -> bool {
-        self.floor() > weights::MIN_UNMATCHED_SHARE
+        self.floor() > weights::MIN_UNMATCHED_SHARE || self.claim == Some(Claim::Pinned)
     }
 
     /// What each passage of one of its blocks is worth, from 0 to 1 for the document's best.

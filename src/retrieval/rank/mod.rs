@@ -5,6 +5,7 @@ mod bulk;
 mod features;
 mod hit;
 mod hop;
+mod memories;
 mod names;
 mod pool;
 mod retrieve;
@@ -18,22 +19,35 @@ use anyhow::Result;
 use self::pool::Pool;
 pub use self::{
     bm25::{SATURATED, saturation},
-    hit::Hit,
+    hit::{Claim, Hit},
     score::Scored,
 };
 use super::{filter::Filter, indexes::Indexes, query::Query};
 
 /// The best `limit` documents, best first.
 pub fn rank(indexes: &Indexes, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    if query.terms.is_empty() {
-        return Ok(Vec::new());
-    }
+    Ok(run_stages(indexes, query, filter, limit)?.into_order().take(limit).collect())
+}
+
+/// The same, and then any other memories that have a claim on a payload.
+pub fn rank_for_payload(indexes: &Indexes, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    let mut pool = run_stages(indexes, query, filter, limit)?;
+    memories::stake_claims(&mut pool, query);
+    let kept = pool.into_order().enumerate().filter(|(rank, hit)| *rank < limit || hit.claim.is_some());
+    Ok(kept.map(|(_, hit)| hit).collect())
+}
+
+fn run_stages<'a>(indexes: &'a Indexes, query: &'a Query, filter: &'a Filter, limit: usize) -> Result<Pool<'a>> {
     let mut pool = Pool::new(indexes, query, filter);
+    if query.terms.is_empty() {
+        return Ok(pool);
+    }
     retrieve::by_terms(&mut pool, query, limit)?;
     names::retrieve(&mut pool, query)?;
     names::favor(&mut pool, query);
     threads::expand(&mut pool, limit)?;
     hop::expand(&mut pool)?;
     bulk::put_last(&mut pool, query);
-    Ok(pool.into_order(limit))
+    memories::expand(&mut pool);
+    Ok(pool)
 }

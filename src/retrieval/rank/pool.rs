@@ -42,6 +42,7 @@ impl<'a> Pool<'a> {
                 is_named: false,
                 is_read_in_order: false,
                 is_padding: false,
+                claim: None,
             });
             return Some(self.hits.len() - 1);
         };
@@ -85,10 +86,10 @@ impl<'a> Pool<'a> {
         order
     }
 
-    /// The best `count` hits, best first.
-    pub fn into_order(self, count: usize) -> Vec<Hit> {
-        let leaders = self.leaders(count);
+    /// Best first.
+    pub fn into_order(self) -> impl Iterator<Item = Hit> + use<> {
+        let leaders = self.leaders(usize::MAX);
         let mut hits: Vec<_> = self.hits.into_iter().map(Some).collect();
-        leaders.into_iter().filter_map(|place| hits[place].take()).collect()
+        leaders.into_iter().filter_map(move |place| hits[place].take())
     }
 }

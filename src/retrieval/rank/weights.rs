@@ -97,6 +97,17 @@ pub const LOCK_OR_LICENCE: f32 = 0.3;
 pub const TEST_ASKED_FOR: f32 = 1.5;
 pub const OTHER_ROLE_ASKED_FOR: f32 = 1.2;
 
+// Memories.
+
+/// Up to this many hits, each with this share of the best score, bring the memories about them.
+pub const MEMORY_SOURCES: usize = 5;
+pub const MEMORY_SOURCE_SHARE: f32 = 0.5;
+/// How much of a query a memory must have to get first call on a payload.
+pub const GOOD_MEMORY_MATCH: f32 = 0.5;
+/// How much of a prompt a passage must have to be offered unasked.
+pub const CLOSE_MATCH: f32 = 0.65;
+pub const CLOSE_MEMORY_MATCH: f32 = 0.3;
+
 // Payloads.
 
 /// A passage that does not match is worth this many over its document's count of passages, up to a limit.

@@ -79,6 +79,25 @@ impl TantivyReader {
         })
     }
 
+    /// How many documents pass `filter` and have any term of `query`.
+    pub fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
+        guarded(|| {
+            let mut count = 0;
+            for segment in &self.segments {
+                let Some(passes) = segment.sieve(filter)? else { continue };
+                let mut docs = Vec::new();
+                for term in &query.terms {
+                    docs.extend(segment.with_term(&term.text)?);
+                }
+                docs.sort_unstable();
+                docs.retain(|&doc| passes(doc));
+                docs.dedup_by_key(|doc| *doc - segment.place(*doc).block_number());
+                count += docs.len();
+            }
+            Ok(count)
+        })
+    }
+
     fn find(&self, key: &Key, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
         let mut found = Vec::new();
         for (number, segment) in (0..).zip(&self.segments) {

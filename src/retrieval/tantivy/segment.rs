@@ -58,6 +58,10 @@ impl Segment {
         Ok(self.live(postings(&self.keys, key)?))
     }
 
+    pub fn with_term(&self, term: &str) -> Result<impl Iterator<Item = DocId>> {
+        Ok(self.live(postings(&self.terms, term)?))
+    }
+
     pub fn with_origin(&self, origin: Origin) -> Result<impl Iterator<Item = DocId>> {
         let term = tantivy::Term::from_field_u64(ORIGIN, origin);
         Ok(self.live(self.reader.inverted_index(ORIGIN)?.read_postings(&term, IndexRecordOption::Basic)?))

@@ -1,0 +1,163 @@
+//! `init --write`: settings that a team can commit.
+
+use std::{
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{clients::Client, edits};
+use crate::{
+    cli::output::{line, tell},
+    config::{DEFAULT_FILE, Flags, Settings, Source, has_entries},
+    files::{self, Location},
+    json,
+};
+
+pub struct Project {
+    root: PathBuf,
+    client: Client,
+    wants_hooks: bool,
+    /// The files that could not be changed.
+    failures: usize,
+}
+
+/// Whether `flags` only name again what the `boop.json` here has, as when a command is repeated for another client.
+pub fn has_only_sources(flags: &Flags) -> bool {
+    let paths = |settings: Settings| {
+        let sources = settings.corpus.into_iter().map(|source| source.location);
+        sources
+            .chain(settings.snapshot)
+            .chain(settings.org)
+            .chain([settings.journal])
+            .map(|file| files::resolve(&file.path))
+            .collect::<Vec<_>>()
+    };
+    let [given, written] = [flags, &Flags::default()]
+        .map(|flags| Settings::found(flags).map(|settings| (settings.read_only, paths(settings))).ok());
+    given == written
+}
+
+impl Project {
+    pub fn new(client: Client, wants_hooks: bool) -> Result<Self> {
+        ensure!(
+            !client.project_files().is_empty(),
+            "Claude Desktop has no settings for a project. Leave out --write, and paste what is printed"
+        );
+        ensure!(!wants_hooks || client == Client::ClaudeCode, "--hooks is for --client claude-code alone");
+        Ok(Self { root: std::env::current_dir()?.canonicalize()?, client, wants_hooks, failures: 0 })
+    }
+
+    /// `arguments` are those that the client is to start boop with.
+    pub fn set_up(mut self, arguments: &[String], is_bridge: bool) -> Result<()> {
+        if !is_bridge {
+            let settings = Settings::found(&Flags::default())
+                .context("--write never passes --config, so boop.json must work without it")?;
+            self.prepare_for_clones(&settings)?;
+        }
+        let names = self.client.project_files();
+        let name = names.iter().find(|name| self.root.join(name).exists()).unwrap_or(&names[0]);
+        let mut wanted = self.client.project_settings(arguments, is_bridge);
+        let is_opencode = self.client == Client::Opencode;
+        if self.client == Client::Codex {
+            self.edit(name, &edits::merge_toml("", &wanted)?, |text| edits::merge_toml(text, &wanted))?;
+        } else {
+            self.edit(name, &format!("{wanted:#}"), |text| {
+                // opencode's second version prefers its own shape, so an entry in that must be the one to change.
+                let known = json::parse_commented(text).unwrap_or_default();
+                if is_opencode && known["mcp"]["servers"]["boop"].is_object() {
+                    wanted["mcp"] = serde_json::json!({"servers": wanted["mcp"].take()});
+                }
+                edits::merge_json(text, &wanted)
+            })?;
+        }
+        if self.wants_hooks {
+            self.edit(".claude/settings.json", &format!("{:#}", edits::hook_settings()), edits::add_hooks)?;
+        }
+        ensure!(
+            self.failures == 0,
+            "the set-up is not complete. Add what is printed above, or mend those files and run this again"
+        );
+        tell(
+            "Commit these files. Everyone needs `boop` on their PATH, and the client asks each of them to trust it once.",
+        );
+        Ok(())
+    }
+
+    fn prepare_for_clones(&mut self, settings: &Settings) -> Result<()> {
+        let root = self.root.clone();
+        let name = Source::at(root.clone().into()).name;
+        let is_project = |path: &str| files::resolve(&root.join(path)) == root;
+        let advice = serde_json::json!({"corpus": [{"path": ".", "name": name}]}).to_string();
+        self.edit(DEFAULT_FILE, &advice, |text| edits::name_corpus(text, &name, is_project))?;
+
+        let journal = files::resolve(&settings.journal.path);
+        let below = journal.strip_prefix(&root).unwrap_or(&journal);
+        let pattern = git_pattern(below);
+        for (file, rule) in
+            [(".gitattributes", format!("{pattern} merge=union")), (".gitignore", format!("{pattern}.lock"))]
+        {
+            self.edit(file, &rule, |text| Ok(edits::add_line(text, &rule)))?;
+        }
+        for other in settings.other_journals.iter().filter(|other| has_entries(&other.path)) {
+            tell(format_args!(
+                "{other} has entries, and is not in use. To share them, look them over and run: cat '{other}' >> '{}'",
+                below.display()
+            ));
+        }
+        Ok(())
+    }
+
+    /// A file that cannot be changed is left as it is, and `advice` says what to add to it.
+    fn edit(&mut self, name: &str, advice: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+        match rewrite(&Location::from(self.root.join(name)).within(&self.root), change) {
+            Ok(true) => tell(format_args!("Updated {name}.")),
+            Ok(false) => {}
+            Err(error) => {
+                self.failures += 1;
+                tell(format_args!("{name} is left as it is: {error:#}. Add this to it:"));
+                line(advice.trim_end())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// In `.gitattributes` a space would end the pattern, so it is matched by `?`, as any sign of a glob is.
+fn git_pattern(journal: &Path) -> String {
+    if journal.to_string_lossy().ends_with(".journal.jsonl") {
+        return "*.journal.jsonl".into();
+    }
+    let parts = journal
+        .iter()
+        .map(|part| part.to_string_lossy().replace(|c: char| c.is_whitespace() || "*[\\".contains(c), "?"));
+    parts.map(|part| format!("/{part}")).collect()
+}
+
+/// Keeps its byte-order mark and its kind of line ends, and follows no link. Tells whether anything changed.
+fn rewrite(file: &Location, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
+    let mut old = String::new();
+    let is_new = match file.open_exactly() {
+        Ok(mut opened) => opened.read_to_string(&mut old).map(|_| false)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => true,
+        Err(error) => return Err(error.into()),
+    };
+    let body = old.trim_start_matches('\u{feff}');
+    let mark = &old[..old.len() - body.len()];
+    let plain = body.replace("\r\n", "\n");
+    let new = change(&plain)?;
+    if new == plain {
+        return Ok(false);
+    }
+    let new = if body.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
+    files::replace(file, |mut draft| {
+        // Unlike boop's own files, these are the project's.
+        #[cfg(unix)]
+        if is_new {
+            draft.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+        }
+        write!(draft, "{mark}{new}")
+    })?;
+    Ok(true)
+}

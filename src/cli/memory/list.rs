@@ -1,0 +1,108 @@
+use anyhow::Result;
+use console::style;
+use serde_json::json;
+
+use crate::{
+    Boop,
+    cli::{call::call, output},
+    contracts::{ContextDocument, Kind},
+    date,
+    text::{first_chars, printable},
+    workspace::Recall,
+};
+
+const USUAL_LIMIT: usize = 20;
+
+#[derive(clap::Args)]
+#[group(id = "listing")]
+pub struct Arguments {
+    /// Plain words [default: list the pinned ones, then the newest]
+    #[arg(value_name = "QUERY")]
+    words: Vec<String>,
+    /// Only memories, or only reports
+    #[arg(long, value_parser = ["memory", "report"])]
+    kind: Option<String>,
+    /// Only what this agent wrote
+    #[arg(long, value_name = "ID")]
+    author: Option<String>,
+    /// Only reports with this status
+    #[arg(long)]
+    status: Option<String>,
+    /// Only entries of this date or later
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only entries of this date or earlier
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+    /// Only memories whose documents have changed
+    #[arg(long)]
+    changed: bool,
+    /// Ask as this agent of the org
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    /// How many to show [default: 20, or all with --markdown]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print the `recall` tool's answer
+    #[arg(long)]
+    json: bool,
+    /// The budget of that answer [default: 2000]
+    #[arg(long, value_name = "N", requires = "json")]
+    max_tokens: Option<usize>,
+    /// Export every match as Markdown
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+}
+
+pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
+    let Arguments { words, kind, author, status, since, until, changed, agent, limit, json, max_tokens, markdown } =
+        arguments;
+    let query = Some(words.join(" ")).filter(|query| !query.trim().is_empty());
+    let changed = changed.then_some(true);
+    if json {
+        let given = json!({
+            "query": query, "kind": kind, "author": author, "status": status, "since": since, "until": until,
+            "changed": changed, "agent": agent, "limit": limit, "max_tokens": max_tokens,
+        });
+        return output::json(&call(boop, "recall", given)?);
+    }
+    let view = boop.view();
+    let recall = Recall {
+        query,
+        kind: kind.map(|kind| if kind == "report" { Kind::Report } else { Kind::Memory }),
+        author,
+        status,
+        period: date::period(since.as_deref(), until.as_deref())?,
+        changed,
+        scope: view.scope_of(agent.as_deref())?,
+        limit: limit.unwrap_or(if markdown { usize::MAX } else { USUAL_LIMIT }),
+    };
+    let recalled = output::with_progress(boop, || view.recall(&recall))?;
+    recalled.entries.iter().try_for_each(if markdown { export } else { show })?;
+    for gap in &recalled.gaps {
+        output::tell(gap);
+    }
+    if recalled.total == 0 {
+        output::tell(format_args!("Nothing to list. The journal is {}.", boop.workspace.journal.path().display()));
+    } else if recalled.entries.len() < recalled.total {
+        output::tell(format_args!("{} of {}; --limit shows more.", recalled.entries.len(), recalled.total));
+    }
+    Ok(())
+}
+
+fn own_title(entry: &ContextDocument) -> Option<String> {
+    (!entry.title.is_empty() && entry.title != first_chars(&entry.text, 80)).then(|| entry.title.replace('\n', " "))
+}
+
+fn show(entry: &ContextDocument) -> Result<()> {
+    let caption = style(printable(&output::caption(entry)));
+    output::styled_line(if entry.changed.is_empty() { caption.dim() } else { caption.yellow() })?;
+    let text = own_title(entry).map_or_else(|| entry.text.clone(), |title| format!("{title}\n{}", entry.text));
+    output::line(format_args!("  {}\n", text.replace('\n', "\n  ")))
+}
+
+/// The text is quoted, so that no heading or open fence in it can take in the entries that follow.
+fn export(entry: &ContextDocument) -> Result<()> {
+    let title = own_title(entry).unwrap_or_else(|| entry.id.replace('\n', " "));
+    output::line(format_args!("## {title}\n\n{}\n\n> {}\n", output::caption(entry), entry.text.replace('\n', "\n> ")))
+}

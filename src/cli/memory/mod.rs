@@ -1,0 +1,71 @@
+//! Memories for a person: listing, correcting and forgetting them.
+
+mod edit;
+mod list;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{call::call, output};
+use crate::{Boop, config::Flags, text::quoted, workspace::RunMode};
+
+#[derive(clap::Args)]
+// The sources may be named before or after a subcommand.
+#[command(mut_args(|argument| {
+    let is_setting = argument.get_help_heading().is_some();
+    argument.global(is_setting)
+}))]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    listing: list::Arguments,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Supersede a memory or report, keeping its other fields
+    #[command(after_help = "Example:\n  boop memory edit mem:core:3f2a91c07b64 \"We release on Thursdays.\"")]
+    Edit {
+        id: String,
+        /// The new text [default: open $VISUAL or $EDITOR]
+        text: Option<String>,
+    },
+    /// Retract memories or reports
+    #[command(after_help = "Example:\n  boop memory forget mem:core:3f2a91c07b64")]
+    Forget {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let boop = Boop::new(&arguments.flags, RunMode::Command)?;
+    match arguments.action {
+        None => list::run(&boop, arguments.listing),
+        Some(Action::Edit { id, text }) => edit::run(&boop, &id, text),
+        Some(Action::Forget { ids }) => forget(&boop, ids),
+    }
+}
+
+fn forget(boop: &Boop, mut ids: Vec<String>) -> Result<()> {
+    ids.sort();
+    ids.dedup();
+    let entries = boop.workspace.journal.entries()?;
+    for id in &ids {
+        ensure!(
+            entries.overlay.find(id).is_some(),
+            "the journal has no entry {}, so nothing was forgotten. `boop memory` lists them",
+            quoted(id)
+        );
+    }
+    drop(entries);
+    for id in ids {
+        call(boop, "forget", json!({"id": id}))?;
+        output::line(format_args!("Forgot {id}."))?;
+    }
+    output::tell("The text stays in the journal's file until you run `boop compact`.");
+    Ok(())
+}

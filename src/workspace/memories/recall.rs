@@ -1,0 +1,190 @@
+//! Lists the live memories and reports of the journal and the snapshot.
+
+use std::{cmp::Reverse, ops::RangeInclusive, sync::Arc};
+
+use anyhow::Result;
+
+use super::annotator::Annotator;
+use crate::{
+    contracts::{ContextDocument, Kind, RetrievalRequest},
+    graph::Node,
+    memory::{Entries, Facts},
+    retrieval::{Filter, IndexReader, Indexes, Key, Searcher, check_query},
+    workspace::{health, snapshot_source::SnapshotCopy, view::View},
+};
+
+#[derive(Default)]
+pub struct Recall {
+    pub query: Option<String>,
+    pub kind: Option<Kind>,
+    pub author: Option<String>,
+    pub status: Option<String>,
+    pub period: Option<RangeInclusive<i64>>,
+    pub changed: Option<bool>,
+    /// Leave out memories that have a cluster, unless it is one of these.
+    pub scope: Option<Vec<String>>,
+    pub limit: usize,
+}
+
+pub struct Recalled {
+    /// Each with its whole text.
+    pub entries: Vec<ContextDocument>,
+    pub total: usize,
+    pub gaps: Vec<String>,
+}
+
+/// The ids and scores of the first few, and how many there are in all.
+type Found = (Vec<(String, f32)>, usize);
+
+impl Recall {
+    fn admits(&self, facts: &Facts) -> bool {
+        let has = |wanted: &Option<String>, found: &Option<Box<str>>| {
+            wanted.is_none() || wanted.as_deref() == found.as_deref()
+        };
+        let in_scope = |(clusters, own): (&Vec<String>, &str)| clusters.iter().any(|cluster| cluster == own);
+        self.kind.map_or(facts.kind != Kind::Node, |kind| kind == facts.kind)
+            && has(&self.author, &facts.author)
+            && has(&self.status, &facts.status)
+            && self.period.as_ref().is_none_or(|period| facts.moment.is_some_and(|moment| period.contains(&moment)))
+            && self.scope.as_ref().zip(facts.scope.as_deref()).is_none_or(in_scope)
+    }
+
+    /// The same conditions, for the snapshot's index.
+    fn filter(&self, entries: &Entries) -> Result<Filter> {
+        let fields = [("agent", &self.author), ("status", &self.status)];
+        let request = RetrievalRequest {
+            kind: self.kind,
+            metadata: fields.into_iter().map(|(name, value)| (name.to_owned(), value.clone().into())).collect(),
+            period: self.period.clone(),
+            scope: self.scope.clone(),
+            ..RetrievalRequest::default()
+        };
+        let mut filter = Filter::of(&request)?.of_kinds(&[Kind::Memory, Kind::Report]);
+        filter.without.extend(entries.superseded_elsewhere.iter().map(|id| Key::id(id)));
+        Ok(filter)
+    }
+}
+
+impl View<'_> {
+    pub fn recall(&self, recall: &Recall) -> Result<Recalled> {
+        self.mending_damage(|view| {
+            let entries = view.entries()?;
+            // A snapshot's memories are about nothing, so none of them has changed.
+            let snapshot = view
+                .loaded_snapshot()
+                .and_then(|loaded| loaded.copy.as_deref())
+                .filter(|_| recall.changed != Some(true));
+            let mut annotator = Annotator::new(view);
+            let admitted = admitted(recall, entries, &mut annotator);
+            let (found, total) = match &recall.query {
+                Some(query) => view.most_relevant(query, recall, entries, admitted, snapshot)?,
+                None => newest(recall, entries, &admitted, snapshot),
+            };
+            let mut notes: Vec<_> =
+                found.into_iter().filter_map(|(id, score)| whole_note(&id, score, entries, snapshot)).collect();
+            for note in &mut notes {
+                annotator.annotate(note);
+            }
+            Ok(Recalled { entries: notes, total, gaps: health::gaps(&view.shortfalls()) })
+        })
+    }
+
+    fn most_relevant(
+        &self,
+        query: &str,
+        recall: &Recall,
+        entries: &Arc<Entries>,
+        admitted: Vec<bool>,
+        snapshot: Option<&SnapshotCopy>,
+    ) -> Result<Found> {
+        check_query(query)?;
+        let in_journal = Arc::new(self.workspace.journal_index.reader(entries.clone()).admitting(admitted));
+        let in_snapshot = snapshot.and_then(|copy| copy.reader.clone());
+        let mut readers: Vec<Arc<dyn IndexReader>> = in_snapshot.iter().map(|reader| reader.clone() as _).collect();
+        readers.push(in_journal.clone());
+        let indexes = Indexes { analyzer: &self.workspace.analyzer, readers, hidden: None };
+        let query = indexes.query(query)?;
+        let filter = recall.filter(entries)?;
+        let total =
+            in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
+        let searcher = Searcher { indexes, stale: false, gaps: Vec::new() };
+        Ok((searcher.ranked_ids(&query, &filter, recall.limit.min(total))?, total))
+    }
+}
+
+/// For each of the journal's entries, whether it is live and passes the filters.
+fn admitted(recall: &Recall, entries: &Entries, annotator: &mut Annotator) -> Vec<bool> {
+    let mut admitted: Vec<_> =
+        (0..).zip(entries.facts()).map(|(number, facts)| entries.is_live(number) && recall.admits(facts)).collect();
+    let Some(wants_changed) = recall.changed else { return admitted };
+    let mut is_changed = vec![false; admitted.len()];
+    for id in entries.marks.anchored() {
+        if let Some(number) = entries.find_live(id).filter(|&number| admitted[number as usize]) {
+            is_changed[number as usize] = entries.marks.anchors(id).iter().any(|anchor| annotator.has_changed(anchor));
+        }
+    }
+    for (is_admitted, is_changed) in admitted.iter_mut().zip(is_changed) {
+        *is_admitted &= is_changed == wants_changed;
+    }
+    admitted
+}
+
+/// Pinned ones first. Of two with one date, the later in its file comes first.
+fn newest(recall: &Recall, entries: &Entries, admitted: &[bool], snapshot: Option<&SnapshotCopy>) -> Found {
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct Listed {
+        is_pinned: bool,
+        moment: Option<i64>,
+        is_in_journal: bool,
+        number: u32,
+    }
+    let mut is_pinned = vec![false; admitted.len()];
+    for number in entries.marks.pinned().filter_map(|id| entries.find_live(id)) {
+        is_pinned[number as usize] = true;
+    }
+    let in_journal = (0..).zip(entries.facts()).filter(|(number, _)| admitted[*number as usize]);
+    let mut listed: Vec<_> = in_journal
+        .map(|(number, facts)| {
+            Reverse(Listed { is_pinned: is_pinned[number as usize], moment: facts.moment, is_in_journal: true, number })
+        })
+        .collect();
+    if let Some(copy) = snapshot {
+        let is_live = |id: &str| !entries.superseded_elsewhere.contains(id) && entries.overlay.find(id).is_none();
+        let notes =
+            copy.notes().iter().filter(|(node, facts)| recall.admits(facts) && is_live(copy.compiled.id(*node)));
+        listed.extend(notes.map(|&(number, ref facts)| {
+            Reverse(Listed { is_pinned: false, moment: facts.moment, is_in_journal: false, number })
+        }));
+    }
+    let total = listed.len();
+    if total > recall.limit {
+        listed.select_nth_unstable(recall.limit);
+        listed.truncate(recall.limit);
+    }
+    listed.sort_unstable();
+    let id_of = |Reverse(note): Reverse<Listed>| {
+        let id = if note.is_in_journal {
+            &entries.overlay.node(note.number)?.id
+        } else {
+            snapshot?.compiled.id(note.number)
+        };
+        Some((id.to_owned(), 0.0))
+    };
+    (listed.into_iter().filter_map(id_of).collect(), total)
+}
+
+fn whole_note(id: &str, score: f32, entries: &Entries, snapshot: Option<&SnapshotCopy>) -> Option<ContextDocument> {
+    let in_journal = entries.overlay.find(id).and_then(|number| entries.overlay.node(number)).map(|node| &*node.json);
+    let json = in_journal.or_else(|| snapshot.and_then(|copy| Some(copy.compiled.node(copy.compiled.find(id)?))))?;
+    let node = Node::parse(json).ok()?;
+    Some(ContextDocument {
+        id: id.to_owned(),
+        kind: node.kind(),
+        title: node.label().into_owned(),
+        text: node.text().into_owned(),
+        score,
+        category: node.data.text("kind").unwrap_or_default().into_owned(),
+        date: node.date().unwrap_or_default().into_owned(),
+        ..ContextDocument::default()
+    })
+}

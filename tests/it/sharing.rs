@@ -1,0 +1,111 @@
+//! `init --write` gives settings that a team can commit.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn read(project: &Project, name: &str) -> String {
+    std::fs::read_to_string(project.path(name)).unwrap()
+}
+
+#[test]
+fn a_clone_in_another_folder_has_the_same_ids_and_memories() {
+    let project = Project::new();
+    project.write("shop/a.md", "The ibis wades.");
+    for client in ["claude-code", "cursor", "vscode", "codex", "opencode"] {
+        succeeded(project.command(&["init", "--client", client, "--write"]).current_dir(project.path("shop")));
+    }
+    project.run(&[
+        "call",
+        "--config",
+        "shop/boop.json",
+        "booboo_remember",
+        r#"{"text": "It wades.", "about": ["shop/a.md"]}"#,
+    ]);
+    std::fs::rename(project.path("shop"), project.path("clone")).unwrap();
+    for name in
+        ["boop.json", ".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".codex/config.toml", "opencode.json"]
+    {
+        let text = read(&project, &format!("clone/{name}"));
+        assert!(
+            !text.contains("--config") && !text.contains(project.path("").to_str().unwrap()) && !text.contains(BOOP),
+            "{text}"
+        );
+    }
+    assert_eq!(
+        [read(&project, "clone/.gitattributes"), read(&project, "clone/.gitignore")],
+        ["*.journal.jsonl merge=union\n", "*.journal.jsonl.lock\n"]
+    );
+    let mut server = Server::start(project.command(&["mcp"]).env("BOOP_PROJECT_DIR", project.path("clone")));
+    assert_eq!(server.find("ibis")[0], "shop/a.md");
+    assert_eq!(server.call("recall", json!({"changed": false}))["total"], 1);
+}
+
+#[test]
+fn all_else_in_the_settings_is_kept() {
+    let project = Project::new();
+    let vscode = "\u{feff}{\r\n  // Ours.\r\n  \"servers\": {\r\n    \"other\": {\"command\": \"x\"},\r\n    \"boop\": {\"command\": \"/old/boop\", \"env\": {\"A\": \"1\"}},\r\n  },\r\n}\r\n";
+    project
+        .write(".vscode/mcp.json", vscode)
+        .write(".codex/config.toml", "# Ours.\nmodel = \"m\"\n\n[mcp_servers.other]\ncommand = \"x\"\n");
+    project.write_json(
+        ".claude/settings.json",
+        json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}}),
+    );
+    project.write(".gitignore", "target");
+    for _ in 0..2 {
+        project.run(&["init", "--client", "vscode", "--write"]);
+        project.run(&["init", "--client", "codex", "--write"]);
+        project.run(&["init", ".", "--client", "claude-code", "--write", "--hooks"]);
+    }
+    let vscode = read(&project, ".vscode/mcp.json");
+    assert_mentions(
+        &vscode,
+        &["\u{feff}{\r\n  // Ours.\r\n", r#""other": {"command": "x"}"#, r#""A": "1""#, r#""command": "boop""#],
+    );
+    assert_eq!(
+        read(&project, ".codex/config.toml"),
+        "# Ours.\nmodel = \"m\"\n\n[mcp_servers.other]\ncommand = \"x\"\n\n[mcp_servers.boop]\ncommand = \"boop\"\nargs = [\"mcp\"]\n"
+    );
+    let hooks = read(&project, ".claude/settings.json");
+    assert!(
+        hooks.contains("mine")
+            && hooks.matches("boop hook || exit 0").count() == 2
+            && serde_json::from_str::<Value>(&hooks).is_ok()
+    );
+    assert_eq!(read(&project, ".gitignore"), "target\n*.journal.jsonl.lock\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn what_cannot_be_changed_safely_is_left_as_it_is() {
+    let project = Project::new();
+    assert_mentions(project.fail(&["init", "--client", "claude-desktop", "--write"]), &["no settings for a project"]);
+    assert_mentions(project.fail(&["init", "/usr", "--client", "cursor", "--write"]), &["outside"]);
+    assert!(!project.path("boop.json").exists());
+    assert_mentions(
+        project.write(".mcp.json", "{oops").fail(&["init", "--client", "claude-code", "--write"]),
+        &["left as it is", "mcpServers"],
+    );
+    assert_eq!(read(&project, ".mcp.json"), "{oops");
+    project.write("elsewhere/keep", "");
+    std::os::unix::fs::symlink("elsewhere", project.path(".cursor")).unwrap();
+    assert_mentions(project.fail(&["init", "--client", "cursor", "--write"]), &["symbolic link"]);
+    assert!(!project.path("elsewhere/mcp.json").exists());
+}
+
+#[test]
+fn a_journal_from_outside_is_not_named_and_a_bridge_needs_no_config() {
+    let project = Project::new();
+    project.write("p/a.md", "x");
+    let in_project = |arguments: &[&str]| project.command(arguments).current_dir(project.path("p")).output().unwrap();
+    in_project(&["init", "--client", "codex", "--write", "--url", "http://127.0.0.1:8090"]);
+    assert_mentions(read(&project, "p/.codex/config.toml"), &["--url", "BOOP_TOKEN"]);
+    assert!(!project.path("p/boop.json").exists());
+    in_project(&["call", "booboo_remember", r#"{"text": "Mine."}"#]);
+    assert_mentions(
+        String::from_utf8_lossy(&in_project(&["init", "--client", "codex", "--write"]).stderr),
+        &["has entries", ">> 'boop.journal.jsonl'"],
+    );
+    assert!(!read(&project, "p/boop.json").contains("journal"));
+}
