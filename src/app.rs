@@ -13,12 +13,12 @@ use crate::{
     sessions::{FileSessions, MemorySessions},
     telemetry::JsonlTelemetry,
     tools::{Dispatcher, Registry, Status},
-    workspace::{RunMode, Survey, View, Workspace},
+    workspace::{RunMode, Survey, View, Workspace, embed_in_background},
 };
 
 /// boop as a library. Its tools are called through [`McpHost`].
 pub struct Boop {
-    pub(crate) workspace: Workspace,
+    pub(crate) workspace: Arc<Workspace>,
     registry: Registry,
     mounts: Vec<Arc<Mount>>,
 }
@@ -40,6 +40,7 @@ impl Boop {
         let telemetry = adapters.telemetry.clone().map(|jsonl| Box::new(JsonlTelemetry(jsonl)) as _);
         let mounts: Vec<_> = adapters.servers.iter().map(|server| Arc::new(Mount::new(server.clone()))).collect();
         if mode == RunMode::Server {
+            embed_in_background(&workspace);
             for mount in &mounts {
                 mount.start();
             }
@@ -105,6 +106,10 @@ impl McpHost for Boop {
 }
 
 impl CancellableHost for Boop {
+    fn searches_by_meaning(&self) -> Option<bool> {
+        Some(self.workspace.settings.adapters.embeddings.is_some())
+    }
+
     fn call_for(&self, caller: &Caller, name: &str, arguments: Value) -> Result<String, CallError> {
         self.dispatch(caller, |host| host.call(name, arguments))
     }

@@ -27,6 +27,10 @@ impl Deadline {
         Self { at: self.at.map(|at| at.max(Instant::now() + time)), cancellation: self.cancellation.clone() }
     }
 
+    pub fn instant(&self) -> Option<Instant> {
+        self.at
+    }
+
     pub fn remaining(&self) -> Duration {
         if self.cancellation.is_cancelled() {
             return Duration::ZERO;

@@ -23,6 +23,7 @@ mod corpus;
 mod date;
 mod deadline;
 mod document;
+mod embedding;
 mod eval;
 mod files;
 mod graph;

@@ -63,3 +63,8 @@ pub async fn exchange(request: RequestBuilder) -> reqwest::Result<(StatusCode, S
 pub fn cause(error: reqwest::Error) -> String {
     anyhow::Error::from(error.without_url()).root_cause().to_string()
 }
+
+/// Whether an HTTP status says that trying again may help.
+pub fn is_retryable(status: u16) -> bool {
+    matches!(status, 429 | 502..=504)
+}

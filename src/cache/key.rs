@@ -22,7 +22,11 @@ impl CacheKey {
         self.with(name, path.as_os_str().as_encoded_bytes())
     }
 
+    pub fn name(&self) -> String {
+        format!("{}-{:016x}", self.kind, self.hash)
+    }
+
     pub fn folder_in(&self, root: &Path) -> PathBuf {
-        root.join(format!("{}-{:016x}", self.kind, self.hash))
+        root.join(self.name())
     }
 }

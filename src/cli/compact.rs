@@ -3,17 +3,14 @@ use anyhow::{Result, ensure};
 use super::output;
 use crate::{
     config::{Flags, Settings},
-    memory::Journal,
-    workspace::JournalIndex,
+    workspace::{RunMode, Workspace},
 };
 
 pub fn run(flags: &Flags) -> Result<()> {
-    let settings = Settings::resolve(flags)?;
-    ensure!(!settings.read_only, "boop is read-only here, so the journal is left as it is");
-    let journal = Journal::new(&settings.journal);
-    let removed = journal.compact()?;
-    // Even the hashes of a forgotten entry's words should go.
-    std::fs::remove_dir_all(JournalIndex::cache_folder(&journal, &settings.index_dir)).ok();
+    let workspace = Workspace::new(Settings::resolve(flags)?, RunMode::Command)?;
+    ensure!(!workspace.settings.read_only, "boop is read-only here, so the journal is left as it is");
+    let journal = &workspace.journal;
+    let removed = workspace.compact()?;
     let copies = match removed.unreadable_lines {
         0 => String::new(),
         count => format!(" and {count} unreadable copies of them"),

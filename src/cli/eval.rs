@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         };
         let found = boop
             .view()
-            .with_searcher(|searcher| searcher.search(&request))
+            .with_searcher_for(&request.query, |searcher| searcher.search(&request))
             .with_context(|| format!("query {}", quoted(&query.id)))?;
         let ranked: Vec<_> = found.results.iter().map(|hit| hit.id.as_str()).collect();
         measures.push(query.judge(&ranked, k));

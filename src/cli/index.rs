@@ -20,7 +20,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         boop.workspace.distrust_caches();
     }
     let progress = Progress::default();
-    let loaded = output::showing(|| progress.percent(), || boop.workspace.upload_corpus(arguments.rebuild, &progress))?;
+    let loaded = output::showing(
+        || Some(("Indexing", progress.percent()?)),
+        || boop.workspace.upload_corpus(arguments.rebuild, &progress),
+    )?;
     let mut report = output::with_progress(&boop, || boop.status());
     if let Some(loaded) = loaded {
         output::line(format_args!("OpenSearch: sent {} blocks, and deleted {}", loaded.sent, loaded.deleted))?;

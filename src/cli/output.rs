@@ -50,17 +50,20 @@ pub fn progress_bar(label: &'static str, length: u64) -> ProgressBar {
 
 /// Runs `work`, and shows the progress of any indexing that it waits for.
 pub fn with_progress<T>(boop: &Boop, work: impl FnOnce() -> T) -> T {
-    showing(|| boop.workspace.progress(), work)
+    showing(|| boop.workspace.activity(), work)
 }
 
-pub fn showing<T>(percent: impl Fn() -> Option<u64> + Send, work: impl FnOnce() -> T) -> T {
+/// `activity` tells what is going on, and how far that has come in percent.
+pub fn showing<T>(activity: impl Fn() -> Option<(&'static str, u64)> + Send, work: impl FnOnce() -> T) -> T {
     let (working, done) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let mut bar = None;
             while done.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
-                if let Some(percent) = percent() {
-                    bar.get_or_insert_with(|| progress_bar("Indexing", 100)).set_position(percent);
+                if let Some((label, percent)) = activity() {
+                    let bar = bar.get_or_insert_with(|| progress_bar(label, 100));
+                    bar.set_message(label);
+                    bar.set_position(percent);
                 }
             }
             if let Some(bar) = bar {

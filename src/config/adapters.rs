@@ -5,13 +5,14 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::expand::Expander;
+use super::{embeddings::Embeddings, expand::Expander};
 use crate::{files::Location, text::quoted};
 
 /// `None` stands for the built-in adapter.
 #[derive(Clone, Default)]
 pub struct Adapters {
     pub opensearch: Option<OpenSearch>,
+    pub embeddings: Option<Embeddings>,
     pub sessions_folder: Option<Location>,
     pub telemetry: Option<Telemetry>,
     pub servers: Vec<Server>,

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{
     adapters::{Adapters, WrittenRetrieval, WrittenSessions, WrittenTelemetry, WrittenTools},
+    embeddings::WrittenEmbeddings,
     expand::{Expander, Trust},
     journal,
     source::Source,
@@ -39,6 +40,7 @@ struct Written {
     corpus: Option<Value>,
     graph: Option<WrittenGraph>,
     retrieval: Option<WrittenRetrieval>,
+    embeddings: Option<WrittenEmbeddings>,
     sessions: Option<WrittenSessions>,
     tools: Option<WrittenTools>,
     telemetry: Option<WrittenTelemetry>,
@@ -96,6 +98,7 @@ impl ConfigFile {
         let tools = written.tools.unwrap_or_default();
         let adapters = Adapters {
             opensearch: retrieval.resolve(expander).context("retrieval")?,
+            embeddings: written.embeddings.map(|key| key.resolve(expander)).transpose().context("embeddings")?,
             sessions_folder: written
                 .sessions
                 .map_or(Ok(None), |sessions| sessions.resolve(expander))

@@ -1,6 +1,7 @@
 //! Flags, variables and the config file, resolved once into [`Settings`].
 
 mod adapters;
+mod embeddings;
 mod expand;
 mod file;
 mod journal;
@@ -18,7 +19,8 @@ use etcetera::BaseStrategy;
 use self::file::ConfigFile;
 pub use self::{
     adapters::{Adapters, OpenSearch, Server, Telemetry},
-    expand::{Expander, Trust},
+    embeddings::{Embeddings, ModelSource, OpenAi},
+    expand::{Expander, Trust, home},
     file::typed,
     journal::has_entries,
     source::Source,
@@ -49,6 +51,9 @@ pub struct Flags {
     /// Where memories are kept [default: beside the snapshot, else the config file, else in the user's data folder]
     #[arg(long, value_name = "FILE")]
     pub journal: Option<PathBuf>,
+    /// Search by meaning too, with a 23 MB model that is downloaded once [default: $BOOP_SEMANTIC]
+    #[arg(long)]
+    pub semantic: bool,
     /// Refuse every write
     #[arg(long)]
     pub no_write: bool,
@@ -93,7 +98,7 @@ impl Settings {
         let here = working_folder()?;
         let named = flags.config.clone().or_else(|| variable("BOOP_CONFIG").map(PathBuf::from));
         match named {
-            Some(path) => Self::combine(flags, ConfigFile::load(&here.join(expand::home(&path)), Trust::Named)?),
+            Some(path) => Self::combine(flags, ConfigFile::load(&here.join(home(&path)), Trust::Named)?),
             None if here.join(DEFAULT_FILE).exists() => Self::found(flags),
             None => Self::without_file(flags),
         }
@@ -110,7 +115,7 @@ impl Settings {
 
     fn combine(flags: &Flags, file: ConfigFile) -> Result<Self> {
         let here = working_folder()?;
-        let given = |path: &Path| here.join(expand::home(path));
+        let given = |path: &Path| here.join(home(path));
         let mut paths = flags.corpus.clone();
         if paths.is_empty() {
             paths.extend(variable("CTF_RAG_CORPUS_PATH").map(PathBuf::from));
@@ -146,9 +151,10 @@ impl Settings {
         let mut seen = HashSet::new();
         journals.retain(|other| seen.insert(other.path.clone()));
 
+        let switched = if flags.semantic { Some(true) } else { switch("BOOP_SEMANTIC")? };
         let settings = Self {
             config_file: file.path,
-            adapters: file.adapters,
+            adapters: Adapters { embeddings: Embeddings::choose(file.adapters.embeddings, switched), ..file.adapters },
             snapshot: given_snapshot.map(Location::from).or(file.snapshot),
             org: flags.org.as_deref().map(given).map(Location::from).or(file.org),
             journal,

@@ -42,5 +42,10 @@ impl Caller {
 
 /// A host as boop's own transports see it.
 pub(crate) trait CancellableHost: McpHost {
+    /// `None` if only another server knows.
+    fn searches_by_meaning(&self) -> Option<bool> {
+        None
+    }
+
     fn call_for(&self, caller: &Caller, name: &str, arguments: Value) -> Result<String, CallError>;
 }

@@ -2,6 +2,7 @@
 
 mod caller;
 mod context;
+mod embedder;
 mod graph;
 mod health;
 mod retrieval;
@@ -11,6 +12,7 @@ mod tools;
 
 pub(crate) use caller::{Caller, CancellableHost};
 pub use context::{ContextPayload, ContextRequest, OfferedTool, SessionReport, ToolListing, ToolResult};
+pub(crate) use embedder::Embedder;
 pub use graph::{AgentSlice, GraphLink, GraphView};
 pub(crate) use health::Health;
 pub use retrieval::{ContextDocument, Kind, Passage, QueryRetriever, RetrievalRequest, Retrieved};

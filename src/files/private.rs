@@ -1,7 +1,7 @@
 //! Files and folders that only their owner can read.
 
 use std::{
-    fs::{DirBuilder, File, OpenOptions},
+    fs::{DirBuilder, OpenOptions},
     io,
     path::Path,
 };
@@ -19,14 +19,4 @@ pub fn private() -> OpenOptions {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options
-}
-
-/// Waits for the lock at `path`, which is held until the file is dropped or the process dies.
-pub fn lock(path: &Path) -> io::Result<File> {
-    if let Some(folder) = path.parent() {
-        create_private_folder(folder)?;
-    }
-    let file = private().append(true).create(true).open(path)?;
-    file.lock()?;
-    Ok(file)
 }

@@ -1,7 +1,7 @@
 //! The journal file, which this process takes turns with others to write.
 
 use std::{
-    fs::{File, TryLockError},
+    fs::File,
     io::{self, BufRead, BufReader, Seek, SeekFrom},
     path::Path,
     sync::Arc,
@@ -18,7 +18,14 @@ use super::{
     follower::Follower,
     line::pieces,
 };
-use crate::{cache::Stamp, contracts::CallError, deadline::Deadline, files::Location, graph::Node, json};
+use crate::{
+    cache::Stamp,
+    contracts::CallError,
+    deadline::Deadline,
+    files::{self, Location},
+    graph::Node,
+    json,
+};
 
 /// A write that has spent its time in a queue still gets this long for the lock.
 const SHORTEST_WAIT: Duration = Duration::from_secs(1);
@@ -83,23 +90,16 @@ impl Journal {
     /// The lock is on a file of its own, because compaction replaces the journal.
     pub(super) fn take_turn(&self, deadline: &Deadline) -> io::Result<Turn<'_>> {
         let deadline = deadline.at_least(SHORTEST_WAIT);
-        let pause =
-            || deadline.next_pause().ok_or_else(|| io::Error::other("another writer has kept it locked. Try again"));
+        let locked = || io::Error::other("another writer has kept it locked. Try again");
         let mut writer = self.writer.try_lock();
         let anchored_epoch = loop {
             match writer {
                 Some(guard) => break guard,
-                None => writer = self.writer.try_lock_for(pause()?),
+                None => writer = self.writer.try_lock_for(deadline.next_pause().ok_or_else(locked)?),
             }
         };
-        let lock_file = self.location.with_added_extension("lock").open_to_write(OpenOptions::new().append(true))?;
-        loop {
-            match lock_file.try_lock() {
-                Ok(()) => return Ok(Turn { _lock_file: lock_file, anchored_epoch }),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(pause()?.min(Duration::from_micros(500))),
-                Err(TryLockError::Error(error)) => return Err(error),
-            }
-        }
+        let lock_file = self.location.with_added_extension("lock").open_to_write(OpenOptions::new().write(true))?;
+        Ok(Turn { _lock_file: files::try_lock_until(lock_file, &deadline)?.ok_or_else(locked)?, anchored_epoch })
     }
 
     /// Carries out what `decide` chooses, durably, and gives the journal line that answers it.

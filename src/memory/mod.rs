@@ -13,6 +13,7 @@ mod marks;
 mod notes;
 
 pub use anchor::{Anchor, Wording};
+pub use compact::Removed;
 pub use credentials::seems_to_hold_credential;
 pub use entries::Entries;
 pub use facts::Facts;

@@ -12,6 +12,7 @@ use super::{
     key::Key,
     query::{Query, TermStatistics, leading_terms},
     reader::IndexReader,
+    semantic::Meaning,
 };
 
 pub struct Indexes<'a> {
@@ -20,6 +21,8 @@ pub struct Indexes<'a> {
     pub readers: Vec<Arc<dyn IndexReader>>,
     /// Ids that can be read, but are never results.
     pub hidden: Option<&'a HashSet<String>>,
+    /// What the query of this call means, if that counts.
+    pub meaning: Option<&'a Meaning>,
 }
 
 impl Indexes<'_> {

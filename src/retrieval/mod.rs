@@ -20,6 +20,7 @@ mod rank;
 mod read;
 mod reader;
 mod searcher;
+mod semantic;
 pub mod tantivy;
 
 pub use analyzer::{Analyzer, Language, term_hash, words};
@@ -34,5 +35,6 @@ pub use postings::Postings;
 pub use query::{Query, TermStatistics, check_query, check_query_size};
 pub use rank::saturation;
 pub use read::{Reading, unknown_id};
-pub use reader::{Damaged, IndexReader, Marked};
+pub use reader::{Damaged, IndexReader, IndexSegment, Marked, Sieve};
 pub use searcher::{Searcher, Writeup};
+pub use semantic::{Catalogs, Meaning, Tally, texts_of};

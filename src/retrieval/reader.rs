@@ -10,6 +10,7 @@ use super::{
     key::Key,
     query::{Query, TermStatistics},
 };
+use crate::embedding::Privacy;
 
 #[derive(Clone, Copy)]
 pub enum Marked<'a> {
@@ -35,6 +36,32 @@ pub trait IndexReader: Send + Sync {
     fn memories(&self, _which: Marked, _filter: &Filter, _limit: usize) -> Vec<Block> {
         Vec::new()
     }
+
+    /// All that it holds, for search by meaning. An index on another machine has none to scan.
+    fn segments(&self) -> Vec<&dyn IndexSegment> {
+        Vec::new()
+    }
+}
+
+/// Whether the block of some number passes a filter. It must be asked in rising order.
+pub type Sieve<'a> = Box<dyn Fn(u32) -> bool + 'a>;
+
+/// Blocks that keep their numbers. More may be added, and any may be deleted.
+pub trait IndexSegment {
+    fn id(&self) -> u128;
+
+    fn privacy(&self) -> Privacy;
+
+    /// How many numbers it has given out.
+    fn numbers(&self) -> u32;
+
+    fn is_live(&self, number: u32) -> bool;
+
+    /// One block, but for a long memory.
+    fn blocks(&self, number: u32) -> Result<Vec<Block>>;
+
+    /// `None` if no block can pass.
+    fn sieve<'a>(&'a self, filter: &'a Filter) -> Result<Option<Sieve<'a>>>;
 }
 
 /// An index's files cannot be read; rebuilding it will help.

@@ -144,5 +144,5 @@ fn report(call: &Call, arguments: ReportArguments) -> Result<Written> {
 }
 
 fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<Box<RawValue>> {
-    Ok(RawValue::from_string(call.journal.forget(id.trim(), call.deadline)?)?)
+    Ok(RawValue::from_string(call.view.workspace.forget(id.trim(), call.deadline)?)?)
 }

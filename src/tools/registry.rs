@@ -32,7 +32,7 @@ impl Registry {
     ) -> Self {
         let families = [
             get_context::tools(settings, router),
-            search::tools(),
+            search::tools(settings),
             read::tools(),
             recall::tools(),
             status::tools(mounts.to_vec()),

@@ -8,15 +8,19 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
+    config::Settings,
     contracts::{ContextDocument, Kind, RetrievalRequest, Retrieved},
     date,
     workspace::Annotator,
 };
 
-pub fn tools() -> Vec<Tool> {
-    let description = "Rank documents, memories and graph nodes by keywords, each with its best passage. \
-        Use it to filter or to list candidates; identifiers and hashes match whole.";
-    vec![Tool::new("search", description, search)]
+pub fn tools(settings: &Settings) -> Vec<Tool> {
+    let by = if settings.adapters.embeddings.is_some() { "words and meaning" } else { "keywords" };
+    let description = format!(
+        "Rank documents, memories and graph nodes by {by}, each with its best passage. \
+         Use it to filter or to list candidates; identifiers and hashes match whole."
+    );
+    vec![Tool::new("search", &description, search)]
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -56,7 +60,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    let mut found = call.view.with_searcher(|searcher| searcher.search(&request))?;
+    let mut found = call.view.with_searcher_for(&request.query, |searcher| searcher.search(&request))?;
     let mut annotator = Annotator::new(call.view);
     for result in &mut found.results {
         annotator.annotate(result);

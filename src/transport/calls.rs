@@ -23,7 +23,7 @@ const MAX_UNREAD_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
 pub struct Calls {
-    host: Arc<dyn CancellableHost>,
+    pub host: Arc<dyn CancellableHost>,
     turns: Arc<Semaphore>,
     status_turns: Arc<Semaphore>,
     write_turns: Arc<Semaphore>,

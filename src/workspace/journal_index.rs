@@ -9,18 +9,19 @@ use std::{
 };
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::{Mutex, RwLock};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
     cache::{self, CacheKey},
     document::Document,
+    embedding::{Privacy, erase_vectors},
     graph::Node,
     memory::{Entries, Journal},
     retrieval::{
-        Analyzer, Block, BlockBuilder, Filter, IndexReader, Key, Marked, Place, Postings, Query, TermStatistics,
-        saturation, term_hash,
+        Analyzer, Block, BlockBuilder, Filter, IndexReader, IndexSegment, Key, Marked, Place, Postings, Query, Sieve,
+        TermStatistics, saturation, term_hash, texts_of,
     },
 };
 
@@ -28,7 +29,8 @@ use crate::{
 const WORTH_SAVING: usize = 1000;
 
 pub struct JournalIndex {
-    cache_file: PathBuf,
+    /// It also holds the entries' vectors.
+    pub cache_folder: PathBuf,
     builder: Arc<Mutex<BlockBuilder>>,
     /// With the epoch of the entries that it numbers.
     latest: Mutex<Option<(u64, Arc<RwLock<Index>>)>>,
@@ -56,14 +58,31 @@ pub struct JournalReader {
 impl JournalIndex {
     pub fn new(journal: &Journal, analyzer: Analyzer, cache_root: &Path) -> Self {
         Self {
-            cache_file: Self::cache_folder(journal, cache_root).join("postings"),
+            cache_folder: CacheKey::new("journal").with_path("path", journal.path()).folder_in(cache_root),
             builder: Arc::new(Mutex::new(BlockBuilder { analyzer, index_chars: None })),
             latest: Mutex::default(),
         }
     }
 
-    pub fn cache_folder(journal: &Journal, cache_root: &Path) -> PathBuf {
-        CacheKey::new("journal").with_path("path", journal.path()).folder_in(cache_root)
+    fn postings_file(&self) -> PathBuf {
+        self.cache_folder.join("postings")
+    }
+
+    /// The keys of the vectors of the entries with these `numbers`.
+    pub fn vector_keys(&self, entries: &Entries, numbers: impl Iterator<Item = u32>) -> HashSet<u64> {
+        let documents = numbers.filter_map(|number| document(entries, number));
+        let blocks = documents.flat_map(|document| self.builder.lock().blocks(&document));
+        blocks
+            .flat_map(|indexed| Vec::from_iter(texts_of(&indexed.block, Privacy::Journal)))
+            .map(|(_, text)| text.key)
+            .collect()
+    }
+
+    /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
+    pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
+        std::fs::remove_file(self.postings_file()).ok();
+        let kept = std::cell::LazyCell::new(|| self.vector_keys(entries, 0..entries.overlay.node_numbers()));
+        erase_vectors(&self.cache_folder, |key| !kept.contains(&key))
     }
 
     pub fn reader(&self, entries: Arc<Entries>) -> JournalReader {
@@ -93,7 +112,7 @@ impl JournalIndex {
     }
 
     fn load(&self, entries: &Entries) -> Option<Postings> {
-        let postings = Postings::load(&self.cache_file, |count| self.digest(entries, count))?;
+        let postings = Postings::load(&self.postings_file(), |count| self.digest(entries, count))?;
         // A retraction may have been deleted by hand since.
         let has_returned = |(number, place): (u32, &Place)| *place == Postings::SKIPPED && entries.is_live(number);
         (!(0..).zip(&postings.places).any(has_returned)).then_some(postings)
@@ -115,7 +134,7 @@ impl JournalIndex {
         index.keys.resize_with(count, OnceLock::new);
         if count - known >= WORTH_SAVING
             && let Some(digest) = self.digest(entries, count)
-            && index.postings.save(&self.cache_file, digest).is_ok()
+            && index.postings.save(&self.postings_file(), digest).is_ok()
             && let Some(mapped) = self.load(entries).filter(|mapped| mapped.lengths.len() == count)
         {
             index.postings = mapped;
@@ -146,7 +165,7 @@ impl JournalReader {
         distinct.filter(|&number| self.passes(&index, number, filter)).count()
     }
 
-    fn blocks(&self, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
+    fn blocks_of(&self, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
         let documents = numbers.filter_map(|number| document(&self.entries, number));
         documents.flat_map(|document| self.builder.lock().blocks(&document)).map(|entry| entry.block).collect()
     }
@@ -196,7 +215,7 @@ impl IndexReader for JournalReader {
             .collect();
         let best_first = std::iter::from_fn(|| heap.pop()).map(|(.., number)| number);
         let admitted = best_first.filter(|&number| self.passes(&index, number, filter));
-        Ok(self.blocks(admitted.take(limit)))
+        Ok(self.blocks_of(admitted.take(limit)))
     }
 
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {
@@ -209,7 +228,7 @@ impl IndexReader for JournalReader {
             // A superseded entry can be read by its id, but no link brings it back.
             let is_read_by_id = !filter.first_blocks_only && key.linked_id().is_none();
             let visible = numbers.filter(|&number| is_read_by_id || self.entries.is_live(number));
-            self.blocks(visible.filter(|&number| self.passes(&index, number, filter)).take(limit))
+            self.blocks_of(visible.filter(|&number| self.passes(&index, number, filter)).take(limit))
         };
         Ok(keys.iter().map(blocks).collect())
     }
@@ -227,6 +246,36 @@ impl IndexReader for JournalReader {
             Marked::About(id) => self.entries.marks.about(id).filter_map(live).collect(),
         };
         numbers.sort_unstable_by_key(|&number| index.postings.places[number as usize]);
-        self.blocks(numbers.into_iter().filter(|&number| self.passes(&index, number, filter)).take(limit))
+        self.blocks_of(numbers.into_iter().filter(|&number| self.passes(&index, number, filter)).take(limit))
+    }
+
+    fn segments(&self) -> Vec<&dyn IndexSegment> {
+        vec![self]
+    }
+}
+
+impl IndexSegment for JournalReader {
+    fn id(&self) -> u128 {
+        self.entries.epoch.into()
+    }
+
+    fn privacy(&self) -> Privacy {
+        Privacy::Journal
+    }
+
+    fn numbers(&self) -> u32 {
+        self.entries.overlay.node_numbers()
+    }
+
+    fn is_live(&self, number: u32) -> bool {
+        number < self.numbers() && self.entries.is_live(number)
+    }
+
+    fn blocks(&self, number: u32) -> Result<Vec<Block>> {
+        Ok(self.blocks_of([number].into_iter()))
+    }
+
+    fn sieve<'a>(&'a self, filter: &'a Filter) -> Result<Option<Sieve<'a>>> {
+        Ok(Some(Box::new(|number| self.passes(&self.index.read(), number, filter))))
     }
 }

@@ -11,6 +11,7 @@ mod org_source;
 mod pace;
 mod reloading;
 mod routing;
+mod semantic;
 mod snapshot_source;
 mod source;
 mod survey;
@@ -23,13 +24,15 @@ use anyhow::{Context, Result};
 
 use self::{
     corpus_source::{CorpusCopy, CorpusSource, corpus_of},
+    journal_index::JournalIndex,
     org_source::OrgSource,
     reloading::Reloading,
+    semantic::{EmbeddingSink, Semantic},
     snapshot_source::{SnapshotCopy, SnapshotSource},
 };
 pub use self::{
-    journal_index::JournalIndex,
     memories::{Annotator, Recall, Similar},
+    semantic::{Standing, embed_in_background},
     survey::{IndexState, Survey},
     view::{Searched, View},
 };
@@ -37,10 +40,11 @@ use crate::{
     cache::Progress,
     config::Settings,
     contracts::Caller,
-    corpus::Skip,
+    corpus::{self, Skip},
     deadline::Deadline,
+    embedding::erase_vectors,
     graph::Org,
-    memory::Journal,
+    memory::{Entries, Journal, Removed},
     retrieval::{
         Analyzer, BlockBuilder, Language,
         opensearch::{Cluster, Uploaded},
@@ -69,25 +73,30 @@ pub struct Workspace {
     corpus: Option<Reloading<CorpusCopy>>,
     snapshot: Option<Reloading<SnapshotCopy>>,
     org: Option<Reloading<Org>>,
+    semantic: Option<Arc<Semantic>>,
 }
 
 impl Workspace {
-    pub fn new(settings: Settings, mode: RunMode) -> Result<Self> {
+    pub fn new(settings: Settings, mode: RunMode) -> Result<Arc<Self>> {
         let language = Language::named(&settings.language).context("`retrieval.language`")?;
         let analyzer = Analyzer::new(language);
         let journal = Journal::new(&settings.journal);
         let cluster = settings.adapters.opensearch.as_ref().map(|cluster| Cluster::new(cluster, language));
-        let workspace = Self {
+        let journal_index = JournalIndex::new(&journal, analyzer.clone(), &settings.index_dir);
+        let semantic =
+            |embeddings| Semantic::new(embeddings, settings.index_dir.clone(), journal_index.cache_folder.clone());
+        let workspace = Arc::new(Self {
+            semantic: settings.adapters.embeddings.clone().map(semantic).map(Arc::new),
             corpus: CorpusSource::of(&settings, &analyzer, mode == RunMode::Server).map(Reloading::new),
             snapshot: SnapshotSource::of(&settings, &analyzer).map(Reloading::new),
             org: settings.org.clone().map(OrgSource).map(Reloading::new),
             cluster: cluster.transpose()?.map(Arc::new),
-            journal_index: JournalIndex::new(&journal, analyzer.clone(), &settings.index_dir),
+            journal_index,
             journal,
             analyzer,
             settings,
             mode,
-        };
+        });
         if mode == RunMode::Server {
             workspace.wake();
         }
@@ -127,6 +136,17 @@ impl Workspace {
         self.corpus.as_ref().and_then(Reloading::progress).or_else(|| self.snapshot.as_ref()?.progress())
     }
 
+    /// What a command is waiting for, and how far that has come in percent.
+    pub fn activity(&self) -> Option<(&'static str, u64)> {
+        let of_model = |semantic: &Arc<Semantic>| {
+            Some((
+                if semantic.is_loaded() { "Embedding" } else { "Downloading the model" },
+                semantic.progress.percent()?,
+            ))
+        };
+        self.progress().map(|percent| ("Indexing", percent)).or_else(|| self.semantic.as_ref().and_then(of_model))
+    }
+
     /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
     pub fn upload_corpus(&self, rebuild: bool, progress: &Progress) -> Result<Option<Uploaded>> {
         let Some(cluster) = self.cluster.as_ref().filter(|_| !self.settings.corpus.is_empty()) else { return Ok(None) };
@@ -135,12 +155,37 @@ impl Workspace {
             corpus.conversions.forget_unfinished();
         }
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: self.settings.index_chars };
-        cluster.upload(&corpus, builder, rebuild, progress).map(Some)
+        let uploaded = cluster.upload(&corpus, builder.clone(), rebuild, progress)?;
+        if let Some(semantic) = &self.semantic {
+            let sink = EmbeddingSink::new(semantic, builder)?;
+            corpus::read_all(&corpus, &sink, progress)?;
+            sink.flush()?;
+        }
+        Ok(Some(uploaded))
     }
 
     /// Every file of the corpus that gives no document, and why.
     pub fn left_out(&self) -> Vec<(PathBuf, Skip)> {
         corpus_of(&self.settings).left_out()
+    }
+
+    /// Retracts an entry, and erases any vectors of it, whether or not this process searches by meaning. Gives the journal's line.
+    pub fn forget(&self, id: &str, deadline: &Deadline) -> Result<String> {
+        let keys_in =
+            |entries: Arc<Entries>| self.journal_index.vector_keys(&entries, entries.overlay.find(id).into_iter());
+        let keys = self.journal.entries().map(keys_in).unwrap_or_default();
+        let line = self.journal.forget(id, deadline)?;
+        if let Err(error) = erase_vectors(&self.journal_index.cache_folder, |key| keys.contains(&key)) {
+            tracing::warn!("{error:#}. `boop compact` tries again");
+        }
+        Ok(line)
+    }
+
+    /// Rewrites the journal without what was forgotten, and erases what was derived from that.
+    pub fn compact(&self) -> Result<Removed> {
+        let removed = self.journal.compact()?;
+        self.journal_index.erase_all_but(&*self.journal.entries()?)?;
+        Ok(removed)
     }
 
     /// Indexes the journal now, rather than at the next search.

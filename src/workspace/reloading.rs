@@ -103,6 +103,11 @@ impl<T: Send + Sync + 'static> Reloading<T> {
         self.shared.progress.percent().filter(|_| state.finished < state.requested)
     }
 
+    /// Whatever copy there is, without looking for changes.
+    pub fn latest(&self) -> Option<Arc<T>> {
+        self.shared.state.lock().copy.clone().filter(|copy| (self.is_intact)(copy))
+    }
+
     /// The source as it is now or, if that cannot be had by `deadline`, its last good copy.
     pub fn load(&self, deadline: &Deadline) -> Loaded<T> {
         let mut state = self.request();

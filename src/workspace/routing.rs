@@ -16,7 +16,7 @@ const MAX_EXAMINED: usize = 200;
 
 impl QueryRetriever for View<'_> {
     fn retrieve(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        let mut found = self.with_searcher(|searcher| searcher.passages(request))?;
+        let mut found = self.with_searcher_for(&request.query, |searcher| searcher.passages(request))?;
         let mut annotator = Annotator::new(self);
         for passage in &mut found.results {
             annotator.annotate(&mut passage.document);

@@ -8,6 +8,7 @@ use super::{
     corpus_source::CorpusSource,
     health::{Coverage, SourceState},
     loaded::{Freshness, Loaded},
+    semantic::Standing,
     snapshot_source::SnapshotSource,
     view::View,
 };
@@ -36,6 +37,8 @@ pub struct Survey {
     /// Memories and reports, superseded ones included.
     pub entries: usize,
     pub index: IndexState,
+    /// `None` if search by meaning is off.
+    pub embeddings: Option<Standing>,
     pub problems: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -43,7 +46,7 @@ pub struct Survey {
 impl Survey {
     /// What is being served. A server waits only briefly for an update, and then reports that it is building.
     pub fn of_service(view: &View) -> Self {
-        Self::of(&hurried(view, Duration::from_secs(2)))
+        Self::of(&hurried(view, Duration::from_secs(2)), false)
     }
 
     /// What would be served, without building anything.
@@ -58,11 +61,15 @@ impl Survey {
             .flat_map(|corpus| &corpus.copy)
             .any(|copy| copy.reader.is_none() || copy.report.converting() > 0)
             || snapshot.iter().flat_map(|snapshot| &snapshot.copy).any(|copy| copy.reader.is_none());
-        let survey = Self::of(&View::new(workspace, view.deadline.clone()).with_parts(corpus, snapshot));
-        if is_unbuilt { Self { index: IndexState::Pending, ..survey } } else { survey }
+        let survey = Self::of(&View::new(workspace, view.deadline.clone()).with_parts(corpus, snapshot), true);
+        if is_unbuilt || survey.index == IndexState::Building {
+            Self { index: IndexState::Pending, ..survey }
+        } else {
+            survey
+        }
     }
 
-    fn of(view: &View) -> Self {
+    fn of(view: &View, is_inspecting: bool) -> Self {
         let states = all_shortfalls(view);
         let mut survey = Self::default();
         if let Some(corpus) = view.loaded_corpus() {
@@ -89,7 +96,8 @@ impl Survey {
             matches!(state.coverage, Coverage::Unbuilt | Coverage::Behind | Coverage::Converting)
                 && state.problem.is_none()
         };
-        if states.iter().any(is_building) {
+        survey.embeddings = view.embedding_standing(is_inspecting);
+        if states.iter().any(is_building) || survey.embeddings.as_ref().is_some_and(Standing::is_building) {
             survey.index = IndexState::Building;
         }
         survey.problems = states.into_iter().filter_map(|state| state.problem).collect();
@@ -106,7 +114,8 @@ impl Survey {
             documents: corpus.map_or(0, |copy| copy.report.documents()),
             // While any index is being built for the first time, every search waits.
             can_serve: states.iter().all(|state| state.coverage != Coverage::Unbuilt),
-            has_problem: states.iter().any(|state| state.problem.is_some()),
+            has_problem: states.iter().any(|state| state.problem.is_some())
+                || view.workspace.semantic.as_ref().is_some_and(|semantic| semantic.failure().is_some()),
         };
         if let Some(cluster) = &view.workspace.cluster {
             match cluster.about(deadline) {

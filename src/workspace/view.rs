@@ -145,7 +145,12 @@ impl<'a> View<'a> {
         })
     }
 
-    /// Runs `ask` on everything searchable.
+    /// Runs `ask` on everything searchable, by words and by the meaning of `query`.
+    pub fn with_searcher_for<T>(&self, query: &str, ask: impl Fn(&Searcher) -> Result<T>) -> Result<T> {
+        self.mending_damage(|view| view.with_meaning(query, view.searcher(Searched::Everything)?, &ask))
+    }
+
+    /// Runs `ask` on everything searchable, by words alone.
     pub fn with_searcher<T>(&self, ask: impl Fn(&Searcher) -> Result<T>) -> Result<T> {
         self.with_searcher_of(Searched::Everything, ask)
     }
@@ -198,7 +203,7 @@ impl<'a> View<'a> {
     }
 
     /// A first index that is not ready is an error. A source that is broken is only a gap.
-    fn searcher(&self, searched: Searched) -> Result<Searcher<'_>> {
+    pub(super) fn searcher(&self, searched: Searched) -> Result<Searcher<'_>> {
         let workspace = self.workspace;
         if let Some(snapshot) =
             workspace.snapshot.as_ref().filter(|_| workspace.corpus.is_some() && searched == Searched::Everything)
@@ -239,6 +244,7 @@ impl<'a> View<'a> {
                 analyzer: &workspace.analyzer,
                 readers,
                 hidden: entries.map(|entries| &entries.superseded_elsewhere),
+                meaning: None,
             },
             stale: states.iter().any(SourceState::is_stale),
             gaps: health::gaps(&states),

@@ -5,22 +5,21 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use axum::http::{StatusCode, Uri};
+use axum::{
+    http::{HeaderMap, StatusCode},
+    response::IntoResponse,
+};
 use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::{mock::mock_server, support::*};
 
 /// Serves `respond(path, body)` until the tests end, and points the project's config file at it.
 fn mock(project: &Project, respond: impl Fn(&str, &str) -> (u16, Value) + Send + Sync + 'static) {
-    let (listener, respond) = (TcpListener::bind("127.0.0.1:0").unwrap(), std::sync::Arc::new(respond));
-    configure(project, &format!("http://{}", listener.local_addr().unwrap()));
-    listener.set_nonblocking(true).unwrap();
-    let router = axum::Router::new().fallback(async move |uri: Uri, body: String| {
-        let (status, json) = respond(uri.path(), &body);
-        (StatusCode::from_u16(status).unwrap(), json.to_string())
-    });
-    let serve = async { axum::serve(tokio::net::TcpListener::from_std(listener).unwrap(), router).await };
-    std::thread::spawn(|| tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(serve));
+    let respond = move |path: &str, _: &HeaderMap, body: &str| {
+        let (status, json) = respond(path, body);
+        (StatusCode::from_u16(status).unwrap(), json.to_string()).into_response()
+    };
+    configure(project, &mock_server(respond));
 }
 
 fn configure(project: &Project, url: &str) {

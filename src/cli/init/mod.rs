@@ -2,6 +2,7 @@ mod clients;
 mod config_file;
 mod edits;
 mod project;
+mod semantic;
 
 use std::path::PathBuf;
 
@@ -35,7 +36,7 @@ pub struct Arguments {
     #[arg(long, requires = "write", conflicts_with = "url")]
     hooks: bool,
     /// Set up the bridge to the `boop serve` at this URL instead
-    #[arg(long, conflicts_with_all = ["paths", "config", "corpus", "snapshot", "org", "journal", "index_dir"])]
+    #[arg(long, conflicts_with_all = ["paths", "config", "corpus", "snapshot", "org", "journal", "index_dir", "semantic"])]
     url: Option<String>,
     #[command(flatten)]
     flags: Flags,
@@ -56,11 +57,17 @@ pub fn run(Arguments { paths, client, write, hooks, url, mut flags }: Arguments)
             "{} already exists, and is left as it is. Edit it to add sources",
             file.display()
         );
-        if !write {
+        if !write && !flags.semantic {
             tell(format_args!("{} already exists, and is left as it is.\n", file.display()));
         }
     } else {
         config_file::write(&file, &flags, write)?;
+        if !flags.semantic {
+            tell("If people will ask in other words than the documents use, run `boop init --semantic` too.\n");
+        }
+    }
+    if flags.semantic {
+        semantic::turn_on(&file)?;
     }
     if let Some(project) = shared {
         return project.set_up(&arguments, url.is_some());

@@ -136,7 +136,7 @@ fn git_pattern(journal: &Path) -> String {
 }
 
 /// Keeps its byte-order mark and its kind of line ends, and follows no link. Tells whether anything changed.
-fn rewrite(file: &Location, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
+pub fn rewrite(file: &Location, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
     let mut old = String::new();
     let is_new = match file.open_exactly() {
         Ok(mut opened) => opened.read_to_string(&mut old).map(|_| false)?,

@@ -125,7 +125,7 @@ impl Client {
                             .map_err(|_| self.failure("did not answer with JSON. Check `retrieval.url`"));
                     }
                     last = format!("answered {status}: {}", reason(&json.unwrap_or_default()["error"]));
-                    if !is_retryable(status.as_u16().into()) {
+                    if !net::is_retryable(status.as_u16()) {
                         break;
                     }
                 }
@@ -171,11 +171,6 @@ impl Client {
         }
         Err(self.failure(last))
     }
-}
-
-/// Whether an HTTP status says that trying again may help.
-pub fn is_retryable(status: u64) -> bool {
-    matches!(status, 429 | 502..=504)
 }
 
 pub fn reason(error: &Value) -> &str {

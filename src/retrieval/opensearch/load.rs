@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use super::{
     about::{ABOUT_ID, About},
-    client::{Body, Client, Effort, is_retryable, reason},
+    client::{Body, Client, Effort, reason},
     cluster::Cluster,
     reader::hits,
 };
@@ -19,6 +19,7 @@ use crate::{
     corpus::{self, Corpus, CorpusReport, Discard, Origin, Sink},
     deadline::Deadline,
     document::Document,
+    net::is_retryable,
     retrieval::{BlockBuilder, Key},
 };
 
@@ -182,7 +183,9 @@ impl Loader<'_> {
                 let outcome = item.get("index").unwrap_or(&item["delete"]);
                 match outcome.get("error") {
                     None => {}
-                    Some(_) if outcome["status"].as_u64().is_some_and(is_retryable) => self.batch.push(action),
+                    Some(_) if outcome["status"].as_u64().is_some_and(|status| is_retryable(status as u16)) => {
+                        self.batch.push(action)
+                    }
                     Some(error) => bail!(self.client.failure(format_args!("rejected a document: {}", reason(error)))),
                 }
             }

@@ -60,7 +60,12 @@ impl Hit {
         self.is_read_in_order = true;
     }
 
-    fn best_passage_score(&self) -> f32 {
+    pub(super) fn put_best_passage_first(&mut self) {
+        let best_of = |scored: &Scored| scored.passages[scored.best_passage()];
+        self.blocks.sort_by(|a, b| best_of(b).total_cmp(&best_of(a)));
+    }
+
+    pub(super) fn best_passage_score(&self) -> f32 {
         self.blocks.iter().flat_map(|scored| &scored.passages).copied().fold(0.0, f32::max)
     }
 

@@ -5,6 +5,7 @@ mod bulk;
 mod features;
 mod hit;
 mod hop;
+mod meaning;
 mod memories;
 mod names;
 mod pool;
@@ -39,11 +40,14 @@ pub fn rank_for_payload(indexes: &Indexes, query: &Query, filter: &Filter, limit
 
 fn run_stages<'a>(indexes: &'a Indexes, query: &'a Query, filter: &'a Filter, limit: usize) -> Result<Pool<'a>> {
     let mut pool = Pool::new(indexes, query, filter);
-    if query.terms.is_empty() {
-        return Ok(pool);
+    if !query.terms.is_empty() {
+        retrieve::by_terms(&mut pool, query, limit)?;
+        names::retrieve(&mut pool, query)?;
     }
-    retrieve::by_terms(&mut pool, query, limit)?;
-    names::retrieve(&mut pool, query)?;
+    if let Some(meaning) = indexes.meaning {
+        let lowest = meaning::retrieve(&mut pool, meaning, limit)?;
+        meaning::fuse(&mut pool, query, meaning, lowest);
+    }
     names::favor(&mut pool, query);
     threads::expand(&mut pool, limit)?;
     hop::expand(&mut pool)?;

@@ -97,6 +97,22 @@ pub const LOCK_OR_LICENCE: f32 = 0.3;
 pub const TEST_ASKED_FOR: f32 = 1.5;
 pub const OTHER_ROLE_ASKED_FOR: f32 = 1.2;
 
+// Meaning. A similarity is 0 for unrelated texts, and 1 for the same.
+
+/// The part of a score that is meaning's, when the best hit has all of the query's words, and when it has none.
+pub const MEANING: f32 = 0.3;
+pub const MEANING_WITHOUT_WORDS: f32 = 0.8;
+/// The same among one document's passages.
+pub const PASSAGE_MEANING: f32 = 0.5;
+/// A passage gets nothing for its meaning once it is this much of the whole spread behind its document's nearest.
+pub const PASSAGE_SPREAD: f32 = 1.0;
+/// A passage this similar is a result, though it has no word of the query.
+pub const RELATED: f32 = 0.25;
+/// Below this, meaning adds nothing.
+pub const UNRELATED: f32 = 0.1;
+/// Similarities are scaled over at least this range, so that noise among near equals is not magnified.
+pub const LEAST_SPREAD: f32 = 0.1;
+
 // Memories.
 
 /// Up to this many hits, each with this share of the best score, bring the memories about them.

@@ -16,12 +16,13 @@ use super::{
 use crate::{
     cache::Seals,
     corpus::Origin,
+    embedding::Privacy,
     retrieval::{
         block::Block,
         filter::Filter,
         key::Key,
         query::{Query, TermStatistics},
-        reader::{Damaged, IndexReader},
+        reader::{Damaged, IndexReader, IndexSegment, Sieve},
     },
 };
 
@@ -173,6 +174,36 @@ impl IndexReader for TantivyReader {
             ids.truncate(limit);
             Ok(ids)
         })
+    }
+
+    fn segments(&self) -> Vec<&dyn IndexSegment> {
+        self.segments.iter().map(|segment| segment as _).collect()
+    }
+}
+
+impl IndexSegment for Segment {
+    fn id(&self) -> u128 {
+        xxhash_rust::xxh3::xxh3_128(self.reader.segment_id().uuid_string().as_bytes())
+    }
+
+    fn privacy(&self) -> Privacy {
+        Privacy::Shared
+    }
+
+    fn numbers(&self) -> u32 {
+        self.reader.max_doc()
+    }
+
+    fn is_live(&self, number: u32) -> bool {
+        !self.reader.is_deleted(number)
+    }
+
+    fn blocks(&self, number: u32) -> Result<Vec<Block>> {
+        guarded(|| Ok(vec![self.block(number)?]))
+    }
+
+    fn sieve<'a>(&'a self, filter: &'a Filter) -> Result<Option<Sieve<'a>>> {
+        guarded(|| Ok(Segment::sieve(self, filter)?.map(|passes| Box::new(passes) as _)))
     }
 }
 

@@ -56,7 +56,7 @@ pub struct IndexStatus {
 
 impl Status {
     pub fn new(survey: Survey, view: &View, mounts: &[Arc<Mount>]) -> Self {
-        let Survey { sources, nodes, links, memories, entries, index, mut problems, mut warnings } = survey;
+        let Survey { sources, nodes, links, memories, entries, index, embeddings, mut problems, mut warnings } = survey;
         let workspace = view.workspace;
         let settings = &workspace.settings;
         for unused in settings.other_journals.iter().filter(|journal| has_entries(&journal.path)) {
@@ -67,7 +67,7 @@ impl Status {
         if settings.corpus.is_empty() && workspace.cluster.is_none() && settings.snapshot.is_none() {
             warnings.push("no corpus is set. Add one with --corpus PATH, or under \"corpus\" in boop.json".into());
         }
-        let probed = probes::probe(view, mounts);
+        let probed = probes::probe(view, embeddings, mounts);
         problems.extend(probed.problems);
         let cluster = probed.cluster.unwrap_or_default();
         Self {

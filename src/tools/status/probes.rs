@@ -5,10 +5,11 @@ use std::{io, sync::Arc, time::Duration};
 use serde_json::{Map, Value, json};
 
 use crate::{
+    config::ModelSource,
     files::{self, Location},
     mounts::Mount,
     retrieval::opensearch::About,
-    workspace::View,
+    workspace::{Standing, View},
 };
 
 #[derive(Default)]
@@ -18,7 +19,7 @@ pub struct Probed {
     pub cluster: Option<About>,
 }
 
-pub fn probe(view: &View, mounts: &[Arc<Mount>]) -> Probed {
+pub fn probe(view: &View, embeddings: Option<Standing>, mounts: &[Arc<Mount>]) -> Probed {
     for mount in mounts {
         mount.start();
     }
@@ -52,7 +53,23 @@ pub fn probe(view: &View, mounts: &[Arc<Mount>]) -> Probed {
         servers.insert(name.into(), probed.report(json!({"tools": tools}), problem));
     }
     probed.adapters = json!({"retrieval": retrieval, "sessions": sessions, "telemetry": telemetry, "servers": servers});
+    if let Some((settings, standing)) = settings.embeddings.as_ref().zip(embeddings) {
+        probed.adapters["embeddings"] = probed.report(describe_model(&settings.source, &standing), standing.problem());
+    }
     probed
+}
+
+fn describe_model(source: &ModelSource, standing: &Standing) -> Value {
+    let mut known = match source {
+        ModelSource::Default { .. } => json!({"adapter": "local", "model": "all-MiniLM-L6-v2"}),
+        ModelSource::Folder(path) => json!({"adapter": "local", "path": path.to_string_lossy()}),
+        ModelSource::OpenAi(server) => json!({"adapter": "openai", "model": server.model}),
+    };
+    if let Standing::Working(tally) = standing {
+        known["passages"] = tally.total.into();
+        known["embedded"] = (tally.total - tally.missing).into();
+    }
+    known
 }
 
 impl Probed {

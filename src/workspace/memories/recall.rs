@@ -13,6 +13,9 @@ use crate::{
     workspace::{health, snapshot_source::SnapshotCopy, view::View},
 };
 
+/// How many entries may be listed besides those that have a word of the query.
+const MAX_BY_MEANING: usize = 100;
+
 #[derive(Default)]
 pub struct Recall {
     pub query: Option<String>,
@@ -76,39 +79,44 @@ impl View<'_> {
                 .filter(|_| recall.changed != Some(true));
             let mut annotator = Annotator::new(view);
             let admitted = admitted(recall, entries, &mut annotator);
-            let (found, total) = match &recall.query {
+            let ((found, total), other_gaps) = match &recall.query {
                 Some(query) => view.most_relevant(query, recall, entries, admitted, snapshot)?,
-                None => newest(recall, entries, &admitted, snapshot),
+                None => (newest(recall, entries, &admitted, snapshot), Vec::new()),
             };
             let mut notes: Vec<_> =
                 found.into_iter().filter_map(|(id, score)| whole_note(&id, score, entries, snapshot)).collect();
             for note in &mut notes {
                 annotator.annotate(note);
             }
-            Ok(Recalled { entries: notes, total, gaps: health::gaps(&view.shortfalls()) })
+            Ok(Recalled { entries: notes, total, gaps: [health::gaps(&view.shortfalls()), other_gaps].concat() })
         })
     }
 
+    /// Also gives what search by meaning lacks, if anything.
     fn most_relevant(
         &self,
-        query: &str,
+        text: &str,
         recall: &Recall,
         entries: &Arc<Entries>,
         admitted: Vec<bool>,
         snapshot: Option<&SnapshotCopy>,
-    ) -> Result<Found> {
-        check_query(query)?;
+    ) -> Result<(Found, Vec<String>)> {
+        check_query(text)?;
         let in_journal = Arc::new(self.workspace.journal_index.reader(entries.clone()).admitting(admitted));
         let in_snapshot = snapshot.and_then(|copy| copy.reader.clone());
         let mut readers: Vec<Arc<dyn IndexReader>> = in_snapshot.iter().map(|reader| reader.clone() as _).collect();
         readers.push(in_journal.clone());
-        let indexes = Indexes { analyzer: &self.workspace.analyzer, readers, hidden: None };
-        let query = indexes.query(query)?;
+        let indexes = Indexes { analyzer: &self.workspace.analyzer, readers, hidden: None, meaning: None };
+        let query = indexes.query(text)?;
         let filter = recall.filter(entries)?;
-        let total =
+        let by_words =
             in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
-        let searcher = Searcher { indexes, stale: false, gaps: Vec::new() };
-        Ok((searcher.ranked_ids(&query, &filter, recall.limit.min(total))?, total))
+        self.with_meaning(text, Searcher { indexes, stale: false, gaps: Vec::new() }, |searcher| {
+            let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
+            let found = searcher.ranked_ids(&query, &filter, recall.limit.min(by_words + by_meaning))?;
+            let total = by_words.max(found.len());
+            Ok(((found, total), searcher.gaps.clone()))
+        })
     }
 }
 

@@ -1,0 +1,35 @@
+//! `init --semantic`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{edits::merge_json, project::rewrite};
+use crate::{
+    cache::Progress,
+    cli::output::{showing, tell},
+    embedding::default_model,
+    json::parse_commented,
+};
+
+/// Gives the config file its key, unless it has one, and gets the default model if that is the one in use.
+pub fn turn_on(config_file: &Path) -> Result<()> {
+    let usual = json!({"adapter": "local"});
+    let mut key = usual.clone();
+    let add_key = |text: &str| {
+        let known = parse_commented(text).unwrap_or_default()["embeddings"].clone();
+        if known.get("adapter").is_none() {
+            return merge_json(text, &json!({"embeddings": usual}));
+        }
+        key = known;
+        Ok(text.to_owned())
+    };
+    rewrite(&config_file.into(), add_key).with_context(|| format!("cannot change {}", config_file.display()))?;
+    if key["adapter"] == "local" && key["path"].is_null() {
+        let progress = Progress::default();
+        showing(|| Some(("Downloading the model", progress.percent()?)), || default_model(true, &progress))?;
+    }
+    tell("Search by meaning is on. A server embeds in the background; `boop index` does it now, on every core.\n");
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! A query as a vector, and the passages that lie near it.
+
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+
+use super::{catalog::Catalogs, texts::texts_of};
+use crate::{
+    embedding::{Model, Privacy, Text, Vector},
+    retrieval::{
+        block::Block,
+        filter::Filter,
+        reader::{IndexReader, IndexSegment},
+    },
+};
+
+pub struct Meaning {
+    model: Arc<Model>,
+    catalogs: Arc<Catalogs>,
+    vector: Vector,
+    /// The passages of good hits that turned out to have no vector.
+    wanted: Mutex<Vec<Text>>,
+}
+
+/// A passage that lies near a query.
+pub struct Neighbor<'a> {
+    pub similarity: f32,
+    /// Which of the indexes has it.
+    pub index: usize,
+    pub segment: &'a dyn IndexSegment,
+    /// What the segment calls its block.
+    pub number: u32,
+}
+
+impl Meaning {
+    pub fn new(model: Arc<Model>, catalogs: Arc<Catalogs>, vector: Vector) -> Self {
+        Self { model, catalogs, vector, wanted: Mutex::default() }
+    }
+
+    /// Up to `limit` passages that pass `filter` and are more similar than `least`, the nearest first.
+    pub fn nearest<'a>(
+        &self,
+        readers: &'a [Arc<dyn IndexReader>],
+        filter: &Filter,
+        least: f32,
+        limit: usize,
+    ) -> Result<Vec<Neighbor<'a>>> {
+        let of_reader = |(index, reader): (usize, &'a Arc<dyn IndexReader>)| {
+            reader.segments().into_iter().map(move |segment| (index, segment))
+        };
+        let segments: Vec<_> = readers.iter().enumerate().flat_map(of_reader).collect();
+        // Similarities here are positive, so their bits sort as they do. The worst that is kept is on top.
+        let mut kept = BinaryHeap::with_capacity(limit + 1);
+        let mut threshold = least;
+        for (place, &(_, segment)) in segments.iter().enumerate() {
+            let Some(passes) = segment.sieve(filter)? else { continue };
+            let catalog = self.catalogs.of(segment, &self.model)?;
+            let catalog = catalog.read();
+            let rows = self.model.store(segment.privacy()).rows();
+            for entry in catalog.passages.iter().filter(|_| catalog.is_for(&rows)) {
+                let Some(vector) = rows.vector(entry.row) else { continue };
+                let similarity = self.model.similarity(self.vector.cosine(&vector));
+                if similarity > threshold && segment.is_live(entry.number) && passes(entry.number) {
+                    kept.push((Reverse(similarity.to_bits()), place, entry.number));
+                    if kept.len() > limit
+                        && let Some((Reverse(worst), ..)) = kept.pop()
+                    {
+                        threshold = f32::from_bits(worst);
+                    }
+                }
+            }
+        }
+        let neighbor = |(Reverse(bits), place, number): (Reverse<u32>, usize, u32)| {
+            let (index, segment) = segments[place];
+            Neighbor { similarity: f32::from_bits(bits), index, segment, number }
+        };
+        Ok(kept.into_sorted_vec().into_iter().map(neighbor).collect())
+    }
+
+    /// For each of the block's passages, if it has a vector. Those of a block that `is_wanted` are noted if they have none.
+    pub fn similarities(&self, block: &Block, privacy: Privacy, is_wanted: bool) -> Vec<Option<f32>> {
+        let rows = self.model.store(privacy).rows();
+        let mut similarities = vec![None; block.passages.len()];
+        for (number, text) in texts_of(block, privacy) {
+            let vector = rows.find(text.key).and_then(|row| rows.vector(row));
+            similarities[number] = vector.map(|vector| self.model.similarity(self.vector.cosine(&vector)));
+            if is_wanted && similarities[number].is_none() {
+                self.wanted.lock().push(text);
+            }
+        }
+        similarities
+    }
+
+    pub fn take_wanted(&self) -> Vec<Text> {
+        std::mem::take(&mut self.wanted.lock())
+    }
+}

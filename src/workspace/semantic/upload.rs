@@ -1,0 +1,44 @@
+//! Embeds the documents that go to OpenSearch, which has no segments on this machine to find them in later.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+
+use super::service::{ROUND_TEXTS, Semantic, cores};
+use crate::{
+    corpus::{Origin, Sink},
+    deadline::Deadline,
+    document::Document,
+    embedding::{Model, Privacy, Text},
+    retrieval::{BlockBuilder, texts_of},
+};
+
+pub struct EmbeddingSink {
+    model: Arc<Model>,
+    builder: Mutex<BlockBuilder>,
+    waiting: Mutex<Vec<Text>>,
+}
+
+impl EmbeddingSink {
+    pub fn new(semantic: &Semantic, builder: BlockBuilder) -> Result<Self> {
+        Ok(Self { model: semantic.load()?, builder: builder.into(), waiting: Mutex::default() })
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        let texts = std::mem::take(&mut *self.waiting.lock());
+        self.model.embed_texts(&texts, cores(), &Deadline::default())
+    }
+}
+
+impl Sink for EmbeddingSink {
+    fn add(&self, _: Origin, document: Document) -> Result<()> {
+        let blocks = self.builder.lock().blocks(&document);
+        let mut waiting = self.waiting.lock();
+        waiting
+            .extend(blocks.iter().flat_map(|indexed| texts_of(&indexed.block, Privacy::Shared)).map(|(_, text)| text));
+        let is_full = waiting.len() >= ROUND_TEXTS * cores();
+        drop(waiting);
+        if is_full { self.flush() } else { Ok(()) }
+    }
+}
