@@ -71,18 +71,29 @@ def graph(count: int) -> Iterator[str]:
     yield json.dumps({"booboo": "1.0", "meta": meta, "nodes": nodes, "links": links})
 
 
+def org(count: int) -> Iterator[str]:
+    words = Words(1)
+    agents = [{"id": f"a{number}", "rules": [words.phrase(5, 15)]} for number in range(count)]
+    for number in range(1, count):
+        agents[number]["parent"] = f"a{words.dice.randrange(number)}"
+    yield json.dumps({"root": "a0", "agents": agents})
+
+
 def journal(count: int) -> Iterator[str]:
     words = Words(1)
     for number in range(count):
         text = words.phrase(10, 40)
         data = {"text": text, "kind": words.dice.choice(KINDS), "date": words.date(), "agent": f"a{number % 20}"}
-        node = {"id": f"mem:core:{number:012x}", "type": "memory", "layer": "memory", "label": text[:80], "data": data}
-        yield json.dumps({"node": node}) + "\n"
+        node: Json = {"id": f"mem:core:{number:012x}", "type": "memory", "layer": "memory", "label": text[:80]}
+        node.update(parent="core", data=data)
+        yield json.dumps({"node": node, "link": {"source": "core", "target": node["id"], "type": "recalls"}}) + "\n"
 
 
 def cached(make: Callable[[int], Iterator[str]], count: int) -> Path:
     """The file that `make` gives, which is kept among the temporary files for the next run."""
-    path = Path(tempfile.gettempdir(), f"boop-bench-{make.__name__}-{count}.{'json' if make is graph else 'jsonl'}")
+    path = Path(
+        tempfile.gettempdir(), f"boop-bench-{make.__name__}-{count}.{'json' if make in (graph, org) else 'jsonl'}"
+    )
     if not path.exists():
         draft = path.with_suffix(".draft")
         with draft.open("w") as out:

@@ -49,7 +49,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// The largest `n` up to `most` for which `fits(n)`, given that smaller ones fit too; else 0.
-fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
+pub fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
     let mut low = 0;
     let mut high = most;
     while low < high {

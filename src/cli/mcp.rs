@@ -20,19 +20,22 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
-    ensure!(url.is_none() || !flags.names_a_source(), "with --url the sources are the server's, so name none here");
-    let Some(url) = url.clone().or_else(|| config::variable("CTF_RAG_URL").filter(|_| !flags.names_a_source())) else {
+    let Some(bridge) = bridge_to(url.as_deref(), flags)?.map(Arc::new) else {
         enter_project(flags);
         return stdio::serve(Arc::new(Boop::new(flags, RunMode::Server)?), None);
     };
-    let bridge = Arc::new(Bridge::new(
-        &url,
-        config::token(),
-        flags.read_only()?.unwrap_or(false),
-        Registry::usual_definitions(),
-    )?);
     let watched = bridge.clone();
     stdio::serve(bridge, Some(Arc::new(move || watched.has_new_list())))
+}
+
+/// `None` unless `url` or its variable names a server.
+pub fn bridge_to(url: Option<&str>, flags: &Flags) -> Result<Option<Bridge>> {
+    ensure!(url.is_none() || !flags.names_a_source(), "with --url the sources are the server's, so name none here");
+    let url = url.map(str::to_owned).or_else(|| config::variable("CTF_RAG_URL").filter(|_| !flags.names_a_source()));
+    let bridge = |url: String| {
+        Bridge::new(&url, config::token(), flags.read_only()?.unwrap_or(false), Registry::usual_definitions())
+    };
+    url.map(bridge).transpose()
 }
 
 /// Some clients start a project's server in another folder, and name the project's in a variable.

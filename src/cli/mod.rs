@@ -14,6 +14,7 @@ mod output;
 mod search;
 mod serve;
 mod status;
+mod view;
 
 use std::{
     io::{self, IsTerminal},
@@ -62,6 +63,9 @@ enum Command {
     /// List, correct or forget what agents have saved
     #[command(after_help = "Example:\n  boop memory --changed")]
     Memory(memory::Arguments),
+    /// Show a person what the agents see, in a browser
+    #[command(after_help = "Example:\n  boop view --corpus docs")]
+    View(view::Arguments),
     /// Print context for a Claude Code hook, whose JSON is on stdin; always exits 0
     #[command(after_help = "Example:\n  boop hook < event.json")]
     Hook(Flags),
@@ -137,6 +141,7 @@ fn run(command_line: CommandLine) -> Result<ExitCode> {
             io::Write::write_all(&mut io::stdout(), &script)?;
         }
         Some(Command::Memory(arguments)) => memory::run(arguments)?,
+        Some(Command::View(arguments)) => view::run(&arguments)?,
         Some(Command::Hook(flags)) => hook::run(flags),
         Some(Command::Worker) => worker::serve()?,
         Some(Command::Build(arguments)) => build::run(&arguments)?,

@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::{
     Boop,
     contracts::{ContextDocument, Kind},
-    retrieval::{focus, matching_words},
+    retrieval::{focus, matching_spans},
     text::{first_chars, printable, stretch_around},
 };
 
@@ -134,17 +134,10 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
         }
         let mut shown = String::from(if range.start > 0 { "…" } else { "" });
         let mut done = 0;
-        for (span, _) in matching_words(analyzer, query, part) {
-            let start = span.start.max(done);
-            if start < span.end {
-                write!(
-                    shown,
-                    "{}{}",
-                    printable(&part[done..start]),
-                    style(printable(&part[start..span.end])).yellow().bold()
-                )?;
-                done = span.end;
-            }
+        for span in matching_spans(analyzer, query, part) {
+            let word = style(printable(&part[span.clone()])).yellow().bold();
+            write!(shown, "{}{word}", printable(&part[done..span.start]))?;
+            done = span.end;
         }
         write!(shown, "{}{}", printable(&part[done..]), if range.end < text.len() { "…" } else { "" })?;
         for text_line in shown.lines().filter(|text_line| most_bytes.is_none() || !text_line.trim().is_empty()) {

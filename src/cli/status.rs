@@ -1,13 +1,11 @@
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::output::{self, line};
 use crate::{
     Boop,
     config::Flags,
-    corpus::Skip,
     tools::Status,
     workspace::{IndexState, RunMode},
 };
@@ -25,25 +23,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let boop = Boop::new(&arguments.flags, RunMode::Command);
-    let left_out = boop.as_ref().ok().filter(|_| arguments.files).map(|boop| boop.workspace.left_out());
-    let status = boop.map(|boop| boop.inspect());
+    let status = Boop::new(&arguments.flags, RunMode::Command).map(|boop| {
+        if arguments.files { boop.inspect().with_left_out(&boop.workspace, usize::MAX) } else { boop.inspect() }
+    });
     if arguments.json {
         // A script that asked for JSON gets it, even when the settings themselves are the problem.
         let status = status.unwrap_or_else(|error| Status::failed(format!("{error:#}")));
-        let mut answer = serde_json::to_value(&status)?;
-        if let Some(files) = left_out {
-            let entry =
-                |(path, skip): &(PathBuf, Skip)| json!({"path": path.to_string_lossy(), "reason": skip.to_string()});
-            answer["left_out"] = files.iter().map(entry).collect();
-        }
-        output::json(&answer.to_string())?;
+        output::json(&serde_json::to_string(&status)?)?;
         return Ok(exit_code(&status));
     }
     let status = status?;
     print(&status)?;
-    for (path, skip) in left_out.iter().flatten() {
-        line(format_args!("left out {}: {skip}", path.display()))?;
+    for file in status.left_out.iter().flatten() {
+        line(format_args!("left out {}: {}", file.path, file.reason))?;
     }
     Ok(exit_code(&status))
 }

@@ -3,6 +3,7 @@
 mod caller;
 mod context;
 mod embedder;
+mod excerpt;
 mod graph;
 mod health;
 mod retrieval;
@@ -13,6 +14,7 @@ mod tools;
 pub(crate) use caller::{Caller, CancellableHost};
 pub use context::{ContextPayload, ContextRequest, OfferedTool, SessionReport, ToolListing, ToolResult};
 pub(crate) use embedder::Embedder;
+pub(crate) use excerpt::Excerpt;
 pub use graph::{AgentSlice, GraphLink, GraphView};
 pub(crate) use health::Health;
 pub use retrieval::{ContextDocument, Kind, Passage, QueryRetriever, RetrievalRequest, Retrieved};

@@ -2,19 +2,21 @@
 
 mod compiled;
 mod count;
+mod neighbors;
 mod node;
+mod node_list;
 mod org;
 mod overlay;
+mod path;
 mod search;
 mod snapshot;
 mod view;
-mod walk;
 
 pub use compiled::{Compiled, compile};
 pub use count::Census;
+pub use neighbors::{Neighborhood, Reach};
 pub use node::{Link, Node};
 pub use org::Org;
 pub use overlay::{Overlay, OverlayLink, OverlayNode};
 pub use snapshot::Snapshot;
 pub use view::Graph;
-pub use walk::Neighborhood;

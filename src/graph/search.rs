@@ -19,13 +19,8 @@ impl Graph<'_> {
         if query.is_empty() {
             return Vec::new();
         }
-        let standing = |node| Node::parse(self.base.node(node)).map_or(0.0, |parsed| parsed.standing());
-        let compiled: Vec<_> = search_compiled(self.base, &query, limit).collect();
-        for &(_, node) in &compiled {
-            self.base.prefetch(node);
-        }
-        let mut found: Vec<_> =
-            compiled.into_iter().map(|(closeness, node)| (closeness, standing(node), node)).collect();
+        let compiled = search_compiled(self.base, &query, limit);
+        let mut found: Vec<_> = compiled.map(|(closeness, node)| (closeness, self.base.standing(node), node)).collect();
         for (node, added) in self.added_nodes() {
             let closest =
                 [&*added.label, &added.id].into_iter().filter_map(|name| closeness(&name.to_lowercase(), &query)).min();

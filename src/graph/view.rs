@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use anyhow::Result;
 use serde_json::{Map, Value, value::RawValue};
 
 use super::{
     Compiled, Overlay,
+    node_list::NodeList,
     overlay::{OverlayLink, OverlayNode},
 };
 
@@ -69,11 +71,18 @@ impl<'a> Graph<'a> {
         raw(self.node_json(node))
     }
 
-    pub fn nodes(self, nodes: &[u32]) -> Vec<Box<RawValue>> {
+    /// As many as fit in `budget` bytes once their data is cut.
+    pub fn nodes(self, nodes: &[u32], budget: usize) -> Result<Vec<Box<RawValue>>> {
         for &node in nodes.iter().filter(|&&node| node < self.base_nodes()) {
             self.base.prefetch(node);
         }
-        nodes.iter().map(|&node| self.node(node)).collect()
+        let mut list = NodeList::within(budget, "[]".len());
+        for &node in nodes {
+            if !list.offer(self.node_json(node), 0) {
+                break;
+            }
+        }
+        list.finish()
     }
 
     pub fn link(self, link: u32) -> Box<RawValue> {
@@ -114,6 +123,10 @@ impl<'a> Graph<'a> {
             Some([other?, self.base.summary().links + number])
         });
         compiled.iter().copied().chain(added)
+    }
+
+    pub(super) fn standing(self, node: u32) -> f64 {
+        self.in_overlay(node).map_or_else(|| self.base.standing(node), |added| added.standing)
     }
 
     /// Roughly how much work it is to visit the edges of `node`.

@@ -10,7 +10,7 @@ use super::{
 };
 
 /// The words of `text` that match `query`, once for each term that they share with it.
-pub fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Range<usize>, u32)> {
+fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Range<usize>, u32)> {
     let mut analyzer = analyzer.clone();
     let wanted = term_hashes(&mut analyzer, query);
     let mut found = Vec::new();
@@ -19,6 +19,18 @@ pub fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Rang
         found.extend(hashes.filter(|hash| wanted.contains(hash)).map(|hash| (span.clone(), hash)));
     }
     found
+}
+
+/// The same words, in order and without overlaps.
+pub fn matching_spans(analyzer: &Analyzer, query: &str, text: &str) -> Vec<Range<usize>> {
+    let mut spans = Vec::<Range<usize>>::new();
+    for (span, _) in matching_words(analyzer, query, text) {
+        match spans.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => spans.push(span),
+        }
+    }
+    spans
 }
 
 /// The offset in `text` around which `query` matches best: many terms, and those that `text` has least often.

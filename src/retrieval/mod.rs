@@ -28,7 +28,7 @@ pub use block::{Block, Place};
 pub use block_builder::BlockBuilder;
 pub use filter::Filter;
 pub use fit::{best_stretches, is_prose};
-pub use highlight::{focus, matching_words};
+pub use highlight::{focus, matching_spans};
 pub use indexes::Indexes;
 pub use key::Key;
 pub use postings::Postings;

@@ -13,7 +13,7 @@ use crate::{
     config::Settings,
     contracts::BYTES_PER_TOKEN,
     date,
-    graph::{Census, Neighborhood},
+    graph::{Census, Neighborhood, Reach},
     json::scalar_text,
     text::quoted,
 };
@@ -139,11 +139,17 @@ struct SearchArguments {
     #[serde(default = "default::<20>")]
     #[schemars(range(min = 1, max = 100))]
     limit: usize,
+    #[schemars(range(min = 200, max = 1_000_000))]
+    max_tokens: Option<usize>,
 }
 
-fn search(call: &Call, SearchArguments { query, limit }: SearchArguments) -> Result<Vec<Box<RawValue>>> {
+fn budget(max_tokens: Option<usize>) -> usize {
+    max_tokens.map_or(usize::MAX, |tokens| tokens * BYTES_PER_TOKEN)
+}
+
+fn search(call: &Call, SearchArguments { query, limit, max_tokens }: SearchArguments) -> Result<Vec<Box<RawValue>>> {
     crate::retrieval::check_query_size(&query)?;
-    call.view.with_graph(|graph| Ok(graph.nodes(&graph.search(&query, limit))))
+    call.view.with_graph(|graph| graph.nodes(&graph.search(&query, limit), budget(max_tokens)))
 }
 
 fn node(call: &Call, IdArgument { id }: IdArgument) -> Result<Option<Box<RawValue>>> {
@@ -160,22 +166,19 @@ struct NeighborsArguments {
     #[serde(default = "default::<200>")]
     #[schemars(range(min = 1, max = 2000))]
     limit: usize,
-    /// Size limit of the answer.
+    /// Weightiest first; adds `total`.
+    ranked: Option<bool>,
+    /// Cuts long data to fit. Give it, as nodes can be large.
     #[schemars(range(min = 200, max = 1_000_000))]
     max_tokens: Option<usize>,
 }
 
-fn neighbors(
-    call: &Call,
-    NeighborsArguments { id, depth, limit, max_tokens }: NeighborsArguments,
-) -> Result<MaybeStale<Neighborhood>> {
-    let budget = max_tokens.map_or(usize::MAX, |tokens| tokens * BYTES_PER_TOKEN);
+fn neighbors(call: &Call, arguments: NeighborsArguments) -> Result<MaybeStale<Neighborhood>> {
+    let NeighborsArguments { id, depth, limit, ranked, max_tokens } = arguments;
     let stale = call.view.is_graph_stale();
     let reserved = if stale { r#","stale":true"#.len() } else { 0 };
-    Ok(MaybeStale {
-        answer: call.view.with_graph(|graph| graph.neighbors(&id, depth, limit, budget, reserved))?,
-        stale,
-    })
+    let reach = Reach { depth, limit, is_ranked: ranked == Some(true), budget: budget(max_tokens), reserved };
+    Ok(MaybeStale { answer: call.view.with_graph(|graph| graph.neighbors(&id, &reach))?, stale })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -186,8 +189,17 @@ struct PathArguments {
     #[serde(default = "default::<64>")]
     #[schemars(range(min = 1, max = 10_000))]
     max_hops: usize,
+    /// Adds each step's link.
+    links: Option<bool>,
+    #[serde(rename = "max_tokens")]
+    #[schemars(range(min = 200, max = 1_000_000))]
+    max_tokens: Option<usize>,
 }
 
-fn path(call: &Call, PathArguments { from, to, max_hops }: PathArguments) -> Result<Option<Vec<Box<RawValue>>>> {
-    call.view.with_graph(|graph| Ok(graph.path(&from, &to, max_hops).map(|nodes| graph.nodes(&nodes))))
+fn path(call: &Call, arguments: PathArguments) -> Result<Option<Vec<Box<RawValue>>>> {
+    let PathArguments { from, to, max_hops, links, max_tokens } = arguments;
+    call.view.with_graph(|graph| {
+        let path = graph.path(&from, &to, max_hops);
+        path.map(|path| graph.steps(&path, links == Some(true), budget(max_tokens))).transpose()
+    })
 }

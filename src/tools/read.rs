@@ -2,15 +2,14 @@ use std::mem::take;
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::Deserialize;
 
 use super::{
     schema::default,
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::{BYTES_PER_TOKEN, ContextDocument},
+    contracts::{BYTES_PER_TOKEN, ContextDocument, Excerpt, Kind},
     retrieval::Reading,
     text::{count_newlines, first_chars, json_len, json_prefix, quoted},
     workspace::Annotator,
@@ -45,54 +44,25 @@ struct Arguments {
     max_tokens: usize,
 }
 
-#[derive(Default, Serialize)]
-struct Excerpt {
-    id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    title: String,
-    text: String,
-    lines: [usize; 2],
-    /// The page of a PDF on which `text` starts.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    page: Option<u32>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    converted: bool,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    path: String,
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    metadata: Map<String, Value>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    links: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    backlinks: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    superseded_by: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pinned: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    about: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    changed: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next_line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next_column: Option<usize>,
-    /// Some of what is said about the text did not fit beside it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    truncated: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    stale: bool,
-}
-
 fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
     let reading = call.view.read(&arguments.id)?;
     let mut note = ContextDocument { id: arguments.id.clone(), kind: reading.kind, ..ContextDocument::default() };
     Annotator::new(call.view).annotate(&mut note);
-    excerpt(reading, note, &arguments)
+    let is_in_journal = call.view.entries().is_ok_and(|entries| entries.overlay.find(&note.id).is_some());
+    let about_it = Excerpt {
+        kind: note.kind,
+        in_snapshot: matches!(note.kind, Kind::Memory | Kind::Report) && !is_in_journal,
+        author: note.author,
+        pinned: note.pinned,
+        about: note.about,
+        changed: note.changed,
+        ..Excerpt::default()
+    };
+    excerpt(reading, about_it, &arguments)
 }
 
 /// `note` has what is known of it as a memory.
-fn excerpt(reading: Reading, note: ContextDocument, arguments: &Arguments) -> Result<Excerpt> {
+fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Excerpt> {
     let &Arguments { ref id, from_column, max_tokens, .. } = arguments;
     let [from_line, last_line] = wanted_lines(&reading, arguments)?;
     let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, superseded_by, stale, .. } =
@@ -110,6 +80,7 @@ fn excerpt(reading: Reading, note: ContextDocument, arguments: &Arguments) -> Re
         id: id.clone(),
         title,
         lines: [from_line, last_line],
+        pages: pages.keys().next_back().copied(),
         page: pages.into_iter().find(|(_, [_, last])| from_line <= *last as usize).map(|(page, _)| page),
         converted: is_converted,
         path,
@@ -117,13 +88,10 @@ fn excerpt(reading: Reading, note: ContextDocument, arguments: &Arguments) -> Re
         links,
         backlinks,
         superseded_by,
-        pinned: note.pinned,
-        about: note.about,
-        changed: note.changed,
         stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),
-        ..Excerpt::default()
+        ..note
     };
     excerpt.shrink_to(budget - json_len(wanted).min(budget / 2));
     let room = budget.saturating_sub(json_len(&excerpt));
@@ -179,6 +147,7 @@ impl Excerpt {
         let backlinks = take(&mut self.backlinks);
         if json_len(self) > size {
             self.path.clear();
+            self.author.clear();
             self.about.clear();
             self.changed.truncate(1);
         }
@@ -201,6 +170,7 @@ impl Excerpt {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use serde_json::Map;
 
     use super::*;
 
@@ -218,7 +188,7 @@ mod tests {
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);
-                let excerpt = excerpt(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, ContextDocument::default(), &arguments).unwrap();
+                let excerpt = excerpt(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, Excerpt::default(), &arguments).unwrap();
                 prop_assert!(json_len(&excerpt) <= max_tokens * 4);
                 joined += &excerpt.text;
                 joined.extend(excerpt.next_column.is_none().then_some('\n'));

@@ -35,11 +35,15 @@ struct Arguments {
     until: Option<String>,
     /// Only memories whose documents have changed.
     changed: Option<bool>,
+    /// A document's id.
+    about: Option<String>,
     /// Your agent id: leaves out other teams' memories.
     agent: Option<String>,
     #[serde(default = "default::<20>")]
     #[schemars(range(min = 1, max = 500))]
     limit: usize,
+    #[schemars(range(min = 0))]
+    offset: Option<u32>,
     #[serde(default = "default::<2000>")]
     #[schemars(range(min = 200, max = 25_000))]
     max_tokens: usize,
@@ -61,14 +65,26 @@ struct Answer {
 }
 
 fn recall(call: &Call, arguments: Arguments) -> Result<Answer> {
-    let Arguments { query, kind, author, status, since, until, changed, agent, limit, max_tokens } = arguments;
+    let Arguments { query, kind, author, status, since, until, changed, about, agent, limit, offset, max_tokens } =
+        arguments;
     let kind = kind.map(|kind| match kind {
         NoteKind::Memory => Kind::Memory,
         NoteKind::Report => Kind::Report,
     });
     let period = date::period(since.as_deref(), until.as_deref())?;
     let scope = call.view.scope_of(agent.as_deref())?;
-    let recall = Recall { query, kind, author, status, period, changed, scope, limit };
+    let recall = Recall {
+        query,
+        kind,
+        author,
+        status,
+        period,
+        changed,
+        about,
+        scope,
+        offset: offset.unwrap_or(0) as usize,
+        limit,
+    };
     let recalled = call.view.recall(&recall)?;
 
     let budget = max_tokens * BYTES_PER_TOKEN;

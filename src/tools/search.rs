@@ -1,6 +1,6 @@
 use anyhow::Result;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
@@ -11,6 +11,7 @@ use crate::{
     config::Settings,
     contracts::{ContextDocument, Kind, RetrievalRequest, Retrieved},
     date,
+    retrieval::matching_spans,
     workspace::Annotator,
 };
 
@@ -44,10 +45,20 @@ struct Arguments {
     until: Option<String>,
     /// Your agent id: leaves out other teams' memories.
     agent: Option<String>,
+    /// Adds the byte ranges that match.
+    matches: Option<bool>,
 }
 
-fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument>> {
-    let Arguments { query, top_k, category, kind, path, metadata, since, until, agent } = arguments;
+#[derive(Serialize)]
+struct Hit {
+    #[serde(flatten)]
+    document: ContextDocument,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    matches: Vec<[usize; 2]>,
+}
+
+fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<Hit>> {
+    let Arguments { query, top_k, category, kind, path, metadata, since, until, agent, matches } = arguments;
     let scope = call.view.scope_of(agent.as_deref())?;
     let request = RetrievalRequest {
         query,
@@ -60,10 +71,14 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<ContextDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    let mut found = call.view.with_searcher_for(&request.query, |searcher| searcher.search(&request))?;
+    let Retrieved { results, unmatched, stale, gaps } =
+        call.view.with_searcher_for(&request.query, |searcher| searcher.search(&request))?;
     let mut annotator = Annotator::new(call.view);
-    for result in &mut found.results {
-        annotator.annotate(result);
-    }
-    Ok(found)
+    let hit = |mut document: ContextDocument| {
+        annotator.annotate(&mut document);
+        let spans = (matches == Some(true))
+            .then(|| matching_spans(&call.view.workspace.analyzer, &request.query, &document.text));
+        Hit { matches: spans.into_iter().flatten().map(|span| [span.start, span.end]).collect(), document }
+    };
+    Ok(Retrieved { results: results.into_iter().map(hit).collect(), unmatched, stale, gaps })
 }

@@ -93,3 +93,42 @@ fn a_walk_stops_at_its_budget_and_a_bad_date_is_an_error() {
     assert_mentions(server.refusal("booboo_count", json!({"since": "last week"})), &["`since`", "2026-03-01"]);
     assert_mentions(server.refusal("booboo_boot", json!({"agent": "payment"})), &["Did you mean \"payments\""]);
 }
+
+#[test]
+fn long_data_is_cut_to_fit_a_budget() {
+    let project = Project::new();
+    let node = |number: usize| json!({"id": format!("n{number}"), "label": "Page", "data": {"text": "word ".repeat(4000), "tags": ["a"]}});
+    let link = |number: usize| json!({"source": "n0", "target": format!("n{number}"), "type": "cites"});
+    let (nodes, links) = (Value::from_iter((0..=20).map(node)), Value::from_iter((1..=20).map(link)));
+    project.write_json("g.json", json!({"meta": {"root": "n0"}, "nodes": nodes, "links": links}));
+    let mut server = project.serve(&GRAPH);
+    let mut within = |tool: &str, mut arguments: Value, max_tokens: usize| {
+        arguments["max_tokens"] = max_tokens.into();
+        let answer = server.call(tool, arguments);
+        assert!((max_tokens * 3..=max_tokens * 4).contains(&answer.to_string().len()), "{answer}");
+        answer
+    };
+    let around = within("booboo_neighbors", json!({"id": "n0"}), 2000);
+    assert_eq!(
+        (ids(&around["nodes"]).len(), &around["truncated"], &around["center"]["truncated"]),
+        (20, &json!(false), &json!(true))
+    );
+    assert_eq!(within("booboo_neighbors", json!({"id": "n0"}), 200)["truncated"], true);
+    let found = within("booboo_search", json!({"query": "page"}), 500);
+    assert_eq!((&found[0]["truncated"], &found[0]["data"]["tags"]), (&json!(true), &json!(["a"])));
+    let path = within("booboo_path", json!({"from": "n1", "to": "n2", "links": true}), 200);
+    assert_eq!((ids(&path).len(), &path[2]["via"]), (3, &link(2)));
+    assert_eq!(server.call("booboo_neighbors", json!({"id": "n0"}))["center"], node(0));
+}
+
+#[test]
+fn ranked_neighbours_go_by_weight_and_then_by_links() {
+    let project = Project::new();
+    let nodes = json!([{"id": "r"}, {"id": "plain"}, {"id": "linked"}, {"id": "heavy", "weight": 0.5}, {"id": "far"}]);
+    let link = |[source, target]: [&str; 2]| json!({"source": source, "target": target});
+    let links =
+        [["r", "plain"], ["r", "linked"], ["heavy", "r"], ["r", "heavy"], ["r", "r"], ["linked", "far"]].map(link);
+    project.write_json("g.json", json!({"meta": {"root": "r"}, "nodes": nodes, "links": links}));
+    let around = project.serve(&GRAPH).call("booboo_neighbors", json!({"id": "r", "ranked": true, "limit": 2}));
+    assert_eq!((ids(&around["nodes"]), &around["total"]), (vec!["heavy".into(), "linked".into()], &json!(3)));
+}

@@ -14,9 +14,9 @@ use crate::support::*;
 const CORPUS: [&str; 2] = ["--corpus", "c.jsonl"];
 const TOKEN: &str = "Authorization: Bearer sesame";
 
-struct Http {
+pub struct Http {
     process: Running,
-    address: String,
+    pub address: String,
 }
 
 impl Http {
@@ -27,7 +27,7 @@ impl Http {
         Self { process, address: greeting.trim().split_once("http://").expect(&greeting).1.to_owned() }
     }
 
-    fn on(project: &Project, flags: &[&str]) -> Self {
+    pub fn on(project: &Project, flags: &[&str]) -> Self {
         Self::start(project.command(&["serve", "--port", "0"]).args(flags))
     }
 

@@ -3,6 +3,7 @@
 mod about;
 mod adapters;
 mod architecture;
+mod browser;
 mod build;
 mod clients;
 mod cluster_faults;
@@ -36,5 +37,8 @@ mod retrievers;
 mod router;
 mod samples;
 mod sharing;
+mod site;
 mod support;
+mod view;
 mod waiting;
+mod webdriver;

@@ -5,9 +5,10 @@ use serde_json::json;
 use crate::{
     Boop,
     cli::{call::call, output},
+    client::is_own_title,
     contracts::{ContextDocument, Kind},
     date,
-    text::{first_chars, printable},
+    text::printable,
     workspace::Recall,
 };
 
@@ -76,6 +77,7 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
         changed,
         scope: view.scope_of(agent.as_deref())?,
         limit: limit.unwrap_or(if markdown { usize::MAX } else { USUAL_LIMIT }),
+        ..Recall::default()
     };
     let recalled = output::with_progress(boop, || view.recall(&recall))?;
     recalled.entries.iter().try_for_each(if markdown { export } else { show })?;
@@ -91,7 +93,7 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
 }
 
 fn own_title(entry: &ContextDocument) -> Option<String> {
-    (!entry.title.is_empty() && entry.title != first_chars(&entry.text, 80)).then(|| entry.title.replace('\n', " "))
+    is_own_title(&entry.title, &entry.text).then(|| entry.title.replace('\n', " "))
 }
 
 fn show(entry: &ContextDocument) -> Result<()> {

@@ -37,6 +37,8 @@ pub struct Contents {
     pub edge_starts: Array,
     /// The node at the other end and the link, in the links' file order.
     pub edges: Array,
+    /// Each node's weight, as far as it counts.
+    pub standings: Array,
     /// The nodes in the order that search prefers them.
     pub ranked: Array,
     /// The lower-cased label and id of each of `ranked`.

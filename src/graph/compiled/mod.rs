@@ -111,6 +111,10 @@ impl Compiled {
         &self.contents.edges.of(&self.bytes)[starts[0] as usize..starts[1] as usize]
     }
 
+    pub fn standing(&self, node: u32) -> f64 {
+        self.contents.standings.of(&self.bytes)[node as usize]
+    }
+
     pub fn ranked(&self) -> &[u32] {
         self.contents.ranked.of(&self.bytes)
     }

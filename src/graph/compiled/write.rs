@@ -74,6 +74,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
         id_table: writer.array(&nodes.id_table)?,
         edge_starts: writer.array(&edge_starts)?,
         edges: writer.array(&edges)?,
+        standings: writer.array(&nodes.standings)?,
         ranked: writer.array(&ranked)?,
         sorted_names: writer.array(&sorted_names)?,
         names: writer.strings(names)?,

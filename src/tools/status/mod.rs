@@ -4,21 +4,32 @@ mod probes;
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{schema::NoArguments, tool::Tool};
+use super::tool::Tool;
 use crate::{
     config::has_entries,
     corpus::SourceReport,
     mounts::Mount,
-    workspace::{IndexState, Survey, View},
+    workspace::{IndexState, Survey, View, Workspace},
 };
+
+const MAX_LEFT_OUT: usize = 500;
 
 pub fn tools(mounts: Vec<Arc<Mount>>) -> Vec<Tool> {
     let description = "Show what is indexed, and any problem with its remedy. Use it when results look wrong.";
-    vec![Tool::new("status", description, move |call, _: NoArguments| {
-        Ok(Status::new(Survey::of_service(call.view), call.view, &mounts))
+    vec![Tool::new("status", description, move |call, Arguments { files }| {
+        let status = Status::new(Survey::of_service(call.view), call.view, &mounts);
+        Ok(if files == Some(true) { status.with_left_out(call.view.workspace, MAX_LEFT_OUT) } else { status })
     })]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Arguments {
+    /// Lists those left out, and why.
+    files: Option<bool>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -29,6 +40,11 @@ pub struct Status {
     pub passages: usize,
     pub nodes: usize,
     pub links: usize,
+    /// The snapshot's, as it declares them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<String>,
     pub memories: usize,
     pub read_only: bool,
     pub sources: Vec<SourceReport>,
@@ -37,6 +53,17 @@ pub struct Status {
     pub adapters: serde_json::Value,
     pub problems: Vec<String>,
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<Vec<LeftOut>>,
+    /// How many more there are than `left_out` lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out_more: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LeftOut {
+    pub path: String,
+    pub reason: String,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -56,7 +83,19 @@ pub struct IndexStatus {
 
 impl Status {
     pub fn new(survey: Survey, view: &View, mounts: &[Arc<Mount>]) -> Self {
-        let Survey { sources, nodes, links, memories, entries, index, embeddings, mut problems, mut warnings } = survey;
+        let Survey {
+            sources,
+            nodes,
+            links,
+            root,
+            layers,
+            memories,
+            entries,
+            index,
+            embeddings,
+            mut problems,
+            mut warnings,
+        } = survey;
         let workspace = view.workspace;
         let settings = &workspace.settings;
         for unused in settings.other_journals.iter().filter(|journal| has_entries(&journal.path)) {
@@ -77,6 +116,8 @@ impl Status {
             passages: cluster.passages + sources.iter().map(|source| source.passages).sum::<usize>(),
             nodes,
             links,
+            root,
+            layers,
             memories,
             read_only: settings.read_only,
             sources,
@@ -89,7 +130,18 @@ impl Status {
             adapters: probed.adapters,
             problems,
             warnings,
+            left_out: None,
+            left_out_more: None,
         }
+    }
+
+    /// Adds up to `limit` of the files that give no document.
+    pub fn with_left_out(self, workspace: &Workspace, limit: usize) -> Self {
+        let files = workspace.left_out();
+        let listed = files.iter().take(limit);
+        let listed = listed.map(|(path, skip)| LeftOut { path: path.display().to_string(), reason: skip.to_string() });
+        let more = files.len().saturating_sub(limit);
+        Self { left_out: Some(listed.collect()), left_out_more: (more > 0).then_some(more), ..self }
     }
 
     pub fn failed(problem: String) -> Self {

@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, ops::RangeInclusive, sync::Arc};
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::annotator::Annotator;
 use crate::{
@@ -24,8 +25,12 @@ pub struct Recall {
     pub status: Option<String>,
     pub period: Option<RangeInclusive<i64>>,
     pub changed: Option<bool>,
+    /// The id of a document.
+    pub about: Option<String>,
     /// Leave out memories that have a cluster, unless it is one of these.
     pub scope: Option<Vec<String>>,
+    /// How many entries to pass over, and how many to give then.
+    pub offset: usize,
     pub limit: usize,
 }
 
@@ -40,6 +45,10 @@ pub struct Recalled {
 type Found = (Vec<(String, f32)>, usize);
 
 impl Recall {
+    fn end(&self) -> usize {
+        self.offset.saturating_add(self.limit)
+    }
+
     fn admits(&self, facts: &Facts) -> bool {
         let has = |wanted: &Option<String>, found: &Option<Box<str>>| {
             wanted.is_none() || wanted.as_deref() == found.as_deref()
@@ -76,15 +85,18 @@ impl View<'_> {
             let snapshot = view
                 .loaded_snapshot()
                 .and_then(|loaded| loaded.copy.as_deref())
-                .filter(|_| recall.changed != Some(true));
+                .filter(|_| recall.changed != Some(true) && recall.about.is_none());
             let mut annotator = Annotator::new(view);
             let admitted = admitted(recall, entries, &mut annotator);
             let ((found, total), other_gaps) = match &recall.query {
                 Some(query) => view.most_relevant(query, recall, entries, admitted, snapshot)?,
                 None => (newest(recall, entries, &admitted, snapshot), Vec::new()),
             };
-            let mut notes: Vec<_> =
-                found.into_iter().filter_map(|(id, score)| whole_note(&id, score, entries, snapshot)).collect();
+            let mut notes: Vec<_> = found
+                .into_iter()
+                .skip(recall.offset)
+                .filter_map(|(id, score)| whole_note(&id, score, entries, snapshot))
+                .collect();
             for note in &mut notes {
                 annotator.annotate(note);
             }
@@ -113,7 +125,7 @@ impl View<'_> {
             in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
         self.with_meaning(text, Searcher { indexes, stale: false, gaps: Vec::new() }, |searcher| {
             let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
-            let found = searcher.ranked_ids(&query, &filter, recall.limit.min(by_words + by_meaning))?;
+            let found = searcher.ranked_ids(&query, &filter, recall.end().min(by_words + by_meaning))?;
             let total = by_words.max(found.len());
             Ok(((found, total), searcher.gaps.clone()))
         })
@@ -124,6 +136,12 @@ impl View<'_> {
 fn admitted(recall: &Recall, entries: &Entries, annotator: &mut Annotator) -> Vec<bool> {
     let mut admitted: Vec<_> =
         (0..).zip(entries.facts()).map(|(number, facts)| entries.is_live(number) && recall.admits(facts)).collect();
+    if let Some(document) = &recall.about {
+        let about: HashSet<_> = entries.marks.about(document).filter_map(|id| entries.find_live(id)).collect();
+        for (number, is_admitted) in (0..).zip(&mut admitted) {
+            *is_admitted &= about.contains(&number);
+        }
+    }
     let Some(wants_changed) = recall.changed else { return admitted };
     let mut is_changed = vec![false; admitted.len()];
     for id in entries.marks.anchored() {
@@ -165,9 +183,9 @@ fn newest(recall: &Recall, entries: &Entries, admitted: &[bool], snapshot: Optio
         }));
     }
     let total = listed.len();
-    if total > recall.limit {
-        listed.select_nth_unstable(recall.limit);
-        listed.truncate(recall.limit);
+    if total > recall.end() {
+        listed.select_nth_unstable(recall.end());
+        listed.truncate(recall.end());
     }
     listed.sort_unstable();
     let id_of = |Reverse(note): Reverse<Listed>| {

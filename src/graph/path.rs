@@ -1,20 +1,12 @@
-//! Neighbourhoods and shortest paths. Links are followed in both directions.
+//! Shortest paths. Links are followed in both directions.
 
-use anyhow::{Result, ensure};
-use foldhash::{HashMap, HashSet};
-use serde::Serialize;
+use std::borrow::Cow;
+
+use anyhow::Result;
+use foldhash::HashMap;
 use serde_json::value::RawValue;
 
-use super::Graph;
-use crate::{contracts::BYTES_PER_TOKEN, text::json_len};
-
-#[derive(Default, Serialize)]
-pub struct Neighborhood {
-    center: Option<Box<RawValue>>,
-    nodes: Vec<Box<RawValue>>,
-    links: Vec<Box<RawValue>>,
-    truncated: bool,
-}
+use super::{Graph, node_list::NodeList};
 
 /// One end of a search from both ends.
 struct Side {
@@ -33,41 +25,24 @@ impl Side {
     }
 }
 
-impl Graph<'_> {
-    /// Breadth first, until it has `limit` nodes or the answer would pass `budget` bytes, of which some are `reserved`.
-    pub fn neighbors(
-        self,
-        id: &str,
-        depth: usize,
-        limit: usize,
-        budget: usize,
-        reserved: usize,
-    ) -> Result<Neighborhood> {
-        let Some(center) = self.find(id) else { return Ok(Neighborhood::default()) };
-        let mut found = Neighborhood { center: Some(self.node(center)), ..Neighborhood::default() };
-        let mut size = json_len(&found) + reserved;
-        ensure!(size <= budget, "this node alone needs `max_tokens` of {}", size.div_ceil(BYTES_PER_TOKEN));
-        let mut seen = HashSet::from_iter([center]);
-        let mut links_seen = HashSet::default();
-        let mut frontier = vec![center];
-        for _ in 0..depth {
-            for [other, link] in std::mem::take(&mut frontier).into_iter().flat_map(|node| self.edges(node)) {
-                if !links_seen.insert(link) {
-                    continue;
-                }
-                let is_new = seen.insert(other);
-                size += self.link_json(link).len() + 1 + if is_new { self.node_json(other).len() + 1 } else { 0 };
-                if size <= budget {
-                    found.links.push(self.link(link));
-                    found.nodes.extend(is_new.then(|| self.node(other)));
-                    frontier.extend(is_new.then_some(other));
-                }
-                if size > budget || found.nodes.len() == limit {
-                    return Ok(Neighborhood { truncated: true, ..found });
-                }
-            }
+impl<'a> Graph<'a> {
+    /// Every node of `path`, within `budget` bytes. `with_links` gives each but the first the key `via`.
+    pub fn steps(self, path: &[u32], with_links: bool, budget: usize) -> Result<Vec<Box<RawValue>>> {
+        let mut list = NodeList::within(budget, "[]".len());
+        for (place, &node) in path.iter().enumerate() {
+            let before = place.checked_sub(1).filter(|_| with_links).map(|before| path[before]);
+            list.push(
+                before.and_then(|before| self.reached_from(before, node)).unwrap_or_else(|| self.node_json(node)),
+            );
         }
-        Ok(found)
+        list.finish()
+    }
+
+    /// The node's JSON, with the first link between the two.
+    fn reached_from(self, before: u32, node: u32) -> Option<Cow<'a, str>> {
+        let [near, far] = if self.degree(node) <= self.degree(before) { [node, before] } else { [before, node] };
+        let [_, link] = self.edges(near).find(|&[other, _]| other == far)?;
+        Some(format!(r#"{},"via":{}}}"#, self.node_json(node).strip_suffix('}')?, self.link_json(link)).into())
     }
 
     /// Searches from both ends, always widening the cheaper side, which keeps it out of hubs for as long as can be.

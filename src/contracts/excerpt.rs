@@ -1,0 +1,59 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::retrieval::Kind;
+
+/// The answer of `read`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Excerpt {
+    pub id: String,
+    #[serde(skip_serializing_if = "is_document")]
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    pub text: String,
+    pub lines: [usize; 2],
+    /// The page of a PDF on which `text` starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
+    /// Its last page with text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub converted: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub metadata: Map<String, Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backlinks: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
+    /// A memory or report that is the snapshot's, and so cannot be forgotten.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_snapshot: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub author: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_column: Option<usize>,
+    /// Some of what is said about the text did not fit beside it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
+}
+
+fn is_document(kind: &Kind) -> bool {
+    *kind == Kind::Document
+}

@@ -1,0 +1,110 @@
+//! Addresses. Every page lies directly under the secret, so links are relative and no page holds it.
+
+use std::fmt;
+
+use maud::Render;
+
+use crate::contracts::{ContextDocument, Kind};
+
+#[derive(Clone, Default)]
+pub struct Address {
+    pub page: String,
+    parameters: Vec<(String, String)>,
+}
+
+impl Address {
+    pub fn of(page: &str) -> Self {
+        Self { page: page.to_owned(), parameters: Vec::new() }
+    }
+
+    /// `encoded` is a query string, or a form's body.
+    pub fn parse(page: &str, encoded: &[u8]) -> Self {
+        let mut parameters: Vec<(String, String)> = serde_urlencoded::from_bytes(encoded).unwrap_or_default();
+        parameters.retain(|(_, value)| !value.is_empty());
+        Self { page: page.to_owned(), parameters }
+    }
+
+    /// Empty if it is absent, which the tools take to mean the same.
+    pub fn get(&self, name: &str) -> &str {
+        self.parameters.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        !self.get(name).trim().is_empty()
+    }
+
+    pub fn number(&self, name: &str) -> Option<usize> {
+        self.get(name).trim().parse::<u32>().ok().map(|number| number as usize)
+    }
+
+    /// An empty value removes the parameter.
+    pub fn with(&self, name: &str, value: impl ToString) -> Self {
+        let mut address = self.clone();
+        address.parameters.retain(|(known, _)| known != name);
+        address.parameters.extend(Some((name.to_owned(), value.to_string())).filter(|(_, value)| !value.is_empty()));
+        address
+    }
+
+    pub fn document(id: &str) -> Self {
+        Self::of("document").with("id", id)
+    }
+
+    pub fn entry(id: &str) -> Self {
+        Self::of("entry").with("id", id)
+    }
+
+    pub fn node(id: &str) -> Self {
+        Self::of("graph").with("id", id)
+    }
+
+    pub fn agent(id: &str) -> Self {
+        Self::of("org").with("id", id)
+    }
+}
+
+/// Where a result is shown: a document opens at the lines that it cites.
+pub fn link_to(result: &ContextDocument) -> String {
+    match (result.kind, result.lines) {
+        (Kind::Memory | Kind::Report, _) => Address::entry(&result.id).to_string(),
+        (Kind::Node, _) => Address::node(&result.id).to_string(),
+        (_, None) => Address::document(&result.id).to_string(),
+        (_, Some([first, last])) => {
+            let page = result.page.map(|page| page.to_string()).unwrap_or_default();
+            format!(
+                "{}#cited",
+                Address::document(&result.id).with("page", page).with("first", first).with("last", last)
+            )
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let query = serde_urlencoded::to_string(&self.parameters).map_err(|_| fmt::Error)?;
+        write!(out, "{}{}{query}", self.page, if query.is_empty() { "" } else { "?" })
+    }
+}
+
+impl Render for Address {
+    fn render_to(&self, buffer: &mut String) {
+        self.to_string().render_to(buffer);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(128))]
+        #[test]
+        fn any_text_comes_back_from_a_link(id in "[a &=+%#?/\"\n貘]{1,12}", other in "[b&=]{0,4}") {
+            let written = Address::document("old").with("other", &other).with("id", &id).to_string();
+            prop_assert!(written.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'#'));
+            let read = Address::parse("document", written.strip_prefix("document?").unwrap().as_bytes());
+            prop_assert_eq!((read.get("id"), read.get("other")), (&*id, &*other));
+        }
+    }
+}

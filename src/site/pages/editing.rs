@@ -1,0 +1,145 @@
+//! Pinning, confirming, correcting and forgetting.
+
+use axum::http::StatusCode;
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use crate::{
+    client::{Entry, Saved},
+    contracts::{CallError, ContextDocument, Kind},
+    site::{
+        address::Address,
+        frame::{Page, Reply},
+        parts::{problem, prose, warnings},
+        visit::Visit,
+    },
+};
+
+/// `here` is where to come back to.
+pub fn buttons(here: &Address, entry: &ContextDocument, can_forget: bool) -> Markup {
+    let back = here.with("done", "");
+    let page = |name: &str| Address::of(name).with("id", &entry.id).with("back", &back);
+    // To save a memory again is also to confirm it, so the button must say so.
+    let (pin_page, pin_label) = match (entry.pinned, entry.changed.is_empty()) {
+        (false, true) => ("pin", "Pin"),
+        (true, true) => ("unpin", "Unpin"),
+        (false, false) => ("pin", "Confirm and pin"),
+        (true, false) => ("unpin", "Confirm and unpin"),
+    };
+    html! {
+        form.actions method="post" action="confirm" {
+            (hidden(&entry.id, &back))
+            @if !entry.changed.is_empty() { button.primary title="It is still true" { "Confirm" } }
+            @if entry.kind == Kind::Memory { button formaction=(pin_page) { (pin_label) } }
+            a.button href=(page("correct")) { "Correct" }
+            @if can_forget { a.button href=(page("forget")) { "Forget" } }
+        }
+    }
+}
+
+/// What the write that led to this address has done.
+pub fn outcome(address: &Address) -> Markup {
+    let message = match address.get("done") {
+        "pin" => "Pinned. Every session now starts with it.",
+        "unpin" => "Unpinned.",
+        "confirm" => "Confirmed against its documents as they are now.",
+        "correct" => "Saved. Agents get this text from now on.",
+        "forget" => "Forgotten. The text stays in the journal's file until you run `boop compact`.",
+        _ => return html! {},
+    };
+    html! { p.notice.success role="status" { (prose(message)) } }
+}
+
+pub fn save_again(visit: &Visit, pin: Option<bool>) -> Result<Reply, CallError> {
+    let entry = Entry::read(visit.host, visit.address.get("id"))?;
+    Ok(after_saving(visit, entry.save(visit.host, &entry.0.text, pin)?))
+}
+
+pub fn offer_correction(visit: &Visit) -> Result<Page, CallError> {
+    require_writes(visit)?;
+    let entry = Entry::read(visit.host, visit.address.get("id"))?;
+    entry.check_live()?;
+    Ok(correction_form(visit, &entry.0.text, None))
+}
+
+pub fn correct(visit: &Visit) -> Result<Reply, CallError> {
+    // A form sends every line end as CR LF.
+    let text = visit.address.get("text").replace("\r\n", "\n");
+    let saved = Entry::read(visit.host, visit.address.get("id")).and_then(|entry| entry.save(visit.host, &text, None));
+    Ok(saved.map_or_else(
+        |error| Reply::Page(correction_form(visit, &text, Some(&error))),
+        |saved| after_saving(visit, saved),
+    ))
+}
+
+/// After a `failure` it holds what was typed, so that nothing is lost.
+fn correction_form(visit: &Visit, text: &str, failure: Option<&CallError>) -> Page {
+    let back = way_back(&visit.address);
+    let body = html! {
+        form.single method="post" action="correct" {
+            h1 { "Correct it" }
+            @if let Some(error) = failure { (problem(format!("This was not saved: {error}"))) }
+            (hidden(visit.address.get("id"), &back))
+            textarea name="text" rows="10" required autofocus aria-label="The new text" { (text) }
+            p.meta { "The new text takes its place, with the same author, pin and documents. The old one can still be read by its id." }
+            .actions { button.primary { "Save" } a.button href=(back) { "Cancel" } }
+        }
+    };
+    let mut page = Page::new("Correct it", body);
+    page.status = if failure.is_some() { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+    page
+}
+
+pub fn ask_to_forget(visit: &Visit) -> Result<Page, CallError> {
+    require_writes(visit)?;
+    let Entry(entry) = Entry::read(visit.host, visit.address.get("id"))?;
+    let back = way_back(&visit.address);
+    let body = html! {
+        form.single method="post" action="forget" {
+            h1 { @if entry.in_snapshot { "This cannot be forgotten" } @else { "Forget this?" } }
+            .card { p.text { (entry.text) } }
+            (hidden(&entry.id, &back))
+            @if entry.in_snapshot {
+                p { "It is a part of the snapshot. Remove it from what the snapshot is built from, or correct it here." }
+                .actions { a.button href=(Address::of("correct").with("id", &entry.id).with("back", &back)) { "Correct" } a.button href=(back) { "Back" } }
+            } @else {
+                p { "No agent will get it again, and this cannot be undone here." }
+                .actions { button.danger { "Forget it" } a.button href=(back) autofocus { "Keep it" } }
+            }
+        }
+    };
+    Ok(Page::new("Forget this?", body))
+}
+
+pub fn forget(visit: &Visit) -> Result<Reply, CallError> {
+    visit.call::<Value>("forget", json!({"id": visit.address.get("id")}))?;
+    let back = Some(way_back(&visit.address)).filter(|back| back.page != "entry");
+    Ok(Reply::Redirect(back.unwrap_or_else(|| Address::of("memory")).with("done", "forget").to_string()))
+}
+
+fn after_saving(visit: &Visit, saved: Saved) -> Reply {
+    let back = way_back(&visit.address);
+    let next = if back.page == "entry" { Address::entry(&saved.id) } else { back }.with("done", &visit.address.page);
+    if saved.warnings.is_empty() {
+        return Reply::Redirect(next.to_string());
+    }
+    let body = html! { .single { h1 { "Saved, but note this" } (warnings(&saved.warnings)) a.button href=(next) { "Go on" } } };
+    Reply::Page(Page::new("Saved", body))
+}
+
+/// Only a page of this site that lists memories will do.
+fn way_back(address: &Address) -> Address {
+    let back = address.get("back");
+    match back.split_once('?').unwrap_or((back, "")) {
+        (page @ ("memory" | "entry" | "document"), query) => Address::parse(page, query.as_bytes()),
+        _ => Address::entry(address.get("id")),
+    }
+}
+
+fn hidden(id: &str, back: &Address) -> Markup {
+    html! { input type="hidden" name="id" value=(id); input type="hidden" name="back" value=(back); }
+}
+
+fn require_writes(visit: &Visit) -> Result<(), CallError> {
+    if visit.can_write() { Ok(()) } else { Err(CallError::ReadOnly("nothing can be changed from here".into())) }
+}

@@ -1,0 +1,46 @@
+//! One memory or report, whole.
+
+use maud::html;
+
+use super::{
+    document::linked,
+    editing::{buttons, outcome},
+    memories::rests_on,
+};
+use crate::{
+    client::{Entry, is_own_title},
+    contracts::CallError,
+    site::{address::Address, frame::Page, parts::standing, visit::Visit},
+};
+
+pub fn show(visit: &Visit) -> Result<Page, CallError> {
+    let entry = Entry::read(visit.host, visit.address.get("id"))?;
+    let listed = entry.as_listed();
+    let bucket = entry.field("cluster");
+    let Entry(excerpt) = &entry;
+    let title = if is_own_title(&listed.title, &listed.text) { &listed.title } else { entry.noun() };
+    let body = html! {
+        .single {
+            (outcome(&visit.address))
+            h1 { (title) }
+            @if let Some(successor) = &excerpt.superseded_by {
+                p.notice.warning { "Agents no longer get this. See " a href=(Address::entry(successor)) { "what has replaced it" } "." }
+            }
+            article.card.entry.flagged[!listed.changed.is_empty()] {
+                p.meta { (standing(&listed)) }
+                p.text { (listed.text) }
+                (rests_on(&listed))
+                @if visit.can_write() && excerpt.superseded_by.is_none() { (buttons(&visit.address, &listed, !excerpt.in_snapshot)) }
+            }
+            p.meta {
+                code { (listed.id) }
+                @if !bucket.is_empty() { span { "In the bucket " (bucket) } }
+                @if excerpt.in_snapshot { span { "From the snapshot" } }
+                a href=(Address::node(&listed.id)) { "Show in the graph" }
+            }
+            (linked("Links to, or replaces", &excerpt.links))
+            (linked("Linked from", &excerpt.backlinks))
+        }
+    };
+    Ok(Page::new(title, body))
+}

@@ -1,0 +1,152 @@
+//! Sources, progress, problems, and what was left out.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::{
+    contracts::CallError,
+    site::{
+        frame::Page,
+        parts::{data, empty, number, problem, prose, warnings},
+        visit::Visit,
+    },
+};
+
+/// The answer of `status`. An older server lacks some of it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    ok: bool,
+    version: String,
+    pub documents: usize,
+    passages: usize,
+    pub nodes: usize,
+    links: usize,
+    pub root: Option<String>,
+    pub layers: Vec<String>,
+    pub memories: usize,
+    read_only: bool,
+    pub sources: Vec<Source>,
+    index: Index,
+    pub journal: Journal,
+    adapters: Map<String, Value>,
+    pub problems: Vec<String>,
+    warnings: Vec<String>,
+    left_out: Option<Vec<LeftOut>>,
+    left_out_more: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub name: String,
+    path: String,
+    documents: usize,
+    passages: usize,
+    skipped: Map<String, Value>,
+    converting: usize,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Index {
+    path: String,
+    state: String,
+    percent: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Journal {
+    path: String,
+    pub entries: usize,
+}
+
+#[derive(Deserialize)]
+struct LeftOut {
+    path: String,
+    reason: String,
+}
+
+impl Status {
+    pub fn is_building(&self) -> bool {
+        self.index.state == "building"
+    }
+}
+
+pub fn show(visit: &Visit) -> Result<Page, CallError> {
+    let arguments = if visit.address.has("files") { json!({"files": true}) } else { json!({}) };
+    let status: Status = visit.call("status", arguments)?;
+    let mut figures =
+        vec![("Documents", status.documents), ("Passages", status.passages), ("Memories", status.memories)];
+    figures.extend(status.root.iter().flat_map(|_| [("Nodes", status.nodes), ("Links", status.links)]));
+    let body = html! {
+        h1 { span.dot.(if status.ok { "good" } else { "bad" }) {} @if status.ok { "Healthy" } @else { "Not healthy" } }
+        p.meta { span { "boop " (status.version) } @if status.read_only || !visit.can_write() { span.badge { "read-only" } } }
+        @for message in &status.problems { (problem(message)) }
+        @if status.is_building() { (progress(&status)) }
+        dl.figures { @for (name, count) in figures { .card { dt { (name) } dd { (number(count)) } } } }
+        h2.overline { "Sources" }
+        @if status.sources.is_empty() && status.documents == 0 && !status.is_building() {
+            (empty("No documents", "Name a folder with `--corpus docs`, or run `boop init` in your project."))
+        }
+        @for source in &status.sources { (source_card(source)) }
+        @if !status.warnings.is_empty() { h2.overline { "Warnings" } (warnings(&status.warnings)) }
+        @if !status.sources.is_empty() { h2.overline #left-out { "Left out" } (left_out(&status)) }
+        h2.overline { "Storage and adapters" }
+        .card {
+            dl.data {
+                dt { "index" } dd { code { (status.index.path) } }
+                dt { "journal" } dd { code { (status.journal.path) } }
+                @for (name, adapter) in status.adapters.iter().filter(|(_, adapter)| **adapter != json!({})) {
+                    dt { (name) }
+                    dd { (data(if adapter.as_object().is_some_and(|keys| keys.len() == 1 && keys.contains_key("adapter")) { &adapter["adapter"] } else { adapter })) }
+                }
+            }
+        }
+    };
+    let mut page = Page::new("Health", body);
+    page.is_changing = status.is_building() && status.left_out.is_none();
+    Ok(page)
+}
+
+fn progress(status: &Status) -> Markup {
+    let embeddings = status.adapters.get("embeddings").unwrap_or(&Value::Null);
+    let embedded = || (embeddings["embedded"].as_u64()? * 100).checked_div(embeddings["passages"].as_u64()?);
+    let (activity, percent) = match (status.index.percent, embedded()) {
+        (None, Some(percent)) if percent < 100 => ("Embedding", Some(percent)),
+        (percent, _) => ("Indexing", percent),
+    };
+    html! { label.notice.progress { (activity) progress max="100" value=[percent] {} } }
+}
+
+fn source_card(source: &Source) -> Markup {
+    html! {
+        .card {
+            h3 { (source.name) }
+            p.meta {
+                code { (source.path) }
+                span { (number(source.documents)) " documents" }
+                span { (number(source.passages)) " passages" }
+                @if source.converting > 0 { span.badge { (number(source.converting)) " yet to be converted" } }
+                @for (cause, count) in source.skipped.iter().filter(|(_, count)| **count != 0) {
+                    a.badge href="health?files=yes#left-out" { "left out: " (count) " " (cause.replace('_', " ")) }
+                }
+            }
+        }
+    }
+}
+
+fn left_out(status: &Status) -> Markup {
+    html! {
+        @match status.left_out.as_deref() {
+            None => a.button href="health?files=yes#left-out" { "List the files that are not searched" },
+            Some([]) => p.meta { "Every file is searched." },
+            Some(files) => {
+                ul.plain.rows { @for file in files { li { code { (file.path) } span.score { (prose(&file.reason)) } } } }
+                @if status.left_out_more > 0 { p.meta { (prose(&format!("{} more; `boop status --files` lists all", number(status.left_out_more)))) } }
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The graph of someone who has no snapshot: documents, and the links between them.
+
+use maud::{Markup, html};
+use serde_json::json;
+
+use super::{health::Status, nodes::listed};
+use crate::{
+    contracts::{CallError, ContextDocument, Excerpt, Kind, Retrieved},
+    site::{
+        address::Address,
+        drawing::{self, Legend, MAX_DRAWN, Shape, Step},
+        frame::Page,
+        parts::{counted, empty, kind_name, problem, query_form},
+        visit::Visit,
+    },
+};
+
+/// The usual names of the pages that lead to all the others.
+const FRONT_PAGES: &str = "readme index summary overview contents";
+const CANDIDATES: usize = 6;
+const NO_LINKS: &str = "A drawing shows Markdown links, `[[wikilinks]]` and mentions of titles between documents. \
+    For a graph of your system, make a snapshot with `boop build` and name it with `--snapshot`.";
+
+pub fn show(visit: &Visit) -> Result<Page, CallError> {
+    let address = &visit.address;
+    let form = query_form(address, "Find a document to start from", &[], html! {});
+    if address.has("q") {
+        let found = matching(visit).unwrap_or_else(problem);
+        return Ok(Page::new(address.get("q"), html! { h1.unseen { "Documents" } (form) (found) }));
+    }
+    let start = if address.has("id") { Some(outline(visit, address.get("id"))?) } else { front_page(visit)? };
+    let Some(document) = start else {
+        return Ok(Page::new(
+            "Graph",
+            html! { h1.unseen { "Graph" } (form) (empty("No links to start from", NO_LINKS)) },
+        ));
+    };
+    let center = shape_of(&document.id, &document.title, document.kind);
+    let mut ids: Vec<_> =
+        document.links.iter().chain(document.backlinks.iter().filter(|id| !document.links.contains(id))).collect();
+    // Documents that link to each other belong together most.
+    ids.sort_by_key(|id| !(document.links.contains(id) && document.backlinks.contains(id)));
+    let step = |(place, id): (usize, &&String)| {
+        // A file's id says what it is, but a record's or a memory's does not.
+        let other =
+            (place < MAX_DRAWN && !id.contains('/')).then(|| outline(visit, id).ok()).flatten().unwrap_or_default();
+        let [is_target, is_source] = [&document.links, &document.backlinks].map(|ids| ids.contains(id));
+        Step { shape: shape_of(id, &other.title, other.kind), link_type: String::new(), is_target, is_source }
+    };
+    let steps: Vec<_> = ids.iter().enumerate().map(step).collect();
+    let (drawn, further) = steps.split_at(steps.len().min(MAX_DRAWN));
+    let legend = Legend::new(&[], [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));
+    let body = html! {
+        (form)
+        h1 { (center.label) }
+        p.meta {
+            code { (document.id) }
+            span { (counted(document.links.len(), "link", "links")) " out, " (document.backlinks.len()) " in" }
+            a href=(Address::document(&document.id)) { "Read it" }
+        }
+        @if steps.is_empty() { (empty("It has no links", NO_LINKS)) } @else {
+            (drawing::neighborhood(&center, drawn, further.len(), &legend))
+        }
+        @if !further.is_empty() { h2.overline #neighbors { "Further links" } (listed(further, &legend)) }
+    };
+    Ok(Page::new(&center.label, body))
+}
+
+/// Its title and links, and little of its text.
+fn outline(visit: &Visit, id: &str) -> Result<Excerpt, CallError> {
+    visit.call("read", json!({"id": id, "to_line": 1, "max_tokens": 10_000}))
+}
+
+/// A file's folder stands for its layer.
+fn shape_of(id: &str, title: &str, kind: Kind) -> Shape {
+    let (layer, name) = id.rsplit_once('/').filter(|_| kind == Kind::Document).unwrap_or((kind_name(kind), id));
+    Shape {
+        label: if title.is_empty() { name } else { title }.to_owned(),
+        layer: layer.to_owned(),
+        address: Address::node(id),
+    }
+}
+
+fn documents_for(visit: &Visit, query: &str, count: usize) -> Result<Vec<ContextDocument>, CallError> {
+    let found: Retrieved<_> = visit.call("search", json!({"query": query, "kind": "document", "top_k": count}))?;
+    Ok(found.results)
+}
+
+/// The best linked of a few likely ones. A source's name finds its files, as it starts their paths.
+fn front_page(visit: &Visit) -> Result<Option<Excerpt>, CallError> {
+    let status: Status = visit.call("status", json!({}))?;
+    let names: Vec<_> = status.sources.iter().map(|source| &*source.name).collect();
+    let candidates = documents_for(visit, &format!("{FRONT_PAGES} {}", names.join(" ")), CANDIDATES)?;
+    let link_count = |document: &Excerpt| document.links.len() + document.backlinks.len();
+    let outlines = candidates.iter().rev().filter_map(|candidate| outline(visit, &candidate.id).ok());
+    Ok(outlines.max_by_key(link_count).filter(|document| link_count(document) > 0))
+}
+
+fn matching(visit: &Visit) -> Result<Markup, CallError> {
+    let step = |document: &ContextDocument| {
+        let shape = shape_of(&document.id, &document.title, document.kind);
+        Step { link_type: shape.layer.clone(), shape, is_target: false, is_source: false }
+    };
+    let steps: Vec<_> = documents_for(visit, visit.address.get("q"), 30)?.iter().map(step).collect();
+    Ok(html! {
+        @if steps.is_empty() { (empty("No document matches", "Try other words.")) }
+        (listed(&steps, &Legend::new(&[], steps.iter().map(|step| &step.shape))))
+    })
+}

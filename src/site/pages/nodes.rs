@@ -1,0 +1,64 @@
+//! What the graph's pages share: finding nodes, and making shapes of them.
+
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use crate::{
+    contracts::CallError,
+    site::{
+        address::Address,
+        drawing::{Legend, Shape, Step},
+        parts::{field, text_of},
+        visit::Visit,
+    },
+    text::shorten,
+};
+
+pub fn shape_of(node: &Value) -> Shape {
+    let id = text_of(&node["id"]);
+    let label = Some(text_of(&node["label"])).filter(|label| !label.trim().is_empty());
+    Shape { address: Address::node(&id), layer: text_of(&node["layer"]), label: label.unwrap_or(id) }
+}
+
+/// `links` are those between `node` and the one that it is reached from.
+pub fn step_to(node: &Value, links: &[&Value]) -> Step {
+    let is_end = |end: &str| links.iter().any(|link| text_of(&link[end]) == text_of(&node["id"]));
+    let mut types: Vec<_> = links.iter().map(|link| text_of(&link["type"])).filter(|name| !name.is_empty()).collect();
+    types.sort();
+    types.dedup();
+    Step {
+        shape: shape_of(node),
+        link_type: types.join(", "),
+        is_target: is_end("target"),
+        is_source: is_end("source"),
+    }
+}
+
+/// The nodes whose label or id has `name` in it, the closest first.
+pub fn named(visit: &Visit, name: &str, limit: usize) -> Result<Vec<Value>, CallError> {
+    visit.call("booboo_search", json!({"query": name, "limit": limit, "max_tokens": 500 * limit + 2000}))
+}
+
+pub fn path_form(address: &Address) -> Markup {
+    html! {
+        form.fields action="path" {
+            (field(address, "From", "from", "text", "a label or id"))
+            (field(address, "To", "to", "text", "a label or id"))
+            button { "Find the path" }
+        }
+    }
+}
+
+pub fn listed(steps: &[Step], legend: &Legend) -> Markup {
+    html! {
+        ul.plain.rows {
+            @for Step { shape, link_type, .. } in steps {
+                li {
+                    span.dot.(legend.class_of(&shape.layer)) title=(shape.layer) {}
+                    a href=(shape.address) { (shorten(&shape.label, 200)) }
+                    span.score { (shorten(link_type, 40)) }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The tree of agents, and what one of them boots with.
+
+use foldhash::HashMap;
+use maud::{Markup, html};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{
+    contracts::CallError,
+    site::{
+        address::Address,
+        frame::Page,
+        parts::{counted, data, empty, number, problem, text_of},
+        visit::Visit,
+    },
+};
+
+/// Past either of these, the tree only counts an agent's reports. Its own page lists them.
+const MAX_DEPTH: usize = 12;
+const MAX_REPORTS: usize = 200;
+
+#[derive(Deserialize)]
+struct Org {
+    root: String,
+    #[serde(default)]
+    title: Value,
+    agents: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct Boot {
+    agent: Value,
+    chain: Vec<Value>,
+    rules: Vec<Value>,
+    buckets: Vec<Value>,
+    skills: Vec<Value>,
+    children: Vec<Value>,
+}
+
+struct Tree<'a> {
+    /// By the id of their parent; those without one are under "".
+    reports: HashMap<&'a str, Vec<&'a Value>>,
+    /// From the top down to the chosen agent.
+    chain: &'a [Value],
+}
+
+pub fn show(visit: &Visit) -> Result<Page, CallError> {
+    if !visit.has_org() {
+        // A server that is down seems to have no org either.
+        visit.call::<Value>("status", json!({}))?;
+        let advice = "An org file says who reports to whom, and which rules each agent inherits. Name one with `--org org.json`, or as `graph.org` in `boop.json`.";
+        return Ok(Page::new("Org", html! { h1.unseen { "Org" } (empty("There is no org", advice)) }));
+    }
+    let org: Org = visit.call("booboo_org", json!({}))?;
+    let id = if visit.address.has("id") { visit.address.get("id") } else { &org.root };
+    let boot = visit.call::<Boot>("booboo_boot", json!({"agent": id}));
+    let mut tree = Tree { reports: HashMap::default(), chain: boot.as_ref().map_or(&[], |boot| &boot.chain) };
+    for agent in &org.agents {
+        tree.reports.entry(agent["parent"].as_str().unwrap_or_default()).or_default().push(agent);
+    }
+    let body = html! {
+        h1 { (org.title.as_str().unwrap_or("Org")) }
+        p.meta { (counted(org.agents.len(), "agent", "agents")) }
+        .columns.org {
+            nav.card.tree aria-label="Agents" { (tree.below("", 0)) }
+            section #agent { (boot.as_ref().map_or_else(problem, slice)) }
+        }
+    };
+    Ok(Page::new(id, body))
+}
+
+impl Tree<'_> {
+    fn below(&self, parent: &str, depth: usize) -> Markup {
+        let agents = self.reports.get(parent).map_or(&[][..], Vec::as_slice);
+        let shown = if depth < MAX_DEPTH { agents.len().min(MAX_REPORTS) } else { 0 };
+        html! {
+            ul {
+                @for &agent in &agents[..shown] {
+                    @let id = agent["id"].as_str().unwrap_or_default();
+                    @let is_open = depth == 0 || self.chain.get(depth).is_some_and(|above| above["id"] == id);
+                    li {
+                        (link(agent, self.chain.last().is_some_and(|chosen| chosen["id"] == id)))
+                        @if let Some(reports) = self.reports.get(id) {
+                            @if is_open { (self.below(id, depth + 1)) } @else { span.badge title="Reports" { (number(reports.len())) } }
+                        }
+                    }
+                }
+                @if agents.len() > shown { li.meta { (number(agents.len() - shown)) " more" } }
+            }
+        }
+    }
+}
+
+fn name_of(agent: &Value) -> String {
+    text_of(if agent["name"].is_string() { &agent["name"] } else { &agent["id"] })
+}
+
+fn link(agent: &Value, is_chosen: bool) -> Markup {
+    html! { a href={ (Address::agent(&text_of(&agent["id"]))) "#agent" } aria-current=[is_chosen.then_some("true")] { (name_of(agent)) } }
+}
+
+fn slice(boot: &Boot) -> Markup {
+    let id = text_of(&boot.agent["id"]);
+    let mut others = boot.agent.as_object().cloned().unwrap_or_default();
+    others.retain(|key, _| {
+        !["id", "name", "parent", "role", "boot", "rules", "buckets", "skills"].contains(&key.as_str())
+    });
+    html! {
+        .card {
+            @if let [above @ .., _] = &boot.chain[..] && !above.is_empty() {
+                p.meta { @for agent in above { (link(agent, false)) " › " } }
+            }
+            h2 { (name_of(&boot.agent)) }
+            @if boot.agent["role"].is_string() { p { (text_of(&boot.agent["role"])) } }
+            p.meta {
+                code { (id) }
+                a href=(Address::of("search").with("agent", &id)) { "Search as this agent" }
+                a href=(Address::of("memory").with("agent", &id)) { "The memories that it sees" }
+            }
+            @if boot.agent["boot"].is_string() { h3.overline { "Boot text" } p.passage { (text_of(&boot.agent["boot"])) } }
+            (inherited(boot, "Rules", "rules", &boot.rules))
+            (inherited(boot, "Buckets", "buckets", &boot.buckets))
+            (inherited(boot, "Skills", "skills", &boot.skills))
+            @if !boot.children.is_empty() {
+                h3.overline { "Reports" }
+                p.meta { @for child in &boot.children { (link(child, false)) } }
+            }
+            @if !others.is_empty() { details { summary { "Other keys" } (data(&others.into())) } }
+        }
+    }
+}
+
+/// Each of `items`, with the agent above that it comes from.
+fn inherited(boot: &Boot, heading: &str, key: &str, items: &[Value]) -> Markup {
+    let declares = |agent: &Value, item: &Value| agent[key].as_array().is_some_and(|own| own.contains(item));
+    html! {
+        h3.overline { (heading) }
+        @if items.is_empty() { p.meta { "None" } }
+        ul.plain.rows {
+            @for item in items {
+                li {
+                    (data(item))
+                    @if !declares(&boot.agent, item) && let Some(giver) = boot.chain.iter().find(|agent| declares(agent, item)) {
+                        span.score { "from " (link(giver, false)) }
+                    }
+                }
+            }
+        }
+    }
+}

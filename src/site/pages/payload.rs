@@ -1,0 +1,96 @@
+//! The payload for a query, and how its budget was spent.
+
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use crate::{
+    contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind},
+    site::{
+        address::link_to,
+        parts::{counted, data, kind_name, number},
+        visit::Visit,
+    },
+    text::json_len,
+};
+
+/// A part of a payload.
+struct Share {
+    name: &'static str,
+    /// Its colour.
+    class: &'static str,
+    tokens: usize,
+}
+
+pub fn show(visit: &Visit) -> Result<Markup, CallError> {
+    let address = &visit.address;
+    let budget = address.number("budget").unwrap_or(2000).clamp(200, 25_000);
+    let mut arguments = json!({"query": address.get("q"), "max_tokens": budget});
+    for name in ["kind", "path", "category", "agent"] {
+        arguments[name] = Value::from(address.get(name));
+    }
+    let payload: ContextPayload = visit.call("get_context", arguments)?;
+    let shares = shares(&payload);
+    let starts = shares.iter().scan(0, |used, share| Some(std::mem::replace(used, *used + share.tokens)));
+    Ok(html! {
+        .card {
+            p.spent { strong { (number(payload.session.tokens)) } " of " (number(budget)) " tokens" }
+            svg.bar viewBox=(format!("0 0 {budget} 1")) preserveAspectRatio="none" aria-hidden="true" {
+                @for (start, share) in starts.zip(&shares) { rect.(share.class) x=(start) width=(share.tokens) height="1" {} }
+            }
+            ul.legend { @for share in &shares { li { span.dot.(share.class) {} (share.name) " " b { (number(share.tokens)) } } } }
+            @if address.has("since") || address.has("until") { p.meta { "Dates filter the hits, but not a payload." } }
+            ol.plain.packed { @for document in &payload.documents { li { (passage(document)) } } }
+            @if payload.session.omitted > 0 {
+                p.meta { (counted(payload.session.omitted, "further passage", "further passages")) " did not fit." }
+            }
+            @if let Some(agent) = &payload.agent { details { summary { "The agent's rules" } (data(&json!(agent))) } }
+            details { summary { "As JSON" } pre { (format!("{:#}", serde_json::to_string(&payload).unwrap_or_default().parse::<Value>().unwrap_or_default())) } }
+        }
+    })
+}
+
+fn tokens(part: &impl serde::Serialize) -> usize {
+    json_len(part) / BYTES_PER_TOKEN
+}
+
+fn shares(payload: &ContextPayload) -> Vec<Share> {
+    let of_kinds =
+        |kinds: &[Kind]| payload.documents.iter().filter(|document| kinds.contains(&document.kind)).map(tokens).sum();
+    let mut shares = vec![
+        Share { name: "Documents", class: "document", tokens: of_kinds(&[Kind::Document]) },
+        Share { name: "Memories", class: "memory", tokens: of_kinds(&[Kind::Memory, Kind::Report]) },
+        Share { name: "Graph", class: "node", tokens: of_kinds(&[Kind::Node]) + tokens(&payload.links) },
+        Share { name: "Rules", class: "rules", tokens: payload.agent.as_ref().map_or(0, tokens) },
+        Share { name: "Tools", class: "tools", tokens: tokens(&payload.tools) },
+    ];
+    let rest = payload.session.tokens.saturating_sub(shares.iter().map(|share| share.tokens).sum());
+    shares.push(Share { name: "Other", class: "other", tokens: rest });
+    shares.retain(|share| share.tokens > 0);
+    shares
+}
+
+fn passage(document: &ContextDocument) -> Markup {
+    html! {
+        details {
+            summary {
+                span.dot.(kind_name(document.kind)) {}
+                span.place { @if document.kind == Kind::Document || document.title.is_empty() { (place_of(document)) } @else { (document.title) } }
+                @if document.pinned { span.badge.pinned { "pinned" } }
+                @if !document.changed.is_empty() { span.badge.warning { "changed" } }
+                @if document.truncated { span.badge { "cut" } }
+                span.score { (number(tokens(document))) }
+            }
+            p.passage { (document.text) }
+            p { a href=(link_to(document)) { "Open it" } }
+        }
+    }
+}
+
+/// As an agent would cite it.
+pub fn place_of(document: &ContextDocument) -> String {
+    match (document.page, document.lines) {
+        (Some(page), _) => format!("{}, page {page}", document.id),
+        (None, Some([first, last])) => format!("{}:{first}-{last}", document.id),
+        (None, None) => document.id.clone(),
+    }
+}

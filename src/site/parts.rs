@@ -1,0 +1,122 @@
+//! The small pieces that several pages share.
+
+use maud::{Markup, html};
+use serde_json::Value;
+
+use super::address::Address;
+use crate::{
+    contracts::{ContextDocument, Kind},
+    json::scalar_text,
+    text::{first_chars, shorten},
+};
+
+/// One of boop's messages as a sentence, with what it has in backticks set as code.
+pub fn prose(message: &str) -> Markup {
+    let first_word = message.split(' ').next().unwrap_or_default();
+    // A message may start with a name, which must stay as it is.
+    let is_plain_word = first_word.bytes().all(|byte| byte.is_ascii_lowercase()) && first_word != "boop";
+    let (initial, rest) = message.split_at(usize::from(is_plain_word && !first_word.is_empty()));
+    html! {
+        (initial.to_uppercase())
+        @for (place, part) in rest.split('`').enumerate() {
+            @if place % 2 == 1 { code { (part) } } @else { (part) }
+        }
+        @if !message.ends_with(['.', '?']) { "." }
+    }
+}
+
+pub fn warnings(messages: &[String]) -> Markup {
+    html! { @for message in messages { p.notice.warning { (prose(message)) } } }
+}
+
+pub fn problem(message: impl ToString) -> Markup {
+    html! { p.notice.problem role="alert" { (prose(&message.to_string())) } }
+}
+
+/// Says why there is nothing, and how to fill it.
+pub fn empty(heading: &str, advice: &str) -> Markup {
+    html! { .empty { h2 { (heading) } p { (prose(advice)) } } }
+}
+
+/// With a comma between thousands.
+pub fn number(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", number(count / 1000), count % 1000) }
+}
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{} {}", number(count), if count == 1 { one } else { many })
+}
+
+/// Empty unless it is a string, a number or a boolean.
+pub fn text_of(value: &Value) -> String {
+    scalar_text(value).unwrap_or_default().into_owned()
+}
+
+/// A labelled input that starts with the address's value.
+pub fn field(address: &Address, label: &str, name: &str, input_type: &str, example: &str) -> Markup {
+    html! { label { span { (label) } input type=(input_type) name=(name) value=(address.get(name)) placeholder=(example); } }
+}
+
+/// `choices` are values with their names, and come after "Any".
+pub fn choice(address: &Address, label: &str, name: &str, choices: &[[&str; 2]]) -> Markup {
+    html! {
+        label {
+            span { (label) }
+            select name=(name) {
+                option value="" { "Any" }
+                @for [value, shown] in choices { option value=(value) selected[address.get(name) == *value] { (shown) } }
+            }
+        }
+    }
+}
+
+/// A form with a query, and `filters` that are folded away unless one of their `names` is in use.
+pub fn query_form(address: &Address, hint: &str, names: &[&str], filters: Markup) -> Markup {
+    let page = if address.page.is_empty() { "search" } else { &address.page };
+    html! {
+        form.query action=(page) role="search" {
+            .row {
+                input type="search" name="q" value=(address.get("q")) placeholder=(hint) aria-label=(hint) accesskey="/"
+                    autofocus[page == "search" && !address.has("q")];
+                button.primary { "Search" }
+            }
+            @if !names.is_empty() {
+                details open[names.iter().any(|name| address.has(name))] { summary { "Filters" } .fields { (filters) } }
+            }
+        }
+    }
+}
+
+pub fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Document => "document",
+        Kind::Memory => "memory",
+        Kind::Report => "report",
+        Kind::Node => "node",
+    }
+}
+
+/// What sort of memory or report it is, how it stands, and whose it is.
+pub fn standing(entry: &ContextDocument) -> Markup {
+    html! {
+        span.badge.(kind_name(entry.kind)) { (shorten(if entry.category.is_empty() { kind_name(entry.kind) } else { &entry.category }, 40)) }
+        @if !entry.status.is_empty() { span.badge.warning[entry.status != "ok"] { (shorten(&entry.status, 40)) } }
+        @if entry.pinned { span.badge.pinned { "pinned" } }
+        @if !entry.changed.is_empty() { span.badge.warning { "may be out of date" } }
+        @if !entry.author.is_empty() { a href=(Address::of("memory").with("author", &entry.author)) { (entry.author) } }
+        @if !entry.date.is_empty() { span { (first_chars(&entry.date, 10)) } }
+    }
+}
+
+/// Other people's JSON, with objects as tables and arrays as lists.
+pub fn data(value: &Value) -> Markup {
+    html! {
+        @match value {
+            Value::Object(members) => dl.data {
+                @for (key, member) in members.iter().filter(|(_, member)| !member.is_null()) { dt { (key) } dd { (data(member)) } }
+            },
+            Value::Array(members) => ul.data { @for member in members { li { (data(member)) } } },
+            other => span.text { (text_of(other)) },
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What each address answers.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    body::{Bytes, to_bytes},
+    extract::Request,
+    http::{Method, StatusCode, header, request::Parts},
+    response::{Html, IntoResponse, Redirect, Response},
+};
+
+use super::{
+    address::Address,
+    frame::{Page, Reply, Section},
+    guard,
+    pages::{document, editing, entry, graph, health, memories, org, path, search},
+    visit::Visit,
+};
+use crate::contracts::{CallError, McpHost};
+
+/// Room for the longest memory, with every byte escaped.
+const FORM_LIMIT: usize = 1 << 20;
+const REFUSAL: &str = "Open the address that `boop view` printed. Each run makes a new one.\n";
+
+pub fn router(host: Arc<dyn McpHost>, secret: String) -> Router {
+    Router::new().fallback(async move |request: Request| {
+        let (head, body) = request.into_parts();
+        let response = match guard::admit(&head, &secret) {
+            None => (StatusCode::FORBIDDEN, REFUSAL).into_response(),
+            Some("") => Redirect::to(&format!("/{secret}/")).into_response(),
+            Some("/style.css") => ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css")).into_response(),
+            Some("/icon.svg") => ([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("icon.svg")).into_response(),
+            Some(path) => match (path.trim_start_matches('/').to_owned(), to_bytes(body, FORM_LIMIT).await) {
+                (page, Ok(form)) => {
+                    let answer = tokio::task::spawn_blocking(move || respond(&*host, &page, &head, &form));
+                    answer.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+                }
+                (_, Err(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "That is too long to save. Go back, and shorten it.\n")
+                    .into_response(),
+            },
+        };
+        (guard::HEADERS, response)
+    })
+}
+
+fn respond(host: &dyn McpHost, page: &str, head: &Parts, form: &Bytes) -> Response {
+    let is_post = head.method == Method::POST;
+    let parameters = if is_post { form } else { head.uri.query().unwrap_or_default().as_bytes() };
+    let visit = Visit::new(host, Address::parse(page, parameters));
+    let (section, outcome) = if is_post { (Section::Memory, write(&visit)) } else { read(&visit) };
+    match outcome.unwrap_or_else(|error| Reply::Page(Page::failure(&error))) {
+        Reply::Page(page) => (page.status, Html(page.framed(section).into_string())).into_response(),
+        Reply::Redirect(address) => Redirect::to(&address).into_response(),
+    }
+}
+
+fn read(visit: &Visit) -> (Section, Result<Reply, CallError>) {
+    let (section, page) = match visit.address.page.as_str() {
+        "" | "search" => (Section::Search, search::show(visit)),
+        "document" => return (Section::Search, document::show(visit)),
+        "graph" => (Section::Graph, graph::show(visit)),
+        "path" => (Section::Graph, path::show(visit)),
+        "org" => (Section::Org, org::show(visit)),
+        "memory" => (Section::Memory, memories::show(visit)),
+        "entry" => (Section::Memory, entry::show(visit)),
+        "correct" => (Section::Memory, editing::offer_correction(visit)),
+        "forget" => (Section::Memory, editing::ask_to_forget(visit)),
+        "health" => (Section::Health, health::show(visit)),
+        _ => (Section::Search, Err(no_such_page())),
+    };
+    (section, page.map(Reply::Page))
+}
+
+fn write(visit: &Visit) -> Result<Reply, CallError> {
+    match visit.address.page.as_str() {
+        "pin" => editing::save_again(visit, Some(true)),
+        "unpin" => editing::save_again(visit, Some(false)),
+        "confirm" => editing::save_again(visit, None),
+        "correct" => editing::correct(visit),
+        "forget" => editing::forget(visit),
+        _ => Err(no_such_page()),
+    }
+}
+
+fn no_such_page() -> CallError {
+    CallError::Invalid("there is no such page".into())
+}

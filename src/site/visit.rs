@@ -1,0 +1,45 @@
+//! One request, and the tools that answer it.
+
+use std::{cell::OnceCell, sync::Arc};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::address::Address;
+use crate::{
+    client,
+    contracts::{CallError, McpHost, ToolDefinition},
+};
+
+pub struct Visit<'a> {
+    pub host: &'a dyn McpHost,
+    /// With the fields of its form, if it is a POST.
+    pub address: Address,
+    tools: OnceCell<Vec<Arc<ToolDefinition>>>,
+}
+
+impl<'a> Visit<'a> {
+    pub fn new(host: &'a dyn McpHost, address: Address) -> Self {
+        Self { host, address, tools: OnceCell::new() }
+    }
+
+    pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, CallError> {
+        client::call(self.host, tool, arguments)
+    }
+
+    pub fn has_snapshot(&self) -> bool {
+        self.has_tool("booboo_neighbors")
+    }
+
+    pub fn has_org(&self) -> bool {
+        self.has_tool("booboo_org")
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.has_tool("booboo_remember")
+    }
+
+    fn has_tool(&self, name: &str) -> bool {
+        self.tools.get_or_init(|| self.host.tools()).iter().any(|tool| tool.name == name)
+    }
+}

@@ -1,0 +1,119 @@
+//! As much of WebDriver as it takes to click through a site in Chromium.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::{site::request, support::*};
+
+pub const ENTER: &str = "\u{e007}";
+
+pub struct Browser {
+    session: String,
+    _driver: Running,
+}
+
+impl Browser {
+    pub fn start() -> Self {
+        let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+        let mut driver = Running(driver.expect("install chromium-driver"));
+        let mut lines = BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port =
+            lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
+        let mut browser = Self { session: format!("http://127.0.0.1:{}/session", port.unwrap()), _driver: driver };
+        // Chromium's sandbox does not run as root, and containers have little shared memory.
+        let flags =
+            ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--no-proxy-server", "--window-size=1280,900"];
+        let options = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"}});
+        let started = browser.send("", json!({"capabilities": {"alwaysMatch": options}}));
+        browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
+        browser
+    }
+
+    #[track_caller]
+    fn send(&self, command: &str, body: Value) -> Value {
+        let reply = request(Method::POST, &format!("{}{command}", self.session), &[], body.to_string());
+        assert_eq!(reply.status, 200, "{command} {body}: {}", reply.text);
+        reply.text.parse::<Value>().unwrap()["value"].take()
+    }
+
+    pub fn evaluate(&self, expression: &str) -> Value {
+        self.send("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+    }
+
+    pub fn open(&self, url: &str) {
+        self.send("/url", json!({"url": url}));
+    }
+
+    pub fn back(&self) {
+        self.send("/back", json!({}));
+    }
+
+    pub fn text_of(&self, selector: &str) -> String {
+        let texts =
+            format!("[...document.querySelectorAll({})].map(found => found.innerText).join('\\n')", json!(selector));
+        self.evaluate(&texts).as_str().unwrap().to_owned()
+    }
+
+    /// The path of the first visible element that matches and has `text`.
+    #[track_caller]
+    fn find(&self, selector: &str, text: &str) -> String {
+        let all = format!("[...document.querySelectorAll({})]", json!(selector));
+        let found = self.evaluate(&format!(
+            "{all}.find(found => found.getClientRects().length && found.textContent.includes({}))",
+            json!(text)
+        ));
+        let id = found.as_object().and_then(|reference| reference.values().next()?.as_str());
+        format!("/element/{}", id.unwrap_or_else(|| panic!("no {selector} with {text:?} in: {}", self.text_of("body"))))
+    }
+
+    /// Clicks what leads to another page, and waits for that.
+    #[track_caller]
+    pub fn follow(&self, selector: &str, text: &str) {
+        let element = self.find(selector, text);
+        self.leaving(|| self.send(&format!("{element}/click"), json!({})));
+    }
+
+    /// Replaces a field's text. With [`ENTER`] at the end, it waits for the next page.
+    #[track_caller]
+    pub fn fill(&self, selector: &str, keys: &str) {
+        let element = self.find(selector, "");
+        self.send(&format!("{element}/clear"), json!({}));
+        let press = || self.send(&format!("{element}/value"), json!({"text": keys}));
+        if keys.ends_with(ENTER) { self.leaving(press) } else { drop(press()) }
+    }
+
+    fn leaving(&self, action: impl FnOnce() -> Value) {
+        self.evaluate("window.isOld = true");
+        action();
+        eventually(|| self.evaluate("!window.isOld && document.readyState == 'complete'") == true);
+    }
+
+    /// Nothing has reached the console, and every request since the last check went to `address` or below.
+    pub fn assert_kept_to(&self, address: &str) {
+        assert_eq!(self.send("/se/log", json!({"type": "browser"})), json!([]));
+        let log = self.send("/se/log", json!({"type": "performance"}));
+        let events =
+            log.as_array().unwrap().iter().map(|entry| entry["message"].as_str().unwrap().parse::<Value>().unwrap());
+        let requests: Vec<_> = events
+            .filter(|event| event["message"]["method"] == "Network.requestWillBeSent")
+            .map(|mut event| event["message"]["params"]["request"].take())
+            .filter(|request| request["url"].as_str().unwrap().starts_with("http"))
+            .collect();
+        assert!(!requests.is_empty());
+        for request in requests {
+            assert!(request["url"].as_str().unwrap().starts_with(address), "{request}");
+            assert_eq!(request["headers"]["Referer"].as_str().unwrap_or_default(), "");
+        }
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        request(Method::DELETE, &self.session, &[], String::new());
+    }
+}
