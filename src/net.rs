@@ -1,9 +1,9 @@
 //! What the parts that talk to other programs share. None of it costs anything until it is used.
 
-use std::{fmt, sync::LazyLock, time::Duration};
+use std::{fmt, net::IpAddr, sync::LazyLock, time::Duration};
 
 use anyhow::{Context, Result};
-use reqwest::{Client, Method, RequestBuilder, StatusCode, Url};
+use reqwest::{Certificate, Client, Method, RequestBuilder, StatusCode, Url};
 use tokio::runtime::{Builder, Runtime};
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -28,6 +28,11 @@ pub struct Remote {
 impl Remote {
     /// Connections are dropped after `idle`, which should be before the service drops them.
     pub fn new(url: &str, idle: Duration) -> Result<Self> {
+        Self::trusting(url, idle, Vec::new())
+    }
+
+    /// The same, with `authorities` besides the system's.
+    pub fn trusting(url: &str, idle: Duration, authorities: Vec<Certificate>) -> Result<Self> {
         let base = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base = base.context("a URL must look like http://host:port or https://host")?;
         let builder = Client::builder()
@@ -36,7 +41,14 @@ impl Remote {
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never());
         // Plain HTTP must not fail, or wait, for want of the system's certificates.
-        let builder = if base.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+        let builder =
+            if base.scheme() == "http" { builder.tls_certs_only([]) } else { builder.tls_certs_merge(authorities) };
+        // A proxy would take the name for its own machine, and would be sent the token.
+        let builder = if base.host_str().is_some_and(|host| is_loopback(host) || host == "0.0.0.0") {
+            builder.no_proxy()
+        } else {
+            builder
+        };
         Ok(Self { client: builder.build()?, base })
     }
 
@@ -51,6 +63,13 @@ impl fmt::Display for Remote {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}{}", self.base.origin().ascii_serialization(), self.base.path().trim_end_matches('/'))
     }
+}
+
+/// Whether a host's name or address is this machine's own.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host.trim_end_matches('.').eq_ignore_ascii_case("localhost")
+        || address.is_ok_and(|address| address.to_canonical().is_loopback())
 }
 
 /// Sends a request, and waits for the whole answer.

@@ -21,7 +21,8 @@ impl JsonlTelemetry {
     /// Opened for each line, so that processes can share the file and any of them rotate it.
     fn append(&self, line: &str) -> io::Result<()> {
         let [current, previous] = self.0.files();
-        let open = || current.open_to_write(OpenOptions::new().append(true));
+        // Windows cannot lock a file that is open only for appending.
+        let open = || current.open_to_write(OpenOptions::new().read(true).append(true));
         let mut file = open()?;
         if file.metadata()?.len() >= ROTATE_AT {
             file.lock()?;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::{
-    parts::{Object, Parts, each_string, each_text, object, text},
+    parts::{Object, Parts, each_string, each_text, layers_in, object, text},
     plan::{Layer, Plan},
     walls,
 };
@@ -24,9 +24,15 @@ pub struct Dropped {
     pub dangling: usize,
 }
 
-pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &mut Vec<String>) -> (Value, Dropped) {
+pub fn assemble(
+    plan: &Plan,
+    Parts { mut nodes, mut links, meta }: Parts,
+    warnings: &mut Vec<String>,
+) -> (Value, Dropped) {
     let root = &plan.root;
-    let root_layer = root.layer.as_ref().or(plan.layers.first().map(|layer| &layer.name));
+    let described: Vec<_> = layers_in(&meta).iter().filter_map(layer_of).collect();
+    let mut layers = if plan.layers.is_empty() { described.clone() } else { plan.layers.clone() };
+    let root_layer = root.layer.as_ref().or(layers.first().map(|layer| &layer.name));
     let root_node = json!({
         "id": root.id, "type": root.node_type.as_deref().unwrap_or("root"), "layer": root_layer.map_or("root", |name| name),
         "label": root.label.as_ref().unwrap_or(&root.id), "weight": 1, "tier": 0,
@@ -50,11 +56,12 @@ pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &m
         })
         .count();
 
-    let mut layers = plan.layers.clone();
-    let mut declared: HashSet<_> = layers.iter().map(|layer| layer.name.clone()).collect();
-    let in_use = nodes.iter().filter_map(|node| text(node, "layer"));
-    layers.extend(in_use.filter(|name| declared.insert(name.clone())).map(|name| Layer { name, ..Layer::default() }));
-
+    let in_use: HashSet<_> = nodes.iter().filter_map(|node| text(node, "layer")).collect();
+    layers.extend(described.into_iter().filter(|layer| in_use.contains(&layer.name)));
+    let mut declared = HashSet::default();
+    layers.retain(|layer| declared.insert(layer.name.clone()));
+    let undeclared = nodes.iter().filter_map(|node| text(node, "layer")).filter(|name| declared.insert(name.clone()));
+    layers.extend(undeclared.map(|name| Layer { name, ..Layer::default() }));
     let mut meta = object(json!({
         "root": root.id, "title": plan.title, "layers": layers, "generated": format!("{:.3}", jiff::Timestamp::now()),
         "counts": {"nodes": nodes.len(), "links": links.len()}, "quality": quality(&mut nodes, &links),
@@ -64,6 +71,12 @@ pub fn assemble(plan: &Plan, Parts { mut nodes, mut links }: Parts, warnings: &m
     snapshot["nodes"] = nodes.into();
     snapshot["links"] = links.into();
     (snapshot, Dropped { walled, repeated, dangling })
+}
+
+/// From a snapshot's `meta.layers`.
+fn layer_of(written: &Value) -> Option<Layer> {
+    let field = |key| text(written.as_object()?, key);
+    Some(Layer { name: field("name")?, color: field("color"), label: field("label") })
 }
 
 fn id(node: &Object) -> String {

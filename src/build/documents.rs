@@ -63,7 +63,11 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
         }))
     };
     let link = |(source, target)| object(json!({"source": source, "target": target, "type": Link::AUTHORED}));
-    Ok(Parts { nodes: documents.iter().map(node).collect(), links: pairs(&documents).into_iter().map(link).collect() })
+    Ok(Parts {
+        nodes: documents.iter().map(node).collect(),
+        links: pairs(&documents).into_iter().map(link).collect(),
+        ..Parts::default()
+    })
 }
 
 /// The ids of the documents that links join, each pair once.

@@ -40,9 +40,7 @@ pub fn build(build_file: &Path) -> Result<Built> {
             Source::Corpus { path, layer } => documents::read(path, layer.as_deref(), &plan, &mut warnings),
             Source::Postgres(database) => postgres::read(database, &mut warnings),
         };
-        let more = more.with_context(|| format!("{}: sources[{number}]", build_file.display()))?;
-        parts.nodes.extend(more.nodes);
-        parts.links.extend(more.links);
+        parts.append(more.with_context(|| format!("{}: sources[{number}]", build_file.display()))?);
     }
     let (snapshot, dropped) = assemble::assemble(&plan, parts, &mut warnings);
     let json = snapshot.to_string() + "\n";
@@ -71,5 +69,5 @@ fn read_json(path: &Path) -> Result<Parts> {
 
 fn write(path: &Path, json: &str) -> io::Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    files::replace(&path.into(), |mut file| file.write_all(json.as_bytes()))
+    files::replace_users_file(&path.into(), |mut file| file.write_all(json.as_bytes()))
 }

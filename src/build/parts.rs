@@ -1,7 +1,7 @@
 //! Nodes and links as plain JSON objects, on their way from the sources to a snapshot.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
 
@@ -11,6 +11,21 @@ pub type Object = Map<String, Value>;
 pub struct Parts {
     pub nodes: Vec<Object>,
     pub links: Vec<Object>,
+    /// Only its `layers` are used.
+    pub meta: Value,
+}
+
+impl Parts {
+    pub fn append(&mut self, more: Self) {
+        self.nodes.extend(more.nodes);
+        self.links.extend(more.links);
+        let layers = [layers_in(&self.meta), layers_in(&more.meta)].concat();
+        self.meta = json!({"layers": layers});
+    }
+}
+
+pub fn layers_in(meta: &Value) -> &[Value] {
+    meta["layers"].as_array().map_or(&[], Vec::as_slice)
 }
 
 pub fn text(object: &Object, key: &str) -> Option<String> {

@@ -34,7 +34,7 @@ impl Stamp {
     }
 
     fn rest_of_tick(&self) -> Option<Duration> {
-        const TICK: Duration = Duration::from_millis(12);
+        const TICK: Duration = Duration::from_millis(if cfg!(windows) { 32 } else { 12 });
         let age = u64::try_from(nanoseconds(SystemTime::now()).saturating_sub(self.changed)).ok()?;
         TICK.checked_sub(Duration::from_nanos(age))
     }

@@ -25,6 +25,9 @@ pub struct OpenSearch {
     pub index: String,
     pub login: Option<(String, Option<String>)>,
     pub shards: u32,
+    /// `None` leaves it to the number of nodes.
+    pub replicas: Option<u32>,
+    pub ca_file: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -68,6 +71,8 @@ pub struct WrittenRetrieval {
     username: Option<String>,
     password: Option<String>,
     shards: Option<std::num::NonZeroU32>,
+    replicas: Option<u32>,
+    ca_file: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -104,9 +109,14 @@ impl WrittenRetrieval {
     pub fn resolve(&self, expander: &Expander) -> Result<Option<OpenSearch>> {
         let text = |written: &Option<String>| written.as_deref().map(|text| expander.text(text)).transpose();
         let Some(Engine::Opensearch) = self.adapter else {
-            let is_unused = [&self.url, &self.index, &self.username, &self.password].iter().all(|key| key.is_none())
-                && self.shards.is_none();
-            ensure!(is_unused, "`url`, `index`, `username`, `password` and `shards` need \"adapter\": \"opensearch\"");
+            let is_unused =
+                [&self.url, &self.index, &self.username, &self.password, &self.ca_file].iter().all(|key| key.is_none())
+                    && self.shards.is_none()
+                    && self.replicas.is_none();
+            ensure!(
+                is_unused,
+                "`url`, `index`, `username`, `password`, `ca_file`, `shards` and `replicas` need \"adapter\": \"opensearch\""
+            );
             return Ok(None);
         };
         expander.require_trust("open connections")?;
@@ -124,6 +134,8 @@ impl WrittenRetrieval {
             index,
             login: text(&self.username)?.map(|name| (name, password)),
             shards: self.shards.map_or(1, u32::from),
+            replicas: self.replicas,
+            ca_file: self.ca_file.as_ref().map(|path| expander.path(path)).transpose()?.map(|file| file.path),
         }))
     }
 }
@@ -156,7 +168,11 @@ impl WrittenTools {
             Ok(Server {
                 name: name.clone(),
                 // A bare name is looked up in PATH.
-                command: if command.contains('/') { expander.locate(command.as_ref()) } else { command.into() },
+                command: if command.contains(std::path::is_separator) {
+                    expander.locate(command.as_ref())
+                } else {
+                    command.into()
+                },
                 args: written.args.iter().flatten().map(argument).collect::<Result<_>>()?,
                 env: written
                     .env

@@ -120,6 +120,12 @@ impl Settings {
         if paths.is_empty() {
             paths.extend(variable("CTF_RAG_CORPUS_PATH").map(PathBuf::from));
         }
+        let has_other_source =
+            flags.snapshot.is_some() || file.snapshot.is_some() || file.adapters.opensearch.is_some();
+        if paths.is_empty() && file.corpus.is_empty() {
+            let usual = variable("BOOP_USUAL_CORPUS").map(PathBuf::from);
+            paths.extend(usual.filter(|path| !has_other_source || path.exists()));
+        }
         let corpus = if paths.is_empty() {
             file.corpus
         } else {

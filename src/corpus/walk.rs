@@ -16,7 +16,10 @@ use super::{
     selection::Selection,
     skip::Skip,
 };
-use crate::{config::Source, files::Location};
+use crate::{
+    config::Source,
+    files::{Location, real_path},
+};
 
 /// Sees every folder before its entries are read, and every file that a link leads to.
 pub type OnFolder<'a> = &'a mut dyn FnMut(&Path, &Selection);
@@ -88,7 +91,7 @@ pub fn walk(
 
 impl Walk<'_, '_> {
     fn enter(&mut self, folder: &Entry) -> io::Result<()> {
-        let real = if self.follows_links { folder.path.canonicalize()? } else { folder.path.clone() };
+        let real = if self.follows_links { real_path(&folder.path)? } else { folder.path.clone() };
         if self.follows_links && !self.seen.insert(real.clone()) {
             self.listing.skipped.push((folder.path.clone(), Skip::SecondPath));
             return Ok(());
@@ -129,7 +132,7 @@ impl Walk<'_, '_> {
 
     /// Gives the reason if the link adds nothing.
     fn follow(&mut self, link: Entry) -> io::Result<Option<Skip>> {
-        let real = link.path.canonicalize()?;
+        let real = real_path(&link.path)?;
         let metadata = real.metadata()?;
         if self.own.iter().any(|own| real.starts_with(own)) {
             return Ok(Some(Skip::Own));

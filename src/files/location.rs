@@ -17,7 +17,10 @@ use cap_std::{
     fs::{Dir, DirBuilder, OpenOptions},
 };
 
-use super::{paths::resolve, private::create_private_folder};
+use super::{
+    paths::{real_path, resolve},
+    private::create_private_folder,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Location {
@@ -60,7 +63,7 @@ impl Location {
 
     /// What it leads to now, which must exist.
     pub fn follow(&self) -> io::Result<Self> {
-        let real = self.with_path(self.path.canonicalize()?);
+        let real = self.with_path(real_path(&self.path)?);
         real.check().map(|()| real)
     }
 
@@ -88,6 +91,8 @@ impl Location {
     /// Opens a plain file of boop's own, and makes it and its folders if need be. If it is confined, no link is followed.
     pub fn open_to_write(&self, options: &mut OpenOptions) -> io::Result<File> {
         let (folder, name) = self.entry(true)?;
+        #[cfg(unix)]
+        cap_std::fs::OpenOptionsExt::mode(options, 0o600);
         open_plain(&folder, &name, options.create(true))
     }
 
@@ -123,10 +128,7 @@ impl Location {
     }
 }
 
-/// A file that this creates is private.
 pub(super) fn open_plain(folder: &Dir, name: &OsString, options: &mut OpenOptions) -> io::Result<File> {
-    #[cfg(unix)]
-    cap_std::fs::OpenOptionsExt::mode(options, 0o600);
     // Opening a pipe could otherwise block for ever.
     let opened = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true));
     let file = opened.map_err(|error| blame_link(folder, name.as_ref(), error))?.into_std();

@@ -1,17 +1,21 @@
 //! Reading people's files, and keeping boop's own private.
 
 mod decoding;
+mod editions;
 mod location;
 mod lock;
 mod paths;
 mod private;
 mod replace;
+mod sync;
 
 pub use self::{
     decoding::{NotUtf8, decode, read_text},
+    editions::Editions,
     location::Location,
     lock::{lock, lock_by, try_lock_until},
-    paths::{resolve, tidy},
+    paths::{real_path, resolve, tidy},
     private::{create_private_folder, private},
-    replace::{remove_drafts, replace, sync_folder},
+    replace::{remove_drafts, replace, replace_users_file},
+    sync::{sync, sync_folder},
 };

@@ -1,7 +1,7 @@
 //! Where a path leads.
 
 use std::{
-    fs,
+    fs, io,
     path::{Component, Path, PathBuf},
 };
 
@@ -21,6 +21,11 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidied
 }
 
+/// Where `path` leads, which must exist. On Windows it is written as people write it, without `\\?\`.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
 /// Where `path` leads once links are followed, even if its last parts do not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut links_left = MAX_LINKS;
@@ -28,8 +33,7 @@ pub fn resolve(path: &Path) -> PathBuf {
 }
 
 fn follow(path: &Path, links_left: &mut usize) -> PathBuf {
-    let existing =
-        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    let existing = path.ancestors().find_map(|start| Some((real_path(start).ok()?, path.strip_prefix(start).ok()?)));
     let (mut real, rest) = existing.unwrap_or((PathBuf::new(), path));
     for part in rest.components() {
         real = match fs::read_link(real.join(part)) {

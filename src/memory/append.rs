@@ -61,7 +61,7 @@ impl Disk for RealDisk<'_> {
     }
 
     fn sync(&mut self) -> io::Result<()> {
-        self.file.sync_data()
+        files::sync(&self.file, File::sync_data)
     }
 
     fn sync_folder(&mut self) -> io::Result<()> {
@@ -77,7 +77,8 @@ impl Disk for RealDisk<'_> {
     }
 
     fn truncate(&mut self, length: u64) -> io::Result<()> {
-        self.file.set_len(length)
+        // Windows cannot shorten a file through a handle that appends.
+        self.location.open_to_write(OpenOptions::new().write(true))?.set_len(length)
     }
 }
 

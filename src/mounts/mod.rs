@@ -1,5 +1,8 @@
 //! Other MCP servers, run as children.
 
+mod answer;
+mod child;
+mod connection;
 mod supervisor;
 
 use std::{
@@ -8,12 +11,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use rmcp::model::{CallToolRequestParams, CallToolResult};
-use serde_json::{Value, json};
+use rmcp::model::CallToolRequestParams;
+use serde_json::Value;
 use tokio::{task::JoinHandle, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::supervisor::{State, Supervisor};
+use self::{
+    answer::answer,
+    supervisor::{State, Supervisor},
+};
 use crate::{config, deadline::Deadline, net};
 
 pub struct Mount {
@@ -81,14 +87,4 @@ impl Mount {
             std::thread::sleep(Duration::from_millis(2));
         }
     }
-}
-
-fn answer(result: CallToolResult) -> Result<String> {
-    let texts: Vec<_> =
-        result.content.iter().map(|block| block.as_text().map_or("[not text]", |text| &text.text)).collect();
-    let text = texts.join("\n");
-    if result.is_error == Some(true) {
-        bail!("{text}");
-    }
-    Ok(result.structured_content.or_else(|| crate::json::parse(&text).ok()).unwrap_or_else(|| json!(text)).to_string())
 }

@@ -4,7 +4,6 @@
 use std::{
     fs::File,
     io::{self, Write},
-    path::Path,
 };
 
 use foldhash::HashMap;
@@ -13,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::block::Place;
-use crate::files;
+use crate::files::Editions;
 
 /// Entries go by their numbers in the overlay.
 #[derive(Default)]
@@ -35,9 +34,9 @@ impl Postings {
     pub const SKIPPED: Place = Place { age: u64::MAX, hash: u64::MAX };
 
     /// `digest_of` gives, for a count of entries, a digest of everything that their postings depend on.
-    pub fn load(path: &Path, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
-        // SAFETY: boop replaces this file by renaming, and never writes to it in place.
-        let saved = unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?;
+    pub fn load(files: &Editions, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
+        // SAFETY: boop never changes this file once it has its name.
+        let saved = unsafe { Mmap::map(&File::open(files.latest()?).ok()?) }.ok()?;
         let ([checksum, count], body) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
         let count = usize::try_from(count).ok()?;
         if xxh3_64_with_seed(body, digest_of(count)?) != checksum {
@@ -54,15 +53,16 @@ impl Postings {
         })
     }
 
-    pub fn save(&self, path: &Path, digest: u64) -> io::Result<()> {
+    pub fn save(&self, files: &Editions, digest: u64) -> io::Result<()> {
         let places: Vec<_> = self.places.iter().map(|place| [place.age, place.hash]).collect();
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
         let body = [places.as_bytes(), self.lengths.as_bytes(), uses.as_bytes()].concat();
-        files::replace(&path.into(), |mut file| {
+        let write = |mut file: &File| {
             file.write_all([xxh3_64_with_seed(&body, digest), self.lengths.len() as u64].as_bytes())?;
             file.write_all(&body)
-        })
+        };
+        files.publish(write).map(drop)
     }
 
     fn saved_uses(&self) -> &[[u32; 2]] {
@@ -104,14 +104,14 @@ mod tests {
         #[test]
         fn saving_at_any_point_changes_no_answer(entries in prop::collection::vec((prop::collection::vec(0..6u32, 0..6), any::<bool>()), 1..12)) {
             let folder = tempfile::tempdir().unwrap();
-            let path = folder.path().join("postings");
+            let files = Editions::new(folder.path(), "postings");
             let mut postings = Postings::default();
             for (hashes, save) in &entries {
                 postings.push(Place { age: 1, hash: 2 }, hashes);
                 if *save {
-                    postings.save(&path, 7).unwrap();
-                    prop_assert!(Postings::load(&path, |_| Some(8)).is_none());
-                    postings = Postings::load(&path, |_| Some(7)).unwrap();
+                    postings.save(&files, 7).unwrap();
+                    prop_assert!(Postings::load(&files, |_| Some(8)).is_none());
+                    postings = Postings::load(&files, |_| Some(7)).unwrap();
                 }
             }
             for hash in 0..6 {

@@ -3,6 +3,8 @@
 use axum::http::{HeaderMap, HeaderName, Method, header, request::Parts, uri::Authority};
 use subtle::ConstantTimeEq;
 
+use crate::net::is_loopback;
+
 /// On every reply. Should escaping ever fail, no script runs and nothing is fetched.
 pub const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -24,8 +26,8 @@ pub fn admit<'a>(request: &'a Parts, secret: &str) -> Option<&'a str> {
 fn is_from_here(headers: &HeaderMap, method: &Method) -> bool {
     let value = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     // Any port will do, as an SSH tunnel may change it.
-    let is_loopback = |host: &Authority| matches!(host.host(), "127.0.0.1" | "localhost" | "[::1]");
-    let Some(host) = value("host").and_then(|host| host.parse().ok()).filter(is_loopback) else { return false };
+    let is_own = |host: &Authority| is_loopback(host.host());
+    let Some(host) = value("host").and_then(|host| host.parse().ok()).filter(is_own) else { return false };
     let site = value("sec-fetch-site");
     match value("origin") {
         // With no referrer allowed, this is what a browser sends for the site's own forms.

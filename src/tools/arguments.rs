@@ -23,7 +23,17 @@ impl Checker {
             Value::Object(arguments) => arguments,
             _ => bail!("the arguments of {} must be a JSON object", tool.name),
         };
+        let compiled = self
+            .0
+            .get_or_init(|| jsonschema::validator_for(&json!(schema)).map_err(|error| error.masked().to_string()));
+        let validator =
+            compiled.as_ref().map_err(|error| anyhow!("{} has an unusable input schema: {error}", tool.name))?;
+        // To another server, a blank or a null may mean something, so only what its schema refuses is touched.
+        let refused = tool.mounted.then(|| refused_names(validator, &arguments));
         arguments.retain(|name, value| {
+            if refused.as_ref().is_some_and(|refused| !refused.contains(name)) {
+                return true;
+            }
             let Some(property) = property(schema, name) else { return true };
             let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
             let is_required = schema
@@ -35,16 +45,19 @@ impl Checker {
             is_required || !is_blank
         });
         let arguments = Value::Object(arguments);
-        let compiled = self
-            .0
-            .get_or_init(|| jsonschema::validator_for(&json!(schema)).map_err(|error| error.masked().to_string()));
-        let validator =
-            compiled.as_ref().map_err(|error| anyhow!("{} has an unusable input schema: {error}", tool.name))?;
         if let Some(fault) = validator.iter_errors(&arguments).min_by_key(|fault| !is_unknown_key(fault)) {
             bail!("{}", explain(&fault, tool));
         }
         Ok(arguments)
     }
+}
+
+fn refused_names(validator: &Validator, arguments: &Map<String, Value>) -> Vec<String> {
+    let name_in = |fault: ValidationError| {
+        let pointer = fault.instance_path().to_string();
+        Some(pointer.split('/').nth(1)?.replace("~1", "/").replace("~0", "~"))
+    };
+    validator.iter_errors(&arguments.clone().into()).filter_map(name_in).collect()
 }
 
 fn property<'a>(schema: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {

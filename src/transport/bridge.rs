@@ -1,4 +1,4 @@
-//! A host whose tools are those of a `boop serve` somewhere else.
+//! A host whose tools are those of a `boop serve`, or of ctf-rag-mcp's server, somewhere else.
 
 use std::{
     sync::{
@@ -10,25 +10,29 @@ use std::{
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use reqwest::{RequestBuilder, StatusCode, header};
+use reqwest::{Method, RequestBuilder, StatusCode, header};
 use rmcp::model::Tool;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use super::limits::{CALL_LIMIT, IDLE_LIMIT};
 use crate::{
     contracts::{CallError, Caller, CancellableHost, Effect, McpHost, ToolDefinition},
+    json,
     net::{self, Remote},
     protocol::definition_of,
     text::{quoted, shorten},
 };
 
 const LIST_LIMIT: Duration = Duration::from_secs(5);
+/// The one tool of ctf-rag-mcp's server.
+const WRITEUPS: &str = "search_writeups";
 
 pub struct Bridge {
     remote: Remote,
     token: Option<header::HeaderValue>,
     read_only: bool,
+    usual_tools: Vec<Arc<ToolDefinition>>,
     /// The server's last list; until it has given one, the tools that nearly every server has.
     known: Mutex<Vec<Arc<ToolDefinition>>>,
     /// The client has been given a list that did not come from the server just then.
@@ -52,7 +56,14 @@ impl Bridge {
         if let Some(token) = &mut token {
             token.set_sensitive(true);
         }
-        Ok(Self { remote, token, read_only, known: Mutex::new(usual_tools), is_list_doubtful: AtomicBool::new(false) })
+        Ok(Self {
+            remote,
+            token,
+            read_only,
+            known: Mutex::new(usual_tools.clone()),
+            usual_tools,
+            is_list_doubtful: AtomicBool::new(false),
+        })
     }
 
     /// Sends once, and never again: a write whose answer was lost may have happened.
@@ -81,6 +92,9 @@ impl Bridge {
             (StatusCode::NOT_FOUND, Some(message)) if message.starts_with("there is no") => {
                 CallError::UnknownTool(message)
             }
+            (StatusCode::NOT_FOUND, Some(message)) if message == "not found" => CallError::UnknownTool(format!(
+                "the server at {url} seems to be ctf-rag-mcp's, which has only {WRITEUPS}"
+            )),
             (_, Some(message)) => CallError::Unavailable(format!(
                 "the boop server at {url} answered {status}: {}",
                 shorten(&message, 1000)
@@ -94,8 +108,14 @@ impl Bridge {
         struct Listed {
             tools: Vec<Tool>,
         }
-        let body =
-            self.send(self.remote.request(reqwest::Method::GET, &["tools"]), LIST_LIMIT, &Caller::arriving_now())?;
+        let get = |route| self.send(self.remote.request(Method::GET, &[route]), LIST_LIMIT, &Caller::arriving_now());
+        let body = match get("tools") {
+            Err(CallError::UnknownTool(_)) if get("health").is_ok() => {
+                *self.known.lock() = self.usual_tools.iter().filter(|tool| tool.name == WRITEUPS).cloned().collect();
+                return Ok(());
+            }
+            outcome => outcome?,
+        };
         let listed: Listed = serde_json::from_str(&body)
             .map_err(|_| CallError::Unavailable(format!("{} is not a boop server", self.remote)))?;
         *self.known.lock() = listed.tools.into_iter().map(|tool| Arc::new(definition_of(tool))).collect();
@@ -146,11 +166,21 @@ impl CancellableHost for Bridge {
         if self.read_only {
             self.tool(name)?;
         }
-        let request = self
-            .remote
-            .request(reqwest::Method::POST, &["tools", name])
-            .header(header::CONTENT_TYPE, "application/json");
-        // A little longer than the server waits, so that its own explanation arrives.
-        self.send(request.body(arguments.to_string()), CALL_LIMIT + LIST_LIMIT, caller)
+        let post = |route: &[&str]| {
+            let request = self.remote.request(Method::POST, route).header(header::CONTENT_TYPE, "application/json");
+            // A little longer than the server waits, so that its own explanation arrives.
+            self.send(request.body(arguments.to_string()), CALL_LIMIT + LIST_LIMIT, caller)
+        };
+        if name != WRITEUPS {
+            return post(&["tools", name]);
+        }
+        // This route is the only one that both servers have.
+        #[derive(Deserialize)]
+        struct Found {
+            results: Box<RawValue>,
+        }
+        let found: Found = serde_json::from_str(&post(&["search"])?)
+            .map_err(|_| CallError::Unavailable(format!("{} is not a boop server", self.remote)))?;
+        Ok(json::compact(found.results.get()))
     }
 }

@@ -6,11 +6,12 @@ use rmcp::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
         ErrorCode, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
         ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-        ServerConfig,
+        ServerConfig, SubscriptionFilter,
     },
-    service::RequestContext,
+    service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use serde_json::Value;
+use tokio::sync::watch;
 
 use super::calls::Calls;
 use crate::{
@@ -50,8 +51,8 @@ const LIST_TTL_MS: u64 = 60_000;
 #[derive(Clone)]
 pub struct McpServer {
     pub calls: Calls,
-    /// A bridge's tools are those of a server that can come and go.
-    pub list_may_change: bool,
+    /// A bridge's tools are those of a server that can come and go. This hears when they have changed.
+    pub list_changes: Option<watch::Receiver<()>>,
 }
 
 impl ServerHandler for McpServer {
@@ -62,7 +63,7 @@ impl ServerHandler for McpServer {
             None => "Its description says how to word a query.",
         };
         let tools = ServerCapabilities::builder().enable_prompts().enable_tools();
-        ServerConfig::new(if self.list_may_change { tools.enable_tool_list_changed() } else { tools }.build())
+        ServerConfig::new(if self.list_changes.is_some() { tools.enable_tool_list_changed() } else { tools }.build())
             .with_server_info(Implementation::new("boop", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS.replace("{matching}", matching))
     }
@@ -72,10 +73,37 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let lifetime = if self.list_may_change { 0 } else { LIST_TTL_MS };
+        let lifetime = if self.list_changes.is_some() { 0 } else { LIST_TTL_MS };
         Ok(ListToolsResult::with_all_items(self.calls.list().await)
             .with_ttl_ms(lifetime)
             .with_cache_scope(CacheScope::Private))
+    }
+
+    /// A client that has shaken hands is told of changes unasked.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let Some(mut changes) = self.list_changes.clone() else { return };
+        tokio::spawn(async move {
+            while changes.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
+        });
+    }
+
+    /// One of the later revisions has to subscribe.
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        self.list_changes.is_some().then(|| requested.clone())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let Some(mut changes) = self.list_changes.clone() else { return Ok(()) };
+        loop {
+            tokio::select! {
+                () = subscription.cancelled() => return Ok(()),
+                changed = changes.changed() => match changed {
+                    // This sends nothing unless it was subscribed to.
+                    Ok(()) => _ = subscription.sink().notify_tool_list_changed().await,
+                    Err(_) => return Ok(()),
+                },
+            }
+        }
     }
 
     // boop has no prompts or resources, and sends no log messages. Some clients ask all the same.

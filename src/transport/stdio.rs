@@ -4,14 +4,14 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use rmcp::{
-    Peer, RoleServer, ServiceExt,
+    RoleServer, ServiceExt,
     model::{ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, RequestId},
     service::ServerInitializeError,
     transport::io::stdio_pipes,
 };
 use tokio::{
     io::AsyncRead,
-    sync::{Semaphore, mpsc},
+    sync::{Semaphore, mpsc, watch},
 };
 
 use super::{calls::Calls, mcp::McpServer};
@@ -35,16 +35,21 @@ pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) ->
         let (input, output) = stdio_pipes();
         let outbox = Outbox::new(output);
         let (requests, incoming) = mpsc::channel(1);
-        tokio::spawn(read_requests(input, requests, outbox.clone()));
-        let server =
-            McpServer { calls: Calls::new(host, Some(outbox.clone())), list_may_change: has_new_list.is_some() };
-        let outcome = match server.serve(LineTransport::<RoleServer> { incoming, outbox: outbox.clone() }).await {
-            Ok(running) => {
-                if let Some(check) = has_new_list {
-                    tokio::spawn(announce_changes(running.peer().clone(), check));
+        let reading = tokio::spawn(read_requests(input, requests, outbox.clone()));
+        let list_changes = has_new_list.map(|check| {
+            let (changed, changes) = watch::channel(());
+            // Subscriptions end with the input, as the server would otherwise wait for them.
+            tokio::spawn(async {
+                tokio::select! {
+                    _ = reading => {}
+                    () = look_for_changes(check, changed) => {}
                 }
-                running.waiting().await.map(drop).map_err(Into::into)
-            }
+            });
+            changes
+        });
+        let server = McpServer { calls: Calls::new(host, Some(outbox.clone())), list_changes };
+        let outcome = match server.serve(LineTransport::<RoleServer> { incoming, outbox: outbox.clone() }).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
         };
@@ -106,12 +111,12 @@ async fn read_requests(
     }
 }
 
-async fn announce_changes(client: Peer<RoleServer>, has_new_list: ListCheck) {
+async fn look_for_changes(has_new_list: ListCheck, changed: watch::Sender<()>) {
     loop {
         tokio::time::sleep(Duration::from_secs(2)).await;
         let check = has_new_list.clone();
         if tokio::task::spawn_blocking(move || check()).await.unwrap_or(false) {
-            client.notify_tool_list_changed().await.ok();
+            changed.send_replace(());
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::{
     cache::{self, CacheKey},
     document::Document,
     embedding::{Privacy, erase_vectors},
+    files::Editions,
     graph::Node,
     memory::{Entries, Journal},
     retrieval::{
@@ -64,8 +65,8 @@ impl JournalIndex {
         }
     }
 
-    fn postings_file(&self) -> PathBuf {
-        self.cache_folder.join("postings")
+    fn postings_files(&self) -> Editions {
+        Editions::new(&self.cache_folder, "postings")
     }
 
     /// The keys of the vectors of the entries with these `numbers`.
@@ -80,7 +81,7 @@ impl JournalIndex {
 
     /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
     pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
-        std::fs::remove_file(self.postings_file()).ok();
+        self.postings_files().remove_all_but(None);
         let kept = std::cell::LazyCell::new(|| self.vector_keys(entries, 0..entries.overlay.node_numbers()));
         erase_vectors(&self.cache_folder, |key| !kept.contains(&key))
     }
@@ -112,7 +113,7 @@ impl JournalIndex {
     }
 
     fn load(&self, entries: &Entries) -> Option<Postings> {
-        let postings = Postings::load(&self.postings_file(), |count| self.digest(entries, count))?;
+        let postings = Postings::load(&self.postings_files(), |count| self.digest(entries, count))?;
         // A retraction may have been deleted by hand since.
         let has_returned = |(number, place): (u32, &Place)| *place == Postings::SKIPPED && entries.is_live(number);
         (!(0..).zip(&postings.places).any(has_returned)).then_some(postings)
@@ -134,7 +135,7 @@ impl JournalIndex {
         index.keys.resize_with(count, OnceLock::new);
         if count - known >= WORTH_SAVING
             && let Some(digest) = self.digest(entries, count)
-            && index.postings.save(&self.postings_file(), digest).is_ok()
+            && index.postings.save(&self.postings_files(), digest).is_ok()
             && let Some(mapped) = self.load(entries).filter(|mapped| mapped.lengths.len() == count)
         {
             index.postings = mapped;

@@ -1,8 +1,9 @@
 //! Keeps a snapshot's compiled form, and the index of its text, in step with the snapshot.
 
 use std::{
+    fs::File,
     io,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
@@ -13,7 +14,7 @@ use crate::{
     cache::{CacheKey, Progress, Seals, Stamp},
     config::Settings,
     contracts::Kind,
-    files::{self, Location},
+    files::{self, Editions, Location},
     graph::{self, Compiled, Node, Snapshot},
     memory::Facts,
     retrieval::{
@@ -24,7 +25,6 @@ use crate::{
 
 /// Small, so that most segments are written while compiling keeps the other core busy.
 const WRITER_HEAP: usize = 64 << 20;
-const COMPILED: &str = "compiled";
 
 #[derive(Clone)]
 pub struct SnapshotCopy {
@@ -83,8 +83,12 @@ impl SnapshotSource {
         }
     }
 
-    fn compiled_file(&self) -> PathBuf {
-        self.folder.join(COMPILED)
+    fn compiled_files(&self) -> Editions {
+        Editions::new(&self.folder, "compiled")
+    }
+
+    fn seals_of(&self, compiled_file: &Path, verify: impl Fn() -> Result<()>) -> Result<Seals> {
+        Seals::check(&self.folder, &[compiled_file.file_name().unwrap_or_default().display().to_string()], |_| verify())
     }
 
     fn copy(&self, (compiled, seals): (Compiled, Seals), reader: Option<Arc<TantivyReader>>) -> SnapshotCopy {
@@ -105,9 +109,10 @@ impl SnapshotSource {
     }
 
     fn cached(&self) -> Option<SnapshotCopy> {
-        let compiled = Compiled::open(&self.compiled_file()).ok()?;
+        let path = self.compiled_files().latest()?;
+        let compiled = Compiled::open(&path).ok()?;
         let text = self.store.open::<Stamp>()?;
-        let seals = Seals::check(&self.folder, &[COMPILED.into()], |_| compiled.verify()).ok()?;
+        let seals = self.seals_of(&path, || compiled.verify()).ok()?;
         (text.notes == compiled.summary().stamp).then(|| self.copy((compiled, seals), Some(text.reader)))
     }
 
@@ -127,12 +132,11 @@ impl SnapshotSource {
 
     /// The caller holds the lock.
     fn compile_to_disk(&self, snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, Seals)> {
-        let compiled_file = self.compiled_file().into();
-        files::remove_drafts(&compiled_file)?;
-        files::replace(&compiled_file, |file| graph::compile(snapshot, stamp, &mut io::BufWriter::new(file)))?;
-        let seals = Seals::check(&self.folder, &[COMPILED.into()], |_| Ok(()))?;
+        let compile = |file: &File| graph::compile(snapshot, stamp, &mut io::BufWriter::new(file)).map(drop);
+        let path = self.compiled_files().publish(compile)?;
+        let seals = self.seals_of(&path, || Ok(()))?;
         seals.record();
-        Ok((Compiled::open(&compiled_file.path)?, seals))
+        Ok((Compiled::open(&path)?, seals))
     }
 
     fn update(&mut self, stamp: Stamp, job: &Job) -> Result<SnapshotCopy> {

@@ -12,7 +12,10 @@ use parking_lot::RwLock;
 use super::source::Nudge;
 use crate::{cache::Stamp, corpus::Selection};
 
-/// Watches folders one by one, so that ignored trees such as `target/` cost no watches and no wake-ups.
+/// Linux watches folders one by one, so ignored trees such as `target/` need cost no watches and no wake-ups. But macOS
+/// allows only a few watches, and on Windows a watched folder keeps those above it from being renamed.
+const WATCHES_WHOLE_TREES: bool = !cfg!(target_os = "linux");
+
 pub struct FolderWatch {
     /// The error is why watching was given up.
     watcher: Result<RecommendedWatcher, String>,
@@ -37,6 +40,9 @@ impl Interest {
             |folder| [&self.folders, &self.next_folders].into_iter().filter_map(move |all| all.get(folder));
         if Selection::depends_on(path) || selections(path).next().is_some() {
             return true;
+        }
+        if path.parent().into_iter().flat_map(selections).next().is_none() {
+            return false;
         }
         let is_folder = path.is_dir();
         let was_unfit = self.skipped.contains(path);
@@ -71,12 +77,20 @@ impl FolderWatch {
     pub fn add(&mut self, folder: &Path, selection: &Selection) {
         let Ok(watcher) = &mut self.watcher else { return };
         self.interest.write().next_folders.entry(folder.to_owned()).or_default().push(selection.clone());
+        let is_covered = || {
+            let is_watched_tree = |above: &Path| self.watched.contains_key(above);
+            !folder.is_symlink() && folder.ancestors().skip(1).any(is_watched_tree)
+        };
+        if WATCHES_WHOLE_TREES && is_covered() {
+            return;
+        }
         let stamp = Stamp::of(folder);
         if self.watched.insert(folder.to_owned(), stamp) == Some(stamp) {
             return;
         }
         // A folder that has vanished or cannot be read has nothing to watch; its parent tells when that changes.
-        if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) {
+        let mode = if WATCHES_WHOLE_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        if let Err(error) = watcher.watch(folder, mode) {
             self.watched.remove(folder);
             if folder.read_dir().is_ok() {
                 self.watcher = Err(give_up(error));

@@ -31,6 +31,7 @@ fn search_the_graph_and_the_org() {
     assert_eq!(browser.evaluate("document.querySelector('[name=q]').value"), "promoting replicas");
 
     browser.follow("nav a", "Graph");
+    browser.follow("svg a", "Lead");
     browser.follow("svg a", "Payments");
     browser.follow("svg a", "Ledger");
     assert_mentions(browser.text_of("h1"), &["Ledger"]);
@@ -54,7 +55,7 @@ fn reviewing_a_memory_shows_in_another_process() {
     let flags = ["--corpus", "d"];
     let mut server = project.write("d/client.md", "The client stops after 20 redirects.").serve(&flags);
     server.call("booboo_remember", json!({"text": "The client stops after 20 redirects.", "about": ["d/client.md"]}));
-    let mut latest = || server.call("recall", json!({}))["entries"][0].take();
+    let mut latest = || server.call("recall", json!({}))["entries"][0].clone();
     project.write("d/client.md", "The client stops after 10 redirects.");
     eventually(|| latest()["changed"].is_array());
 

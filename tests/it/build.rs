@@ -8,13 +8,13 @@ use crate::support::*;
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus_examples");
 
-fn snapshot_at(path: impl AsRef<std::path::Path>) -> Value {
+pub fn snapshot_at(path: impl AsRef<std::path::Path>) -> Value {
     let mut snapshot: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     snapshot["meta"]["generated"].take();
     snapshot
 }
 
-fn links(snapshot: &Value) -> Vec<String> {
+pub fn links(snapshot: &Value) -> Vec<String> {
     let describe = |link: &Value| ["source", "type", "target"].map(|key| link[key].as_str().unwrap()).join(" ");
     snapshot["links"].as_array().unwrap().iter().map(describe).collect()
 }
@@ -91,86 +91,33 @@ fn a_failed_build_names_the_key_and_leaves_the_old_snapshot() {
     }
 }
 
-/// `BOOP_TEST_POSTGRES` is the URL of a database that may be written, with a password and with TLS on offer.
-mod postgres {
-    use super::*;
-
-    fn url() -> String {
-        std::env::var("BOOP_TEST_POSTGRES").expect("set BOOP_TEST_POSTGRES")
+#[test]
+fn a_sources_layers_keep_their_order_and_colours() {
+    let project = Project::new();
+    let layers =
+        json!([{"name": "top", "color": "#f00", "label": "Top"}, {"name": "spare"}, {"name": "low", "color": "#00f"}]);
+    project.write_json("in.json", json!({"meta": {"layers": layers}, "nodes": [{"id": "a", "layer": "low"}]}));
+    for (own, expected) in [("", layers.clone()), ("layers: [{name: mine}]", json!([{"name": "mine"}, layers[2]]))] {
+        project
+            .write(
+                "booboo.config.yaml",
+                format!("root: {{id: core}}\nsources: [{{adapter: json, path: in.json}}]\n{own}"),
+            )
+            .run(&["build"]);
+        assert_eq!(snapshot_at(project.path("brain.json"))["meta"]["layers"], expected);
     }
+}
 
-    fn build(project: &Project, url: &str, blocks: &str) -> std::process::Command {
-        project.write(
-            "booboo.config.yaml",
-            format!("root: {{id: core}}\nwalls: [private]\nsources:\n- adapter: postgres\n  url: ${{URL}}\n{blocks}"),
-        );
-        let mut command = project.command(&["build"]);
-        command.env("URL", url);
-        command
-    }
-
-    #[tokio::test]
-    #[ignore = "needs PostgreSQL"]
-    async fn every_column_type_is_read_and_walled_rows_are_not() {
-        let (client, connection) = tokio_postgres::connect(&url(), tokio_postgres::NoTls).await.unwrap();
-        tokio::spawn(connection);
-        let set_up = r#"
-            DROP TABLE IF EXISTS things, edges;
-            CREATE TABLE things (n integer, "Full ""Name""" text, score numeric, big numeric, code uuid, at timestamptz,
-                                 extra jsonb, tags text[], team char(10), access text);
-            INSERT INTO things VALUES
-              (1, 'O''Hare', 5.50, 12345678901234567890.5, '00000000-0000-0000-0000-00000000000a', '2026-01-02 03:04:05+02', '{"a": [1]}', '{x,y}', 'open', NULL),
-              (2, NULL, 11, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-              (77003, 'hush', 1, 1, NULL, NULL, NULL, NULL, 'private', NULL),
-              (77004, 'hush', 1, 1, NULL, NULL, NULL, NULL, 'open', 'private'),
-              (5, 'filtered', 1, 1, NULL, NULL, NULL, NULL, NULL, NULL);
-            CREATE TABLE edges (src text, dst text, rel text);
-            INSERT INTO edges VALUES ('t:1', 't:2', NULL), ('t:1', 't:77003', 'hush'), ('t:2', NULL, 'x');
-        "#;
-        client.batch_execute(set_up).await.unwrap();
-        let blocks = r#"
-  nodes:
-  - {table: things, where: "n <> 5 -- not that", layer: stuff, prefix: "t:", parent: core, id: n, label: 'Full "Name"', cluster: team,
-     wall_field: access, weight_from: score, data: [score, big, code, at, extra, tags]}
-  links: [{table: edges, source: src, target: dst, type: rel}]"#;
+#[test]
+#[cfg(unix)]
+fn a_new_snapshot_follows_the_umask_and_a_rebuilt_one_keeps_its_permissions() {
+    use std::os::unix::fs::MetadataExt;
+    for (first, expected) in [("022", 0o644), ("077", 0o600)] {
         let project = Project::new();
-        assert_mentions(succeeded(&mut build(&project, &url(), blocks)), &["2 walled", "2 links with a missing end"]);
-
-        let snapshot = snapshot_at(project.path("brain.json"));
-        assert!(
-            ["hush", "7700", "private", "__wall"].iter().all(|secret| !snapshot.to_string().contains(secret)),
-            "{snapshot}"
-        );
-        let [first, second] = [&snapshot["nodes"][1], &snapshot["nodes"][2]];
-        assert_eq!(
-            json!([first["label"], first["weight"], second["label"], second["data"]["tags"]]),
-            json!(["O'Hare", 0.5, "2", null])
-        );
-        let data = json!({
-            "score": 5.5, "big": "12345678901234567890.5", "code": "00000000-0000-0000-0000-00000000000a",
-            "at": "2026-01-02T01:04:05+00:00", "extra": {"a": [1]}, "tags": ["x", "y"],
-        });
-        assert_eq!(first["data"], data);
-        assert_eq!(links(&snapshot), ["t:1 link t:2", "core spine t:1", "core spine t:2"]);
-    }
-
-    #[test]
-    #[ignore = "needs PostgreSQL"]
-    fn failures_are_explained_without_the_password() {
-        let (project, url) = (Project::new(), url());
-        let password = url.rsplit_once('@').unwrap().0.rsplit_once(':').unwrap().1;
-        let writing = "  nodes: [{table: \"(SELECT 1 AS n FROM pg_database FOR UPDATE) AS t\", layer: l, id: n}]";
-        for (url, blocks, expected) in [
-            (url.replace(password, &format!("{password}-wrong")), "", "authentication failed"),
-            (url.clone(), "  nodes: [{table: pg_database, layer: l, id: nope}]", "column \"nope\" does not exist"),
-            (url.clone(), writing, "read-only transaction"),
-            (format!("{url}?sslmode=verify-full"), "", "certificate"),
-        ] {
-            let message = failed(&mut build(&project, &url, blocks));
-            assert_mentions(&message, &[expected]);
-            assert!(!message.contains(password));
+        project.write("booboo.config.yaml", "root: {id: core}\nsources: []");
+        for umask in [first, "002"] {
+            succeeded(&mut project.command_of("sh", &["-c", &format!("umask {umask}; '{BOOP}' build")]));
+            assert_eq!(project.path("brain.json").metadata().unwrap().mode() & 0o777, expected);
         }
-        succeeded(&mut build(&project, &format!("{url}?sslmode=require"), ""));
-        succeeded(build(&project, &format!("{url}?sslmode=verify-full"), "").env("BOOBOO_PG_INSECURE_TLS", "1"));
     }
 }

@@ -43,6 +43,7 @@ fn a_cluster_in_trouble_is_an_error_and_never_an_empty_result() {
     let answer = |successful: u8, failed: u8, timed_out: bool| json!({"responses": [{"timed_out": timed_out, "_shards": {"total": 3, "successful": successful, "failed": failed}, "hits": {"hits": []}}]});
     for (status, body, expected) in [
         (401, json!({}), "refused the login"),
+        (403, json!({"error": {"reason": "no permissions for [indices:data/read/msearch]"}}), "no permissions for"),
         (200, answer(2, 1, false), "only 2 of 3 shards"),
         (200, answer(2, 0, false), "only 2 of 3 shards"),
         (200, answer(3, 0, true), "timed out"),
@@ -82,4 +83,35 @@ fn pushed_back_documents_are_sent_again_and_a_rejected_one_stops_the_switch() {
     });
     assert_mentions(project.fail(&["index", "--config", "my.json"]), &["rejected a document: no room"]);
     assert_eq!(BULKS.load(Ordering::Relaxed), 3);
+}
+
+#[test]
+fn only_what_may_pass_is_tried_again() {
+    static REQUESTS: AtomicUsize = AtomicUsize::new(0);
+    let project = Project::new();
+    let blocked = json!({"status": 429, "error": {"type": "cluster_block_exception", "reason": "disk usage exceeded"}});
+    let malformed = json!({"responses": [{"status": 400, "error": {"reason": "not allowed"}}]});
+    for (status, body, expected) in [(429, blocked, "disk usage"), (200, malformed, "not allowed")] {
+        mock(&project, move |_, _| {
+            REQUESTS.fetch_add(1, Ordering::Relaxed);
+            (status, body.clone())
+        });
+        assert_mentions(project.fail(&["index", "--config", "my.json"]), &[expected]);
+        assert_eq!(REQUESTS.swap(0, Ordering::Relaxed), 1);
+    }
+}
+
+#[test]
+fn a_load_asks_about_no_index_but_its_own() {
+    static SWITCHES: AtomicUsize = AtomicUsize::new(0);
+    let project = Project::new();
+    mock(&project, |path, _| match path.rsplit('/').next() {
+        Some("_aliases") => (200, json!({"earlier": SWITCHES.fetch_add(1, Ordering::Relaxed)})),
+        _ if !path.starts_with("/boop") => (403, json!({})),
+        Some("_msearch" | "_alias") => (404, json!({})),
+        Some("_bulk") => (200, json!({"items": vec![json!({"index": {"status": 201}}); 3]})),
+        _ => (200, json!({})),
+    });
+    project.command(&["index", "--config", "my.json"]).output().unwrap();
+    assert_eq!(SWITCHES.load(Ordering::Relaxed), 1);
 }

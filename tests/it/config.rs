@@ -64,3 +64,17 @@ fn boop_never_writes_to_a_source() {
     project.write_json("boop.json", json!({"corpus": ".", "telemetry": {"adapter": "jsonl", "path": "a.md"}}));
     assert_mentions(project.fail(&["search", "tern"]), &["a.md", "--config"]);
 }
+
+#[test]
+fn the_docker_images_corpus_gives_way_to_any_other_source() {
+    let project = Project::new();
+    project.write("d/a.txt", "ibis").write_json("my.json", json!({"corpus": "d"}));
+    project.write_json("g.json", json!({"meta": {"root": "r"}, "nodes": [{"id": "r"}]}));
+    let seen = |flags: &[&str]| {
+        let status = Server::start(project.command(flags).env("BOOP_USUAL_CORPUS", "corpus.json")).status();
+        json!([status["ok"], status["documents"]])
+    };
+    assert_eq!([seen(&[]), seen(&["--snapshot", "g.json"])], [json!([false, 0]), json!([true, 0])]);
+    project.write_json("corpus.json", json!([{"text": "One."}, {"text": "Two."}]));
+    assert_eq!([seen(&["--snapshot", "g.json"]), seen(&["--config", "my.json"])], [json!([true, 2]), json!([true, 1])]);
+}

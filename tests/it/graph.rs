@@ -68,7 +68,8 @@ fn changes_show_in_the_next_call_and_a_broken_file_keeps_its_last_good_copy() {
 fn a_truncated_compiled_graph_is_rebuilt() {
     let project = Project::new();
     project.write_json("g.json", snapshot("One")).run(&["index", "--snapshot", "g.json"]);
-    let compiled = project.cache_files().into_iter().find(|file| file.ends_with("compiled")).unwrap();
+    let compiled =
+        project.cache_files().into_iter().find(|file| file.extension() == Some("compiled".as_ref())).unwrap();
     fs::write(&compiled, &fs::read(&compiled).unwrap()[..100]).unwrap();
     assert_eq!(project.serve(&GRAPH).call("booboo_stats", json!({}))["nodes"], 1);
 }

@@ -20,7 +20,7 @@ pub struct Http {
 }
 
 impl Http {
-    fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let mut process = Running(command.stderr(Stdio::piped()).spawn().unwrap());
         let mut greeting = String::new();
         BufReader::new(process.0.stderr.take().unwrap()).read_line(&mut greeting).unwrap();
@@ -54,6 +54,7 @@ impl Http {
         answer(stream)
     }
 
+    #[cfg(unix)]
     fn terminate(&self) {
         succeeded(Command::new("sh").args(["-c", &format!("kill {}", self.process.0.id())]));
     }

@@ -19,8 +19,8 @@ fn each_clients_set_up_starts_a_working_server_from_any_folder() {
     };
 
     let shell_line = init(&["docs", "--client", "claude-code"]).replace("claude mcp add boop --", "exec");
-    let mut commands =
-        vec![vec!["sh".into(), "-c".into(), shell_line], words(&in_json("opencode", "/mcp/servers/boop/command"))];
+    let mut commands = vec![words(&in_json("opencode", "/mcp/servers/boop/command"))];
+    commands.extend(cfg!(unix).then(|| vec!["sh".into(), "-c".into(), shell_line]));
     for (client, pointer) in
         [("claude-desktop", "/mcpServers/boop"), ("cursor", "/mcpServers/boop"), ("vscode", "/servers/boop")]
     {

@@ -40,6 +40,10 @@ impl Project {
         let mut command = Command::new(program.as_ref());
         command.args(arguments).current_dir(self.0.path()).env_clear().stdin(Stdio::null());
         command.env("HOME", self.0.path()).env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        if cfg!(windows) {
+            let system = ["SYSTEMROOT", "TEMP"].map(|name| (name, std::env::var_os(name).unwrap_or_default()));
+            command.env("USERPROFILE", self.0.path()).envs(system);
+        }
         command
     }
 

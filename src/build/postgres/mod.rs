@@ -1,6 +1,9 @@
 //! The `postgres` source: rows become nodes and links.
 
 mod connection;
+mod options;
+mod passwords;
+mod tls;
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
@@ -16,8 +19,7 @@ use super::{
 const DEFAULT_WEIGHT: f64 = 0.3;
 
 pub fn read(database: &Database, warnings: &mut Vec<String>) -> Result<Parts> {
-    let target =
-        Target::parse(&database.url, crate::config::variable("BOOBOO_PG_INSECURE_TLS").as_deref() == Some("1"))?;
+    let target = Target::parse(&database.url, &crate::config::variable)?;
     let outcome = crate::net::block_on(async {
         let mut client = target.connect().await?;
         // One view of the database for all tables, so that links and nodes agree.

@@ -98,6 +98,12 @@ impl Client {
 }
 
 fn for_shell(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        word.to_owned()
+    } else if cfg!(windows) {
+        // These suit cmd.exe, PowerShell and Git Bash alike, and no path there can hold one.
+        format!("\"{word}\"")
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }

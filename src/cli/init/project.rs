@@ -46,7 +46,7 @@ impl Project {
             "Claude Desktop has no settings for a project. Leave out --write, and paste what is printed"
         );
         ensure!(!wants_hooks || client == Client::ClaudeCode, "--hooks is for --client claude-code alone");
-        Ok(Self { root: std::env::current_dir()?.canonicalize()?, client, wants_hooks, failures: 0 })
+        Ok(Self { root: files::real_path(&std::env::current_dir()?)?, client, wants_hooks, failures: 0 })
     }
 
     /// `arguments` are those that the client is to start boop with.
@@ -138,11 +138,11 @@ fn git_pattern(journal: &Path) -> String {
 /// Keeps its byte-order mark and its kind of line ends, and follows no link. Tells whether anything changed.
 pub fn rewrite(file: &Location, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
     let mut old = String::new();
-    let is_new = match file.open_exactly() {
-        Ok(mut opened) => opened.read_to_string(&mut old).map(|_| false)?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => true,
+    match file.open_exactly() {
+        Ok(mut opened) => _ = opened.read_to_string(&mut old)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         Err(error) => return Err(error.into()),
-    };
+    }
     let body = old.trim_start_matches('\u{feff}');
     let mark = &old[..old.len() - body.len()];
     let plain = body.replace("\r\n", "\n");
@@ -151,13 +151,6 @@ pub fn rewrite(file: &Location, change: impl FnOnce(&str) -> Result<String>) -> 
         return Ok(false);
     }
     let new = if body.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
-    files::replace(file, |mut draft| {
-        // Unlike boop's own files, these are the project's.
-        #[cfg(unix)]
-        if is_new {
-            draft.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
-        }
-        write!(draft, "{mark}{new}")
-    })?;
+    files::replace_users_file(file, |mut draft| write!(draft, "{mark}{new}"))?;
     Ok(true)
 }

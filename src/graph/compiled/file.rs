@@ -29,6 +29,7 @@ pub struct StringsAt {
 }
 
 impl StringsAt {
+    #[cfg(unix)]
     pub fn text_range(self) -> std::ops::Range<usize> {
         self.text.start..self.text.end
     }

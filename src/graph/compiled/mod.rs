@@ -24,7 +24,7 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn open(path: &Path) -> Result<Self> {
-        // SAFETY: boop replaces this file by renaming, and never writes to it in place.
+        // SAFETY: boop never changes this file once it has its name.
         let compiled = Self::from_map(unsafe { Mmap::map(&File::open(path)?) }?)?;
         // Nodes and links are wanted one at a time, so from a cold disk reading ahead only delays them.
         #[cfg(unix)]
@@ -74,6 +74,7 @@ impl Compiled {
     }
 
     /// Asks the system to start loading a node, so that several come from a cold disk at once.
+    #[cfg_attr(not(unix), expect(unused_variables))]
     pub fn prefetch(&self, node: u32) {
         #[cfg(unix)]
         {

@@ -15,4 +15,7 @@ pub struct About {
     pub passages: usize,
     pub blocks: u64,
     pub terms: u64,
+    /// The index is a copy, as `_reindex` makes, and so lacks the fields that are indexed but not stored.
+    #[serde(skip)]
+    pub is_hollow: bool,
 }

@@ -1,12 +1,13 @@
 //! Requests to a cluster. Every one that boop makes can safely be repeated.
 
 use std::{
+    path::Path,
     sync::atomic::{AtomicUsize, Ordering},
     time::Duration,
 };
 
-use anyhow::{Context, Result};
-use reqwest::{Method, StatusCode, header};
+use anyhow::{Context, Result, ensure};
+use reqwest::{Certificate, Method, StatusCode, header};
 use serde_json::Value;
 
 use crate::{
@@ -70,7 +71,9 @@ pub struct Client {
 
 impl Client {
     pub fn new(settings: &config::OpenSearch) -> Result<Self> {
-        let nodes = settings.urls.iter().map(|url| Remote::new(url, Duration::from_secs(50))).collect::<Result<_>>();
+        let authorities = settings.ca_file.as_deref().map(authorities_in).transpose()?.unwrap_or_default();
+        let node = |url: &String| Remote::trusting(url, Duration::from_secs(50), authorities.clone());
+        let nodes = settings.urls.iter().map(node).collect::<Result<_>>();
         Ok(Self {
             nodes: nodes.context("`retrieval.url`")?,
             preferred: AtomicUsize::new(0),
@@ -111,10 +114,8 @@ impl Client {
                 }
             };
             match net::block_on(net::exchange(request)) {
-                Ok((StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _)) => {
-                    return Err(self.failure(
-                        "refused the login. Check `retrieval.username` and `password`, and their rights to the index",
-                    ));
+                Ok((StatusCode::UNAUTHORIZED, _)) => {
+                    return Err(self.failure("refused the login. Check `retrieval.username` and `password`"));
                 }
                 Ok((StatusCode::NOT_FOUND, _)) => return Ok(None),
                 Ok((status, text)) => {
@@ -124,8 +125,12 @@ impl Client {
                             .map(Some)
                             .map_err(|_| self.failure("did not answer with JSON. Check `retrieval.url`"));
                     }
-                    last = format!("answered {status}: {}", reason(&json.unwrap_or_default()["error"]));
-                    if !net::is_retryable(status.as_u16()) {
+                    let json = json.unwrap_or_default();
+                    // A gateway in front of the cluster, such as AWS's, has a key of its own.
+                    let error =
+                        ["error", "Message", "message"].iter().find_map(|key| json.get(key)).unwrap_or(&Value::Null);
+                    last = format!("answered {status}: {}", reason(error));
+                    if !may_pass(status.as_u16().into(), error) {
                         break;
                     }
                 }
@@ -133,7 +138,11 @@ impl Client {
                     let is_hopeless = (error.is_timeout() || error.is_connect() && attempt >= 3)
                         && attempt as usize + 1 >= self.nodes.len();
                     last = format!("gave no answer: {}", net::cause(error));
-                    if is_hopeless {
+                    let is_distrusted = last.contains("certificate");
+                    if is_distrusted {
+                        last += ". If it has an authority of its own, name that in `retrieval.ca_file`";
+                    }
+                    if is_hopeless || is_distrusted && attempt as usize + 1 >= self.nodes.len() {
                         break;
                     }
                 }
@@ -168,9 +177,30 @@ impl Client {
                 None => return Err(self.failure("did not answer as OpenSearch does. Check `retrieval.url`")),
                 Some(shortfall) => shortfall,
             };
+            let is_final = |response: &Value| {
+                response.get("error").is_some_and(|error| !may_pass(response["status"].as_u64().unwrap_or(0), error))
+            };
+            if responses.iter().any(is_final) {
+                break;
+            }
         }
         Err(self.failure(last))
     }
+}
+
+fn authorities_in(file: &Path) -> Result<Vec<Certificate>> {
+    let read = || {
+        let certificates = Certificate::from_pem_bundle(&std::fs::read(file)?)?;
+        ensure!(!certificates.is_empty(), "it holds no certificate in PEM form");
+        Ok(certificates)
+    };
+    read().with_context(|| format!("`retrieval.ca_file`: cannot use {}", file.display()))
+}
+
+/// Whether trying again may help. A full disk and a request that is too large for the heap are also answered with 429.
+pub fn may_pass(status: u64, error: &Value) -> bool {
+    let is_lasting = error["type"] == "cluster_block_exception" && status == 429 || error["durability"] == "PERMANENT";
+    net::is_retryable(status as u16) && !is_lasting
 }
 
 pub fn reason(error: &Value) -> &str {

@@ -19,6 +19,7 @@ pub struct Cluster {
     /// An alias, which a rebuild moves.
     pub index: String,
     pub(super) shards: u32,
+    pub(super) replicas: Option<u32>,
     pub(super) format: String,
     pub(super) about: Mutex<Option<(Instant, About)>>,
 }
@@ -31,6 +32,7 @@ impl Cluster {
             client: Client::new(settings)?,
             index: settings.index.clone(),
             shards: settings.shards,
+            replicas: settings.replicas,
             format,
             about: Mutex::default(),
         })
@@ -42,8 +44,14 @@ impl Cluster {
 
     /// `None` if there is no index.
     pub(super) fn stored_about(&self, effort: &Effort) -> Result<Option<About>> {
-        let found = self.client.search(&self.index, &[json!({"query": {"ids": {"values": [ABOUT_ID]}}})], effort)?;
-        let read = |found: Vec<Value>| serde_json::from_value(found[0]["hits"]["hits"][0]["_source"]["about"].clone());
+        let own_key = json!({"term": {"keys": {"value": ABOUT_ID, "_name": "whole"}}});
+        let search = json!({"query": {"bool": {"filter": {"ids": {"values": [ABOUT_ID]}}, "should": own_key}}});
+        let found = self.client.search(&self.index, &[search], effort)?;
+        let read = |found: Vec<Value>| {
+            let hit = &found[0]["hits"]["hits"][0];
+            let is_hollow = hit["matched_queries"][0].is_null();
+            serde_json::from_value(hit["_source"]["about"].clone()).map(|about| About { is_hollow, ..about })
+        };
         let not_ours = |_| {
             self.client.failure(format_args!(
                 "has an index {} that boop did not make. Choose another `retrieval.index`",
@@ -65,6 +73,10 @@ impl Cluster {
             return Err(self.client.failure(format_args!(
                 "has an index in {found}, but this boop needs {own}. Run `boop index` with the same settings"
             )));
+        }
+        if about.is_hollow {
+            let cause = "was copied without its terms, as `_reindex` does. Run `boop index` where the corpus is";
+            return Err(self.client.failure(format_args!("has an index {} that {cause}", self.index)));
         }
         *self.about.lock() = Some((Instant::now(), about.clone()));
         Ok(about)

@@ -5,6 +5,7 @@ mod about;
 mod client;
 mod cluster;
 mod load;
+mod loader;
 mod reader;
 
 pub use self::{about::About, cluster::Cluster, load::Uploaded, reader::ClusterReader};

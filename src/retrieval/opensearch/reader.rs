@@ -107,9 +107,13 @@ impl IndexReader for ClusterReader {
     }
 
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
-        let search = json!({"size": limit, "query": {"prefix": {"keys": Key::id(prefix).as_str()}}, "_source": ["id"], "track_total_hits": false});
-        Ok(hits(&self.search([search].into_iter())?[0])
-            .filter_map(|hit| Some(hit["_source"]["id"].as_str()?.to_owned()))
-            .collect())
+        // A cluster may forbid prefix and range queries, as too expensive.
+        let search = json!({
+            "size": limit, "query": {"bool": {"filter": {"exists": {"field": "id"}}, "must_not": any_of(&[Key::continuation()])}},
+            "sort": ["id"], "search_after": [prefix], "_source": ["id"], "track_total_hits": false,
+        });
+        let found = self.search([search].into_iter())?.remove(0);
+        let ids = hits(&found).filter_map(|hit| hit["_source"]["id"].as_str());
+        Ok(ids.take_while(|id| id.starts_with(prefix)).map(str::to_owned).collect())
     }
 }

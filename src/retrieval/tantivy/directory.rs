@@ -14,6 +14,7 @@ use tantivy::directory::{
 #[derive(Clone, Debug)]
 pub struct IndexFolder {
     files: MmapDirectory,
+    #[cfg_attr(not(unix), expect(dead_code))]
     path: PathBuf,
 }
 

@@ -224,7 +224,8 @@ impl Store {
                 .flatten()
                 .filter(|entry| entry.file_name() != LOCK && entry.path().is_file())
             {
-                fs::remove_file(entry.path())?;
+                // On Windows, one that another process has mapped stays. No new file has its name.
+                fs::remove_file(entry.path()).ok();
             }
         }
         // Each query fetches dozens of blocks, so each is stored alone and uncompressed.

@@ -14,6 +14,7 @@ use tokio::time::timeout;
 
 use super::{connections::Connection, refusal::Refusal};
 use crate::{
+    net::is_loopback,
     protocol::MESSAGE_LIMIT,
     transport::limits::{CALL_LIMIT, IDLE_LIMIT},
 };
@@ -47,9 +48,7 @@ impl Guard {
     }
 
     fn is_own(&self, name: &str) -> bool {
-        let is_loopback = name.eq_ignore_ascii_case("localhost")
-            || name.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback());
-        is_loopback || self.own_names.iter().any(|own| own.eq_ignore_ascii_case(name))
+        is_loopback(name) || self.own_names.iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
     /// A web page can make a browser call any address, and can give its own name to a loopback one.

@@ -35,7 +35,7 @@ pub fn router(host: Arc<dyn CancellableHost>, health: Arc<dyn Fn() -> Health + S
         .with_json_response(true)
         .with_max_request_body_bytes(MESSAGE_LIMIT)
         .disable_allowed_hosts();
-    let server = McpServer { calls: calls.clone(), list_may_change: false };
+    let server = McpServer { calls: calls.clone(), list_changes: None };
     let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
     let routes = "the routes are /mcp, POST /search, GET /health, GET /tools and POST /tools/NAME";
     Router::new()
