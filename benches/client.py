@@ -4,7 +4,10 @@ import json
 import os
 import shlex
 import subprocess
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -73,3 +76,18 @@ class Server:
         line = self._process.stdout.readline()
         self.last_seconds = time.perf_counter() - start
         return json.loads(line)["result"]
+
+
+@contextmanager
+def serving(command: list[str], corpus: Path) -> Iterator[Server]:
+    """A server on a finished index of one source."""
+    flags = ["--corpus", str(corpus)]
+    with tempfile.TemporaryDirectory() as home:
+        index(command, flags, Path(home))
+        with Server(command, flags, Path(home)) as server:
+            yield server
+
+
+def path_of(hit: Json) -> str:
+    """Where a hit's file lies below its source, whose name starts its id."""
+    return str(hit["id"].partition("/")[2])

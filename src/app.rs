@@ -13,7 +13,7 @@ use crate::{
     sessions::{FileSessions, MemorySessions},
     telemetry::JsonlTelemetry,
     tools::{Dispatcher, Registry, Status},
-    workspace::{RunMode, Survey, View, Workspace, embed_in_background},
+    workspace::{RunMode, Survey, View, Workspace, embed_in_background, tidy_caches_daily},
 };
 
 /// boop as a library. Its tools are called through [`McpHost`].
@@ -41,6 +41,7 @@ impl Boop {
         let mounts: Vec<_> = adapters.servers.iter().map(|server| Arc::new(Mount::new(server.clone()))).collect();
         if mode == RunMode::Server {
             embed_in_background(&workspace);
+            tidy_caches_daily(&workspace);
             for mount in &mounts {
                 mount.start();
             }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::text::shorten;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -26,6 +27,13 @@ pub const COMMENTED: jsonc_parser::ParseOptions = jsonc_parser::ParseOptions {
 pub fn parse_commented(json: &str) -> Result<Value, jsonc_parser::errors::ParseError> {
     // The library ends a comment only at a line feed.
     jsonc_parser::parse_to_serde_value(&well_formed(&json.replace("\r\n", "\n").replace('\r', "\n")), &COMMENTED)
+}
+
+/// YAML as JSON. `no` stays a word, and an error never quotes the text, which may hold a secret.
+pub fn parse_yaml(yaml: &str) -> Result<Value, String> {
+    let options = serde_saphyr::options! { strict_booleans: true };
+    serde_saphyr::from_str_with_options(yaml, options)
+        .map_err(|error| shorten(&error.without_snippet().to_string(), 200))
 }
 
 /// `json` with U+FFFD for each half of a surrogate pair, which cutting a string in JavaScript leaves.

@@ -39,8 +39,10 @@ mod sessions;
 mod site;
 mod telemetry;
 mod text;
+mod threads;
 mod tools;
 mod transport;
+mod warnings;
 mod workspace;
 
 pub use app::Boop;

@@ -131,35 +131,8 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// YAML as JSON. `no` stays a word, and an error never quotes the text, which may hold a secret.
-pub fn parse_yaml(yaml: &str) -> Result<serde_json::Value, String> {
-    let options = serde_saphyr::options! { strict_booleans: true };
-    serde_saphyr::from_str_with_options(yaml, options)
-        .map_err(|error| shorten(&error.without_snippet().to_string(), 200))
-}
-
-/// Collects warnings about one thing, and only counts them once there are too many to read.
-#[derive(Clone, Debug, Default)]
-pub struct Warnings {
-    kept: Vec<String>,
-    more: usize,
-}
-
-impl Warnings {
-    const MAX: usize = 20;
-
-    pub fn push(&mut self, warning: String) {
-        if self.kept.len() < Self::MAX { self.kept.push(warning) } else { self.more += 1 }
-    }
-
-    pub fn first(&self) -> Option<&String> {
-        self.kept.first()
-    }
-
-    pub fn to_vec(&self, about: impl std::fmt::Display) -> Vec<String> {
-        let rest = (self.more > 0).then(|| format!("{about}: {} more warnings", self.more));
-        self.kept.iter().cloned().chain(rest).collect()
-    }
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

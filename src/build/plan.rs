@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::parts::each_string;
 use crate::{
     config::{Expander, Trust, typed},
-    files,
+    files, json,
 };
 
 #[derive(Deserialize)]
@@ -124,7 +124,7 @@ impl Plan {
     }
 
     fn parse(yaml: &str, path: &Path) -> Result<Self> {
-        let mut written = crate::text::parse_yaml(yaml).map_err(|error| anyhow!("not valid YAML: {error}"))?;
+        let mut written = json::parse_yaml(yaml).map_err(|error| anyhow!("not valid YAML: {error}"))?;
         if let Value::Object(keys) = &mut written {
             keys.retain(|_, value| !value.is_null());
         }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{call::call, output, search::Question};
+use super::{call::call, output, results, search::Question};
 use crate::{Boop, config::Flags, contracts::ContextPayload, workspace::RunMode};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return output::json(&answer);
     }
     let payload: ContextPayload = serde_json::from_str(&answer)?;
-    output::documents(&boop, &query, &payload.documents, None)?;
+    results::documents(&boop, &query, &payload.documents, None)?;
     for link in &payload.links {
         output::line(format_args!("link  {} -{}-> {}", link.source, link.link_type, link.target))?;
     }
@@ -44,6 +44,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             payload.session.tokens, payload.session.omitted
         ))?;
     }
-    output::remarks(&boop, payload.documents.is_empty(), &payload.unmatched, &payload.gaps);
+    results::remarks(&boop, payload.documents.is_empty(), &payload.unmatched, &payload.gaps);
     Ok(())
 }

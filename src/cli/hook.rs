@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::output;
+use super::{output, results};
 use crate::{
     Boop,
     config::{Flags, variable},
@@ -128,7 +128,7 @@ fn render(found: &[ContextDocument], most_each: usize, sent: &mut HashSet<u64>) 
     let mut text = String::from(OPENING);
     for result in found {
         let mut entry =
-            printable(&format!("\n[{}]\n  {}\n", output::caption(result), result.text.trim().replace('\n', "\n  ")));
+            printable(&format!("\n[{}]\n  {}\n", results::caption(result), result.text.trim().replace('\n', "\n  ")));
         if entry.len() > most_each {
             entry = format!("{}…\n", &entry[..entry.floor_char_boundary(most_each)]);
         }

@@ -3,7 +3,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{output, status};
-use crate::{Boop, cache::Progress, config::Flags, workspace::RunMode};
+use crate::{
+    Boop,
+    cache::{Progress, upkeep},
+    config::Flags,
+    workspace::RunMode,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,6 +34,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         output::line(format_args!("OpenSearch: sent {} blocks, and deleted {}", loaded.sent, loaded.deleted))?;
         report.warnings.extend(loaded.warnings);
     }
+    boop.workspace.tidy_caches();
+    report.index.bytes = upkeep::bytes_in(&boop.workspace.settings.index_dir);
     status::print(&report)?;
     boop.workspace.index_journal()?;
     Ok(status::exit_code(&report))

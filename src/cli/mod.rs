@@ -11,6 +11,7 @@ mod init;
 mod mcp;
 mod memory;
 mod output;
+mod results;
 mod search;
 mod serve;
 mod status;

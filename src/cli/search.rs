@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{call::call, output};
+use super::{call::call, output, results};
 use crate::{
     Boop,
     config::Flags,
@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return output::json(&answer);
     }
     let found: Retrieved<ContextDocument> = serde_json::from_str(&answer)?;
-    output::documents(&boop, &query, &found.results, Some(320))?;
-    output::remarks(&boop, found.results.is_empty(), &found.unmatched, &found.gaps);
+    results::documents(&boop, &query, &found.results, Some(320))?;
+    results::remarks(&boop, found.results.is_empty(), &found.unmatched, &found.gaps);
     Ok(())
 }

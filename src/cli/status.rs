@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use indicatif::DecimalBytes;
 
 use super::output::{self, line};
 use crate::{
@@ -77,7 +78,8 @@ pub fn print(status: &Status) -> Result<()> {
     } else {
         "will be built on first use, or by `boop index`"
     };
-    line(format_args!("index    {}: {state}", status.index.path))?;
+    line(format_args!("index    {state}"))?;
+    line(format_args!("cache    {}: {}", status.index.path, DecimalBytes(status.index.bytes)))?;
     let adapters = status.adapters.as_object().into_iter().flatten();
     for (name, probed) in adapters
         .chain(status.adapters["servers"].as_object().into_iter().flatten())

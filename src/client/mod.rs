@@ -1,9 +1,11 @@
 //! Tool calls with typed answers, for whatever shows them to a person.
 
 mod call;
+mod citation;
 mod entry;
 
 pub use self::{
     call::call,
+    citation::citation,
     entry::{Entry, Saved, is_own_title},
 };

@@ -14,7 +14,10 @@ use super::{
     convert::Conversion,
     listing::{ConversionPlan, ListedFile},
 };
-use crate::cache::{Progress, Stamp};
+use crate::{
+    cache::{Progress, Stamp},
+    threads,
+};
 
 /// How long a converter that could not be started is left alone.
 const RETRY_PAUSE: Duration = Duration::from_secs(60);
@@ -76,8 +79,7 @@ impl Backlog {
         }
         state.queue.retain(|file| state.tasks.contains_key(&key(file)));
         state.queue.sort_by_key(|file| std::cmp::Reverse(file.stamp.len));
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        for _ in 0..state.queue.len().min(cores.saturating_sub(state.threads)) {
+        for _ in 0..state.queue.len().min(threads::cores().saturating_sub(state.threads)) {
             let shared = self.0.clone();
             std::thread::spawn(move || shared.work());
             state.threads += 1;
@@ -156,7 +158,9 @@ impl Shared {
 
     fn convert(&self, file: &ListedFile) -> Task {
         let opened = file.format.zip(file.location.open_exactly().ok());
-        match opened.map(|(format, opened)| self.conversions.find_or_make(format, &opened)) {
+        match opened
+            .map(|(format, opened)| self.conversions.find_or_make(format, &opened).map(|entry| entry.conversion))
+        {
             Some(Ok(Conversion::Text(converted))) => Task::Ready { text_bytes: converted.text.len() },
             Some(Err(Obstacle::NoConverter(cause))) => Task::Blocked { cause, since: Instant::now() },
             _ => Task::Ready { text_bytes: 0 },

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::xxh3_64;
@@ -16,8 +16,9 @@ use super::{
     worker::{self, CONVERSION_TIME, MEMORY_LIMIT_MIB, Stop},
 };
 use crate::{
-    cache::{CacheKey, Stamp},
+    cache::{CacheKey, CacheKind, Stamp, upkeep},
     files,
+    text::hex,
 };
 
 /// Ends the name of an entry for a file that the converter did not finish, and might on a better day.
@@ -28,6 +29,16 @@ pub struct Conversions {
     folder: Option<PathBuf>,
     /// The entries that could not be written there.
     unsaved: Mutex<HashMap<String, Vec<u8>>>,
+}
+
+pub struct Entry {
+    /// `None` if the file needs no converter, so that nothing is stored for it.
+    pub name: Option<String>,
+    pub conversion: Conversion,
+}
+
+impl Entry {
+    pub const VERBATIM: Self = Self { name: None, conversion: Conversion::Verbatim };
 }
 
 /// Why a file that is not to blame has not been converted.
@@ -54,19 +65,19 @@ impl From<Obstacle> for io::Error {
 
 impl Conversions {
     pub fn new(cache_folder: Option<&Path>) -> Self {
-        let key = CacheKey::new("converted").with("version", convert::VERSION);
+        let key = CacheKey::new(CacheKind::Converted).with("version", convert::VERSION);
         Self { folder: cache_folder.map(|root| key.folder_in(root)), unsaved: Mutex::default() }
     }
 
     /// What has come of this content before, if anything.
-    pub fn find(&self, format: Format, file: &File) -> io::Result<Option<Conversion>> {
-        Ok(name_of(format, file)?.map_or(Some(Conversion::Verbatim), |name| self.load(&name)))
+    pub fn find(&self, format: Format, file: &File) -> io::Result<Option<Entry>> {
+        Ok(name_of(format, file)?.map_or(Some(Entry::VERBATIM), |name| self.load(&name)))
     }
 
-    pub fn find_or_make(&self, format: Format, mut file: &File) -> Result<Conversion, Obstacle> {
+    pub fn find_or_make(&self, format: Format, mut file: &File) -> Result<Entry, Obstacle> {
         let stamp = Stamp::from(&file.metadata()?);
         stamp.settle();
-        let Some(name) = name_of(format, file)? else { return Ok(Conversion::Verbatim) };
+        let Some(name) = name_of(format, file)? else { return Ok(Entry::VERBATIM) };
         if let Some(known) = self.load(&name) {
             return Ok(known);
         }
@@ -87,8 +98,21 @@ impl Conversions {
             Ok(conversion) => (name, conversion),
             Err(stop) => (name + UNFINISHED, Conversion::Refused(explain(stop)?)),
         };
-        self.save(name, &conversion)?;
-        Ok(conversion)
+        self.save(name.clone(), &conversion)?;
+        Ok(Entry { name: Some(name), conversion })
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Removes the entries that have gone unused for long, except those that some index was built from.
+    pub fn remove_expired(&self, in_indexes: &HashSet<&str>) {
+        for entry in self.folder.iter().flat_map(fs::read_dir).flatten().flatten() {
+            if !in_indexes.contains(&*entry.file_name().to_string_lossy()) && upkeep::has_expired(&entry.path()) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
     }
 
     /// Lets the files that ran out of time or memory, or ended their converter, be tried again.
@@ -101,14 +125,19 @@ impl Conversions {
         }
     }
 
-    fn load(&self, name: &str) -> Option<Conversion> {
-        let load = |name: &str| {
-            let unsaved = self.unsaved.lock().get(name).cloned();
-            let entry = unsaved.or_else(|| fs::read(self.folder.as_ref()?.join(name)).ok())?;
-            let (body, checksum) = entry.split_last_chunk()?;
-            (xxh3_64(body).to_le_bytes() == *checksum).then(|| borsh::from_slice(body).ok())?
+    fn load(&self, name: &str) -> Option<Entry> {
+        let load = |name: String| {
+            let unsaved = self.unsaved.lock().get(&name).cloned();
+            let path = self.folder.as_ref().map(|folder| folder.join(&name));
+            let stored = unsaved.or_else(|| fs::read(path.as_ref()?).ok())?;
+            let (body, checksum) = stored.split_last_chunk()?;
+            let conversion = (xxh3_64(body).to_le_bytes() == *checksum).then(|| borsh::from_slice(body).ok())??;
+            if let Some(path) = &path {
+                upkeep::note_use(path);
+            }
+            Some(Entry { name: Some(name), conversion })
         };
-        load(name).or_else(|| load(&format!("{name}{UNFINISHED}")))
+        load(name.to_owned()).or_else(|| load(format!("{name}{UNFINISHED}")))
     }
 
     fn save(&self, name: String, conversion: &Conversion) -> io::Result<()> {
@@ -137,7 +166,7 @@ fn name_of(format: Format, mut file: &File) -> io::Result<Option<String>> {
         piece.clear();
         file.take(1 << 20).read_to_end(&mut piece)?;
     }
-    Ok(Some(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()))
+    Ok(Some(hex(&hasher.finalize())))
 }
 
 fn explain(stop: Stop) -> Result<String, Obstacle> {

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     listing::{ConversionPlan, ListedFile, Listing},
@@ -29,6 +30,8 @@ pub(super) struct FileState {
     pub skip: Option<Skip>,
     /// The file at `stamp` is yet to be converted. Its document, if it has one, is from an older copy.
     pub is_deferred: bool,
+    /// The name of the stored conversion that it was read from.
+    pub conversion_entry: Option<String>,
     pub warnings: Vec<String>,
     /// Why the file at `stamp` is unusable. The other fields of a record file are then those of its last good copy.
     pub failure: Option<Failure>,
@@ -50,6 +53,11 @@ pub(super) struct IndexedRecord {
     pub origin: Origin,
     pub id_hash: u64,
     pub passages: u32,
+}
+
+/// This is also the origin of a file's document.
+pub(super) fn id_hash(id: &str) -> u64 {
+    xxh3_64(id.as_bytes())
 }
 
 impl FileState {
@@ -87,6 +95,10 @@ impl Manifest {
             }
         }
         changed
+    }
+
+    pub fn conversion_entries(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().flat_map(BTreeMap::values).filter_map(|state| state.conversion_entry.as_deref())
     }
 
     /// The stamp that a file of the source at `place` had when it was read.

@@ -20,6 +20,7 @@ mod walk;
 pub mod worker;
 
 pub use backlog::Backlog;
+pub use conversions::Conversions;
 pub use convert::VERSION as CONVERTER_VERSION;
 pub use listing::{ConversionPlan, Listing, SourceKind};
 pub use manifest::{Ledger, Manifest};

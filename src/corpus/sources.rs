@@ -15,7 +15,11 @@ use super::{
     skip::Skip,
     walk::{self, OnFolder},
 };
-use crate::{cache::CacheKey, config::Source, files};
+use crate::{
+    cache::{CacheKey, CacheKind},
+    config::Source,
+    files,
+};
 
 #[derive(Clone, Debug)]
 pub struct Corpus {
@@ -34,7 +38,7 @@ impl Corpus {
     }
 
     pub fn cache_key(&self) -> CacheKey {
-        let mut key = CacheKey::new("corpus");
+        let mut key = CacheKey::new(CacheKind::Corpus);
         for source in &self.sources {
             key = key.with_path("path", &source.location.path).with("name", &source.name);
             key = source.include.iter().fold(key, |key, glob| key.with("include", glob));

@@ -14,6 +14,7 @@ use crate::{
     cache::Progress,
     config::{home, variable},
     files, net,
+    text::hex,
 };
 
 const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
@@ -41,7 +42,7 @@ struct Pinned {
 
 impl Pinned {
     fn is(&self, content: &[u8]) -> bool {
-        Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.sha256
+        hex(&Sha256::digest(content)) == self.sha256
     }
 
     fn is_in(&self, folder: &Path) -> bool {

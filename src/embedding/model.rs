@@ -12,10 +12,11 @@ use parking_lot::Mutex;
 
 use super::{hub::default_model, local::LocalEmbedder, openai::OpenAiEmbedder, store::VectorStore, vector::Vector};
 use crate::{
-    cache::{CacheKey, Progress},
+    cache::{CacheKey, CacheKind, Progress, upkeep},
     config::{Embeddings, ModelSource},
     contracts::Embedder,
     deadline::Deadline,
+    threads::run_on,
 };
 
 /// Sentences with nothing in common. How alike a model finds them is what "unrelated" means on its scale.
@@ -56,6 +57,7 @@ pub struct Model {
     dimensions: usize,
     /// The cosine of unrelated texts: near 0 for some models, and over 0.7 for others.
     baseline: f32,
+    pub shared_folder: PathBuf,
     shared: VectorStore,
     journal: VectorStore,
 }
@@ -78,12 +80,17 @@ impl Model {
             .map(|[one, other]| vectors[one].cosine(&vectors[other]))
             .collect();
 
-        let key = CacheKey::new("vectors").with("model", embedder.identity()).with("prefix", &settings.document_prefix);
+        let key = CacheKey::new(CacheKind::Vectors)
+            .with("model", embedder.identity())
+            .with("prefix", &settings.document_prefix);
         let name = key.name();
+        let shared_folder = key.folder_in(cache_root);
+        upkeep::note_use(&shared_folder);
         Ok(Self {
             dimensions: vectors[0].values.len(),
             baseline: (cosines.iter().sum::<f32>() / cosines.len() as f32).clamp(0.0, MAX_BASELINE),
-            shared: VectorStore::open(&key.folder_in(cache_root), &name, &vectors[0]),
+            shared: VectorStore::open(&shared_folder, &name, &vectors[0]),
+            shared_folder,
             journal: VectorStore::open(journal_cache, &name, &vectors[0]),
             settings: settings.clone(),
             embedder,
@@ -132,10 +139,7 @@ impl Model {
                 }
                 anyhow::Ok(())
             };
-            std::thread::scope(|scope| {
-                let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-                work().and(others.into_iter().try_for_each(|other| other.join().expect("embedding is guarded")))
-            })?;
+            run_on(threads, work)?;
             store.refresh()?;
         }
         Ok(())

@@ -17,7 +17,7 @@ use super::{
     entries::{Change, Entries},
     line::{Piece, pieces},
 };
-use crate::{cache::Stamp, files::Location, text::Warnings};
+use crate::{cache::Stamp, files::Location, threads, warnings::Warnings};
 
 const BATCH: u64 = 1 << 20;
 /// Checking this much takes no time to speak of, so it is checked even where only a race could have changed it.
@@ -174,7 +174,7 @@ fn read_changes(batch: &[u8]) -> impl Iterator<Item = (&[u8], Changes)> {
         let helper = (!second.is_empty()).then(|| scope.spawn(|| read(second)));
         let mut changes = read(first);
         if let Some(helper) = helper {
-            changes.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            changes.extend(threads::join(helper));
         }
         changes
     });

@@ -98,7 +98,9 @@ impl Supervisor {
         let (child, connection) = match attempt(*revision).await {
             Ok(started) => started,
             Err(failure) => {
-                attempt(revision.other()).await.map_err(|_| failure).inspect(|_| *revision = revision.other())?
+                let started = attempt(revision.other()).await.map_err(|_| failure)?;
+                *revision = revision.other();
+                started
             }
         };
         self.list_tools(connection.client.peer()).await?;

@@ -6,7 +6,7 @@ use std::{cmp::Ordering, ops::Range, path::Path};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    analyzer::{Analyzer, Role},
+    analyzer::{Analyzer, TermRole},
     block::{Block, PassageSpan, StoredDefinition},
     intent::Intent,
 };
@@ -68,7 +68,7 @@ impl<'a> Fit<'a> {
         let wanted = analyzer.key_terms(memory);
         let mut analyzer = analyzer.clone();
         let mut shared = |part: &str| -> Terms {
-            let tokens = analyzer.terms(part).tokens.into_iter().filter(|token| token.role() != Role::Stopword);
+            let tokens = analyzer.terms(part).tokens.into_iter().filter(|token| token.role() != TermRole::Stopword);
             tokens.map(|token| token.hash()).filter(|hash| wanted.contains(hash)).collect()
         };
         let mut splitter = Splitter::new(is_prose(&blocks[0]));

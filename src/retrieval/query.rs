@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    analyzer::{Analyzer, Role, TokenHash, words},
+    analyzer::{Analyzer, TermRole, TokenHash, words},
     intent::Intent,
 };
 use crate::text::shorten;
@@ -102,11 +102,12 @@ fn small_words(words: &[Word]) -> Vec<SmallWord> {
         .iter()
         .flat_map(|word| &word.terms)
         .map(|(_, token)| *token)
-        .filter(|token| token.role() != Role::Whole)
+        .filter(|token| token.role() != TermRole::Whole)
         .collect();
-    let neighbor =
-        |place: Option<usize>| tokens.get(place?).filter(|token| token.role() == Role::Word).map(|token| token.hash());
-    let stopwords = tokens.iter().enumerate().filter(|(_, token)| token.role() == Role::Stopword);
+    let neighbor = |place: Option<usize>| {
+        tokens.get(place?).filter(|token| token.role() == TermRole::Word).map(|token| token.hash())
+    };
+    let stopwords = tokens.iter().enumerate().filter(|(_, token)| token.role() == TermRole::Stopword);
     let small = |(place, token): (usize, &TokenHash)| SmallWord {
         hash: token.hash(),
         neighbors: [place.checked_sub(1), Some(place + 1)].map(neighbor),
@@ -119,7 +120,7 @@ fn rare_identifiers(words: &[Word], terms: &[Term], intent: &Intent) -> Vec<Rare
     let term_of = |token: &TokenHash| terms.iter().position(|term| term.hash == token.hash());
     let identifier = |word: &Word| {
         let (_, first) =
-            word.terms.first().filter(|(_, token)| token.role() == Role::Whole && word.written.is_ascii())?;
+            word.terms.first().filter(|(_, token)| token.role() == TermRole::Whole && word.written.is_ascii())?;
         let is_prose = word.written.chars().skip(1).all(|c| c.is_lowercase() || c == '-');
         let whole = term_of(first)
             .filter(|&whole| terms[whole].document_frequency <= Query::RARE && (intent.is_lookup || !is_prose))?;
@@ -134,7 +135,7 @@ fn rare_identifiers(words: &[Word], terms: &[Term], intent: &Intent) -> Vec<Rare
 
 /// Stopwords stay if there is nothing else.
 fn without_stopwords(mut found: Vec<Word>) -> Vec<Word> {
-    let counts = |(_, token): &(String, TokenHash)| token.role() != Role::Stopword;
+    let counts = |(_, token): &(String, TokenHash)| token.role() != TermRole::Stopword;
     if found.iter().any(|word| word.terms.iter().any(counts)) {
         for word in &mut found {
             word.terms.retain(counts);
@@ -167,7 +168,7 @@ impl Query {
                 terms.push(Term {
                     text: text.clone(),
                     hash: token.hash(),
-                    is_whole: token.role() == Role::Whole,
+                    is_whole: token.role() == TermRole::Whole,
                     query_frequency: 0.0,
                     weight: 0.0,
                     document_frequency: 0,
@@ -197,7 +198,7 @@ impl Query {
         terms.retain(|term| term.weight > 0.0);
         terms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         terms.truncate(Self::MAX_TERMS);
-        let in_order = words.iter().flat_map(|word| &word.terms).filter(|(_, token)| token.role() == Role::Word);
+        let in_order = words.iter().flat_map(|word| &word.terms).filter(|(_, token)| token.role() == TermRole::Word);
         let in_order: Vec<_> =
             in_order.map(|(_, token)| terms.iter().position(|term| term.hash == token.hash())).collect();
         let mut pairs: Vec<_> = in_order

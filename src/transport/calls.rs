@@ -9,6 +9,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 use crate::{
     contracts::{CallError, Caller, CancellableHost},
     protocol::{Outbox, describe},
+    threads,
 };
 
 /// More calls than this wait their turn.
@@ -46,10 +47,9 @@ impl Calls {
     /// `outbox` is where the answers go, if they all go to one client.
     pub fn new(host: Arc<dyn CancellableHost>, outbox: Option<Outbox>) -> Self {
         let turns = |count| Arc::new(Semaphore::new(count));
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             host,
-            cores: turns(cores * 2),
+            cores: turns(threads::cores() * 2),
             turns: turns(MAX_CALLS),
             status_turns: turns(RESERVED_TURNS),
             write_turns: turns(RESERVED_TURNS),

@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::{
     grace::Grace,
     source::{Job, POLL, Source},
+    upkeep::list_conversions,
     watch::FolderWatch,
 };
 use crate::{
@@ -229,6 +230,7 @@ impl CorpusSource {
         if let Some(base) = base {
             job.files_read_again = self.files_to_pace(&base.notes, &listings);
         }
+        list_conversions(&self.folder, &commit.notes);
         self.commit = Some(commit);
         Ok(listings)
     }

@@ -15,6 +15,7 @@ mod semantic;
 mod snapshot_source;
 mod source;
 mod survey;
+mod upkeep;
 mod view;
 mod watch;
 
@@ -29,18 +30,20 @@ use self::{
     reloading::Reloading,
     semantic::{EmbeddingSink, Semantic},
     snapshot_source::{SnapshotCopy, SnapshotSource},
+    source::Source,
 };
 pub use self::{
     memories::{Annotator, Recall, Similar},
     semantic::{Standing, embed_in_background},
     survey::{IndexState, Survey},
+    upkeep::tidy_caches_daily,
     view::{Searched, View},
 };
 use crate::{
     cache::Progress,
     config::Settings,
     contracts::Caller,
-    corpus::{self, Skip},
+    corpus::{self, Conversions, Skip},
     deadline::Deadline,
     embedding::erase_vectors,
     graph::Org,
@@ -74,6 +77,7 @@ pub struct Workspace {
     snapshot: Option<Reloading<SnapshotCopy>>,
     org: Option<Reloading<Org>>,
     semantic: Option<Arc<Semantic>>,
+    cache_folders: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -85,10 +89,19 @@ impl Workspace {
         let journal_index = JournalIndex::new(&journal, analyzer.clone(), &settings.index_dir);
         let semantic =
             |embeddings| Semantic::new(embeddings, settings.index_dir.clone(), journal_index.cache_folder.clone());
+        let corpus = CorpusSource::of(&settings, &analyzer, mode == RunMode::Server);
+        let snapshot = SnapshotSource::of(&settings, &analyzer);
+        let cache_folders = [
+            corpus.as_ref().and_then(Source::cache_folder),
+            snapshot.as_ref().and_then(Source::cache_folder),
+            Conversions::new(Some(&settings.index_dir)).folder().map(PathBuf::from),
+            Some(journal_index.cache_folder.clone()),
+        ];
         let workspace = Arc::new(Self {
+            cache_folders: cache_folders.into_iter().flatten().collect(),
             semantic: settings.adapters.embeddings.clone().map(semantic).map(Arc::new),
-            corpus: CorpusSource::of(&settings, &analyzer, mode == RunMode::Server).map(Reloading::new),
-            snapshot: SnapshotSource::of(&settings, &analyzer).map(Reloading::new),
+            corpus: corpus.map(Reloading::new),
+            snapshot: snapshot.map(Reloading::new),
             org: settings.org.clone().map(OrgSource).map(Reloading::new),
             cluster: cluster.transpose()?.map(Arc::new),
             journal_index,
@@ -97,6 +110,7 @@ impl Workspace {
             settings,
             mode,
         });
+        workspace.note_use_of_caches();
         if mode == RunMode::Server {
             workspace.wake();
         }

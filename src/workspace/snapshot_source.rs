@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::source::{Job, Malformed, Source};
 use crate::{
-    cache::{CacheKey, Progress, Seals, Stamp},
+    cache::{CacheKey, CacheKind, Progress, Seals, Stamp},
     config::Settings,
     contracts::Kind,
     files::{self, Editions, Location},
@@ -66,7 +66,7 @@ pub struct SnapshotSource {
 impl SnapshotSource {
     pub fn of(settings: &Settings, analyzer: &Analyzer) -> Option<Self> {
         let file = settings.snapshot.clone()?;
-        let key = CacheKey::new("graph")
+        let key = CacheKey::new(CacheKind::Graph)
             .with_path("path", &files::tidy(&file.path))
             .with("language", analyzer.language().name());
         let folder = key.folder_in(&settings.index_dir);

@@ -43,6 +43,7 @@ mod samples;
 mod sharing;
 mod site;
 mod support;
+mod upkeep;
 mod view;
 mod waiting;
 mod webdriver;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{
     Boop,
-    cli::{call::call, output},
+    cli::{call::call, output, results},
     client::is_own_title,
     contracts::{ContextDocument, Kind},
     date,
@@ -97,7 +97,7 @@ fn own_title(entry: &ContextDocument) -> Option<String> {
 }
 
 fn show(entry: &ContextDocument) -> Result<()> {
-    let caption = style(printable(&output::caption(entry)));
+    let caption = style(printable(&results::caption(entry)));
     output::styled_line(if entry.changed.is_empty() { caption.dim() } else { caption.yellow() })?;
     let text = own_title(entry).map_or_else(|| entry.text.clone(), |title| format!("{title}\n{}", entry.text));
     output::line(format_args!("  {}\n", text.replace('\n', "\n  ")))
@@ -106,5 +106,5 @@ fn show(entry: &ContextDocument) -> Result<()> {
 /// The text is quoted, so that no heading or open fence in it can take in the entries that follow.
 fn export(entry: &ContextDocument) -> Result<()> {
     let title = own_title(entry).unwrap_or_else(|| entry.id.replace('\n', " "));
-    output::line(format_args!("## {title}\n\n{}\n\n> {}\n", output::caption(entry), entry.text.replace('\n', "\n> ")))
+    output::line(format_args!("## {title}\n\n{}\n\n> {}\n", results::caption(entry), entry.text.replace('\n', "\n> ")))
 }

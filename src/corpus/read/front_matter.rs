@@ -8,7 +8,8 @@ use toml_edit::{DocumentMut, Item, Repr};
 
 use crate::{
     document::{WrittenLink, wikilinks},
-    text::{count_newlines, parse_yaml, shorten},
+    json::parse_yaml,
+    text::{count_newlines, shorten},
 };
 
 pub struct FrontMatter<'a> {

@@ -6,7 +6,7 @@ use super::{front_matter::FrontMatter, parsed::Parsed};
 use crate::{
     document::markdown,
     json::{self, scalar_text},
-    text::Warnings,
+    warnings::Warnings,
 };
 
 pub fn read(path: &Path, text: String, warnings: &mut Warnings) -> Parsed {

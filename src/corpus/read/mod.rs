@@ -16,7 +16,7 @@ use std::{
 use self::parsed::Parsed;
 use super::{
     code::{self, Language},
-    conversions::Conversions,
+    conversions::{Conversions, Entry},
     convert::Conversion,
     listing::{ConversionPlan, ListedFile, SIZE_LIMIT, skip_unopened},
     skip::Skip,
@@ -25,7 +25,8 @@ use super::{
 use crate::{
     document::{Document, Role, markdown::is_markdown},
     files::{self, Location},
-    text::{Warnings, count_newlines},
+    text::count_newlines,
+    warnings::Warnings,
 };
 
 const SAMPLE_BYTES: usize = 8192;
@@ -47,21 +48,37 @@ impl<'a> Reader<'a> {
         Self { conversions, code_parser: CodeParser::default() }
     }
 
-    pub fn read(&mut self, listed: &ListedFile, id: &str, warnings: &mut Warnings) -> io::Result<Content> {
-        let path = &listed.location.path;
+    /// Also gives the name of the stored conversion that it drew on, if any.
+    pub fn read(
+        &mut self,
+        listed: &ListedFile,
+        id: &str,
+        warnings: &mut Warnings,
+    ) -> io::Result<(Content, Option<String>)> {
         let file = listed.location.open_exactly()?;
-        let role_of = |text: &str| Role::of_file(id.split_once('/').map_or(id, |(_, below_source)| below_source), text);
-        let conversion = match (listed.format, listed.conversion) {
-            (None, _) => Some(Conversion::Verbatim),
+        let entry = match (listed.format, listed.conversion) {
+            (None, _) => Some(Entry::VERBATIM),
             (Some(format), ConversionPlan::Convert) => Some(self.conversions.find_or_make(format, &file)?),
             (Some(format), ConversionPlan::UseStored) => self.conversions.find(format, &file)?,
             (Some(_), ConversionPlan::Defer) => None,
         };
+        let Some(Entry { name, conversion }) = entry else { return Ok((Content::Deferred, None)) };
+        Ok((self.content_of(&listed.location.path, file, conversion, id, warnings)?, name))
+    }
+
+    fn content_of(
+        &mut self,
+        path: &Path,
+        file: File,
+        conversion: Conversion,
+        id: &str,
+        warnings: &mut Warnings,
+    ) -> io::Result<Content> {
+        let role_of = |text: &str| Role::of_file(id.split_once('/').map_or(id, |(_, below_source)| below_source), text);
         let (role, parsed) = match conversion {
-            None => return Ok(Content::Deferred),
-            Some(Conversion::Text(converted)) => (role_of(&converted.text), converted::read(path, converted, warnings)),
-            Some(Conversion::Refused(cause)) => return Ok(Content::Skipped(Skip::Unconvertible(cause))),
-            Some(Conversion::Verbatim) => {
+            Conversion::Text(converted) => (role_of(&converted.text), converted::read(path, converted, warnings)),
+            Conversion::Refused(cause) => return Ok(Content::Skipped(Skip::Unconvertible(cause))),
+            Conversion::Verbatim => {
                 let mut bytes = Vec::new();
                 if let Some(skip) = sample(path, &file, &mut bytes)? {
                     return Ok(Content::Skipped(skip));
@@ -96,11 +113,12 @@ impl<'a> Reader<'a> {
 /// Why reading a file would give no document, as far as that can be told without indexing or converting it.
 pub fn probe(listed: &ListedFile, conversions: &Conversions) -> io::Result<Option<Skip>> {
     let file = listed.location.open_exactly()?;
-    match listed.format.map(|format| conversions.find(format, &file)).transpose()? {
-        Some(None) => Ok(Some(Skip::NotYetConverted)),
-        Some(Some(Conversion::Refused(cause))) => Ok(Some(Skip::Unconvertible(cause))),
-        Some(Some(Conversion::Text(converted))) => Ok(converted.text.trim().is_empty().then_some(Skip::Blank)),
-        Some(Some(Conversion::Verbatim)) | None => sample(&listed.location.path, &file, &mut Vec::new()),
+    let entry = listed.format.map_or(Ok(Some(Entry::VERBATIM)), |format| conversions.find(format, &file))?;
+    match entry.map(|entry| entry.conversion) {
+        None => Ok(Some(Skip::NotYetConverted)),
+        Some(Conversion::Refused(cause)) => Ok(Some(Skip::Unconvertible(cause))),
+        Some(Conversion::Text(converted)) => Ok(converted.text.trim().is_empty().then_some(Skip::Blank)),
+        Some(Conversion::Verbatim) => sample(&listed.location.path, &file, &mut Vec::new()),
     }
 }
 

@@ -12,11 +12,7 @@ use std::{
 use self::record::{Flaw, parse};
 pub use self::{failure::Failure, record::Record};
 use super::listing::SIZE_LIMIT;
-use crate::{
-    cache::Progress,
-    files::Location,
-    text::{Warnings, quoted},
-};
+use crate::{cache::Progress, files::Location, text::quoted, warnings::Warnings};
 
 pub struct RecordFile<'a> {
     pub file: &'a Location,

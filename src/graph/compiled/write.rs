@@ -17,7 +17,9 @@ use crate::{
         node::{Link, Node},
     },
     json::{push_compact, scalar_text},
-    text::{Warnings, quoted},
+    text::quoted,
+    threads,
+    warnings::Warnings,
 };
 
 struct Nodes<'a> {
@@ -53,7 +55,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
         let naming = scope.spawn(|| nodes.names());
         let links = read_links(snapshot.links(), &nodes, &mut warnings);
         let adjacency = adjacency(count, &links.ends);
-        (links, adjacency, naming.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (links, adjacency, threads::join(naming))
     });
 
     let summary = Summary {

@@ -18,7 +18,7 @@ const LONGEST_TERM: usize = 128;
 const MEMO_SIZE: usize = 400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum TermRole {
     /// A word, or one part of an identifier.
     Word,
     Stopword,
@@ -31,7 +31,7 @@ pub enum Role {
 pub struct TokenHash(u32);
 
 impl TokenHash {
-    fn new(term: &str, role: Role) -> Self {
+    fn new(term: &str, role: TermRole) -> Self {
         Self((xxh3_64(term.as_bytes()) as u32) << 2 | role as u32)
     }
 
@@ -40,17 +40,17 @@ impl TokenHash {
         self.0 >> 2
     }
 
-    pub fn role(self) -> Role {
+    pub fn role(self) -> TermRole {
         match self.0 & 3 {
-            0 => Role::Word,
-            1 => Role::Stopword,
-            _ => Role::Whole,
+            0 => TermRole::Word,
+            1 => TermRole::Stopword,
+            _ => TermRole::Whole,
         }
     }
 }
 
 pub fn term_hash(term: &str) -> u32 {
-    TokenHash::new(term, Role::Word).hash()
+    TokenHash::new(term, TermRole::Word).hash()
 }
 
 /// A run of terms in both forms.
@@ -62,7 +62,7 @@ pub struct Terms {
 }
 
 impl Terms {
-    fn push(&mut self, term: &str, role: Role) {
+    fn push(&mut self, term: &str, role: TermRole) {
         let term = first_chars(term, LONGEST_TERM);
         if !term.is_empty() {
             self.text.push_str(term);
@@ -110,7 +110,7 @@ impl Analyzer {
             .terms(text)
             .tokens
             .into_iter()
-            .filter(|token| token.role() != Role::Stopword)
+            .filter(|token| token.role() != TermRole::Stopword)
             .map(TokenHash::hash)
             .collect()
     }
@@ -173,14 +173,14 @@ impl Analyzer {
         let first = words::unspaced_len(word);
         if first > 0 {
             if first < word.len() {
-                self.known.push(&fold(word), Role::Whole);
+                self.known.push(&fold(word), TermRole::Whole);
             }
-            return self.known.push(&fold(&word[..first]), Role::Word);
+            return self.known.push(&fold(&word[..first]), TermRole::Word);
         }
         let parts = words::parts(word);
         if parts != [word] {
             let whole = self.stem(whole_form(word));
-            self.known.push(&whole, Role::Whole);
+            self.known.push(&whole, TermRole::Whole);
             // `HttpClient.get` still has `HttpClient` whole.
             let stem = word
                 .match_indices('.')
@@ -188,15 +188,15 @@ impl Analyzer {
                 .find(|(_, rest)| rest[1..].starts_with(char::is_alphabetic));
             if let Some((stem, _)) = stem.filter(|(stem, _)| words::parts(stem).len() > 1) {
                 let whole = self.stem(whole_form(stem));
-                self.known.push(&whole, Role::Whole);
+                self.known.push(&whole, TermRole::Whole);
             }
             let version = words::version_in(word);
-            self.known.push(version.unwrap_or_default(), Role::Whole);
-            self.known.push(words::minor_version_of(version.unwrap_or(word)).unwrap_or_default(), Role::Whole);
+            self.known.push(version.unwrap_or_default(), TermRole::Whole);
+            self.known.push(words::minor_version_of(version.unwrap_or(word)).unwrap_or_default(), TermRole::Whole);
         }
         for part in parts {
             let folded = fold(part);
-            let role = if self.grammar.is_stopword(part, &folded) { Role::Stopword } else { Role::Word };
+            let role = if self.grammar.is_stopword(part, &folded) { TermRole::Stopword } else { TermRole::Word };
             let term = self.stem(folded);
             self.known.push(&term, role);
         }

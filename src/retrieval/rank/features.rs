@@ -3,7 +3,7 @@
 
 use super::weights;
 use crate::retrieval::{
-    analyzer::{Role, TokenHash},
+    analyzer::{TermRole, TokenHash},
     block::Block,
     query::Query,
 };
@@ -88,10 +88,10 @@ impl<'a> Features<'a> {
         let mut seen_at = [0; Query::MAX_TERMS];
         let mut position = 0;
         for &token in tokens {
-            position += u32::from(token.role() == Role::Word);
+            position += u32::from(token.role() == TermRole::Word);
             let Some(term) = self.term_of(token) else { continue };
             terms[term] += 1.0;
-            if token.role() != Role::Word {
+            if token.role() != TermRole::Word {
                 continue;
             }
             for (&[first, second], pair) in self.query.pairs.iter().zip(pairs.chunks_exact_mut(2)) {

@@ -8,9 +8,9 @@ use super::{
     roles, weights,
 };
 use crate::{
-    document,
+    document::Role,
     retrieval::{
-        analyzer::{Role, TokenHash},
+        analyzer::{TermRole, TokenHash},
         block::Block,
         query::Query,
     },
@@ -96,7 +96,7 @@ impl<'a> Scorer<'a> {
         for (weight, _) in local_weights
             .iter_mut()
             .zip(&self.query.terms)
-            .filter(|(_, term)| term.is_whole && block.header.role != document::Role::Text)
+            .filter(|(_, term)| term.is_whole && block.header.role != Role::Text)
         {
             *weight *= weights::WHOLE_IDENTIFIER;
         }
@@ -128,14 +128,14 @@ impl<'a> Scorer<'a> {
     fn file_name_factor(&self, block: &Block) -> f32 {
         let words = || self.terms_among(block, block.file_name.clone());
         let share = words().flatten().count() as f32 / words().count().max(1) as f32;
-        let is_prose = block.header.role == document::Role::Text;
+        let is_prose = block.header.role == Role::Text;
         1.0 + share.powi(2) * if is_prose { weights::PROSE_FILE_NAME } else { weights::FILE_NAME }
     }
 
     /// For each word among those tokens, which term of the query it is.
     fn terms_among(&self, block: &Block, tokens: Range<u32>) -> impl Iterator<Item = Option<usize>> {
         let tokens = &block.tokens[tokens.start as usize..tokens.end as usize];
-        tokens.iter().filter(|token| token.role() == Role::Word).map(|&token| self.features.term_of(token))
+        tokens.iter().filter(|token| token.role() == TermRole::Word).map(|&token| self.features.term_of(token))
     }
 
     /// Barely over 1: a little for each of the query's stopwords, and more if it stands by the same word as there.

@@ -27,6 +27,7 @@ use crate::{
     corpus::Sink,
     files,
     retrieval::block_builder::BlockBuilder,
+    threads::cores,
 };
 
 const LOCK: &str = "lock";
@@ -185,7 +186,7 @@ impl Store {
             };
             let base = base.map(|commit| &*commit.reader);
             // One thread keeps up with about four that read, and each writes segments of its own.
-            let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 4).clamp(1, 4));
+            let threads = (cores() / 4).clamp(1, 4);
             let mut writer =
                 Writer::new(index.writer_with_num_threads(threads, self.heap_bytes * threads)?, builder, base);
             // A killed writer leaves files whose names the next commit may need.

@@ -1,5 +1,6 @@
 //! Sources, progress, problems, and what was left out.
 
+use indicatif::DecimalBytes;
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -54,6 +55,7 @@ struct Index {
     path: String,
     state: String,
     percent: Option<u64>,
+    bytes: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -97,7 +99,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         h2.overline { "Storage and adapters" }
         .card {
             dl.data {
-                dt { "index" } dd { code { (status.index.path) } }
+                dt { "cache" } dd { code { (status.index.path) } @if let Some(bytes) = status.index.bytes { ", " (DecimalBytes(bytes)) } }
                 dt { "journal" } dd { code { (status.journal.path) } }
                 @for (name, adapter) in status.adapters.iter().filter(|(_, adapter)| **adapter != json!({})) {
                     dt { (name) }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::{
+    client::citation,
     contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind},
     site::{
         address::link_to,
@@ -74,7 +75,7 @@ fn passage(document: &ContextDocument) -> Markup {
         details {
             summary {
                 span.dot.(kind_name(document.kind)) {}
-                span.place { @if document.kind == Kind::Document || document.title.is_empty() { (place_of(document)) } @else { (document.title) } }
+                span.place { @if document.kind == Kind::Document || document.title.is_empty() { (citation(document)) } @else { (document.title) } }
                 @if document.pinned { span.badge.pinned { "pinned" } }
                 @if !document.changed.is_empty() { span.badge.warning { "changed" } }
                 @if document.truncated { span.badge { "cut" } }
@@ -83,14 +84,5 @@ fn passage(document: &ContextDocument) -> Markup {
             p.passage { (document.text) }
             p { a href=(link_to(document)) { "Open it" } }
         }
-    }
-}
-
-/// As an agent would cite it.
-pub fn place_of(document: &ContextDocument) -> String {
-    match (document.page, document.lines) {
-        (Some(page), _) => format!("{}, page {page}", document.id),
-        (None, Some([first, last])) => format!("{}:{first}-{last}", document.id),
-        (None, None) => document.id.clone(),
     }
 }

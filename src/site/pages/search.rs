@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{health::Status, payload};
 use crate::{
-    client::is_own_title,
+    client::{citation, is_own_title},
     contracts::{CallError, ContextDocument, Kind, Retrieved},
     site::{
         address::link_to,
@@ -122,7 +122,7 @@ fn card(Hit { document, matches }: &Hit) -> Markup {
         p.meta {
             @if is_entry { (standing(document)) } @else {
                 @if document.kind == Kind::Node { span.badge.node { "node" } }
-                code { (payload::place_of(document)) }
+                code { (citation(document)) }
             }
             @if let Some(via) = &document.via { span { "linked from " code { (via) } } }
             span.score title="Scores compare only within one answer" { (document.score) }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tool::Tool;
 use crate::{
+    cache::upkeep,
     config::has_entries,
     corpus::SourceReport,
     mounts::Mount,
@@ -77,6 +78,8 @@ pub struct JournalStatus {
 pub struct IndexStatus {
     pub path: String,
     pub state: IndexState,
+    /// Of the whole cache at `path`, other projects' indexes included.
+    pub bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub percent: Option<u64>,
 }
@@ -124,6 +127,7 @@ impl Status {
             index: IndexStatus {
                 path: settings.index_dir.display().to_string(),
                 state: index,
+                bytes: upkeep::bytes_in(&settings.index_dir),
                 percent: workspace.progress(),
             },
             journal: JournalStatus { path: workspace.journal.path().display().to_string(), entries },

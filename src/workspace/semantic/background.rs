@@ -7,11 +7,12 @@ use std::{
 
 use anyhow::Result;
 
-use super::service::{ROUND_TEXTS, Semantic, cores};
+use super::service::{ROUND_TEXTS, Semantic};
 use crate::{
     deadline::Deadline,
     embedding::{Privacy, Text, erase_vectors},
     retrieval::{Damaged, IndexReader},
+    threads::cores,
     workspace::{Workspace, source::POLL},
 };
 

@@ -89,6 +89,10 @@ impl Semantic {
         self.state.lock().model.is_some()
     }
 
+    pub fn vectors_folder(&self) -> Option<PathBuf> {
+        self.state.lock().model.as_ref().map(|model| model.shared_folder.clone())
+    }
+
     pub fn failure(&self) -> Option<String> {
         self.state.lock().failure.clone()
     }
@@ -156,8 +160,4 @@ impl Semantic {
         model.store(Privacy::Journal).refresh()?;
         self.catalogs.tally(readers, model)
     }
-}
-
-pub(super) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }

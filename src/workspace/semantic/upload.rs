@@ -5,13 +5,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::service::{ROUND_TEXTS, Semantic, cores};
+use super::service::{ROUND_TEXTS, Semantic};
 use crate::{
     corpus::{Origin, Sink},
     deadline::Deadline,
     document::Document,
     embedding::{Model, Privacy, Text},
     retrieval::{BlockBuilder, texts_of},
+    threads::cores,
 };
 
 pub struct EmbeddingSink {

@@ -4,13 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
-use super::service::{ROUND_TEXTS, Semantic, Standing, cores};
+use super::service::{ROUND_TEXTS, Semantic, Standing};
 use crate::{
     config::ModelSource,
     deadline::Deadline,
     embedding::{Model, is_default_model_missing},
     retrieval::{Damaged, IndexReader, Indexes, Meaning, Searcher, Tally, check_query},
     text::first_chars,
+    threads::cores,
     workspace::{
         RunMode,
         view::{Searched, View},

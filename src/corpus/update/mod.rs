@@ -3,27 +3,27 @@
 //! Ids are given out in one fixed order, whatever has changed: first to files, whose ids are fixed, and then to the
 //! records of each source in turn. So an updated index holds exactly what a new one would.
 
-use std::{collections::BTreeMap, io};
+mod files;
+mod records;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-use foldhash::{HashMap, HashSet};
-use parking_lot::Mutex;
-use xxhash_rust::xxh3::xxh3_64;
+use foldhash::HashSet;
 
+use self::{
+    files::update_files,
+    records::{Intake, update_records},
+};
 use super::{
     conversions::Conversions,
-    listing::{ListedFile, Listing, SourceKind},
-    manifest::{FileState, IndexedRecord, IndexedRecords, Ledger, Manifest},
-    read::{Content, Reader},
-    records::{Failure, Record, RecordFile, Taker},
+    listing::{Listing, SourceKind},
+    manifest::{FileState, Ledger, Manifest, id_hash},
     report::CorpusReport,
-    sink::{Origin, Sink},
+    sink::Sink,
     sources::Corpus,
 };
-use crate::{
-    cache::{Progress, Stamp},
-    text::Warnings,
-};
+use crate::cache::{Progress, Stamp};
 
 /// Sends `sink` the whole of a corpus, and remembers nothing.
 pub fn read_all(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result<CorpusReport> {
@@ -91,11 +91,6 @@ pub fn update(
     Ok(())
 }
 
-/// This is also the origin of a file's document.
-fn id_hash(id: &str) -> u64 {
-    xxh3_64(id.as_bytes())
-}
-
 fn remove_deleted(
     files: &mut BTreeMap<String, FileState>,
     ledger: &mut Ledger,
@@ -115,156 +110,15 @@ fn remove_deleted(
     Ok(())
 }
 
-/// Reads the changed files of one source, on every core.
-fn update_files(
-    files: &mut BTreeMap<String, FileState>,
-    listing: &Listing,
-    conversions: &Conversions,
-    sink: &dyn Sink,
-    progress: &Progress,
-) -> Result<()> {
-    for id in listing.files.keys() {
-        if !files.contains_key(id) {
-            files.insert(id.clone(), FileState::default());
-        }
-    }
-    let listed = files.iter_mut().filter_map(|(id, state)| Some((id, listing.files.get(id)?, state)));
-    let changed: Vec<_> = listed.filter(|(_, file, state)| !state.is_current(file)).collect();
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(changed.len());
-    let queue = Mutex::new(changed.into_iter());
-    let next = || queue.lock().next();
-    let work = || {
-        let mut reader = Reader::new(conversions);
-        while let Some((id, file, state)) = next() {
-            update_file(state, id, file, &mut reader, sink)?;
-            progress.advance(file.stamp.len);
-        }
-        Ok(())
-    };
-    std::thread::scope(|scope| {
-        let handles: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        handles
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
-}
-
-fn update_file(state: &mut FileState, id: &str, file: &ListedFile, reader: &mut Reader, sink: &dyn Sink) -> Result<()> {
-    file.stamp.settle();
-    let mut warnings = Warnings::default();
-    let content = reader.read(file, id, &mut warnings);
-    let old = std::mem::replace(state, FileState { stamp: file.stamp, ..FileState::default() });
-    if old.documents > 0 && !matches!(content, Ok(Content::Deferred)) {
-        sink.remove(id_hash(id))?;
-    }
-    match content {
-        Ok(Content::Deferred) => {
-            state.is_deferred = true;
-            state.documents = old.documents;
-            state.passages = old.passages;
-        }
-        Ok(Content::Text(document)) => {
-            state.documents = 1;
-            state.passages = document.passages.len();
-            sink.add(id_hash(id), *document)?;
-        }
-        Ok(Content::Skipped(skip)) => state.skip = Some(skip),
-        // It has gone since it was listed. Should it come back unchanged, it must not seem to have been read.
-        Err(error) if error.kind() == io::ErrorKind::NotFound => *state = FileState::default(),
-        Err(error) => state.failure = Some(Failure::Unreadable(error.to_string())),
-    }
-    state.warnings = warnings.to_vec(&file.location);
-    Ok(())
-}
-
-/// If the file turns out to be unusable, its last good copy stays.
-fn update_records(
-    state: &mut FileState,
-    indexed: &mut IndexedRecords,
-    file: &ListedFile,
-    mut intake: Intake,
-    progress: &Progress,
-) -> Result<()> {
-    file.stamp.settle();
-    let mut warnings = Warnings::default();
-    let outcome =
-        RecordFile { file: &file.location, name: intake.name, progress, warnings: &mut warnings }.read(&mut intake);
-    let Intake { sink, unseen, new, added, sink_failure, .. } = intake;
-    if let Some(error) = sink_failure {
-        return Err(error);
-    }
-    state.stamp = file.stamp;
-    state.failure = outcome.as_ref().err().cloned();
-    let Ok(unreadable_records) = outcome else {
-        return added.into_iter().try_for_each(|origin| sink.remove(origin));
-    };
-    state.unreadable_records = unreadable_records;
-    *indexed = new;
-    state.warnings = warnings.to_vec(&file.location);
-    unseen.into_keys().try_for_each(|origin| sink.remove(origin))
-}
-
-/// Takes the records of one file, and passes on those that are not indexed already.
-struct Intake<'a> {
-    name: &'a str,
-    sink: &'a dyn Sink,
-    /// By files and earlier sources.
-    taken_ids: &'a HashSet<u64>,
-    own_ids: HashSet<u64>,
-    /// The records that were indexed before, and have not been met again yet.
-    unseen: HashMap<Origin, IndexedRecord>,
-    new: IndexedRecords,
-    added: Vec<Origin>,
-    sink_failure: Option<anyhow::Error>,
-}
-
-impl<'a> Intake<'a> {
-    fn new(name: &'a str, old: &IndexedRecords, taken_ids: &'a HashSet<u64>, sink: &'a dyn Sink) -> Self {
-        Self {
-            name,
-            sink,
-            taken_ids,
-            own_ids: HashSet::default(),
-            unseen: old.records.iter().map(|record| (record.origin, *record)).collect(),
-            new: IndexedRecords::default(),
-            added: Vec::new(),
-            sink_failure: None,
-        }
-    }
-}
-
-impl Taker for Intake<'_> {
-    fn claim(&mut self, id: &str) -> bool {
-        let hash = id_hash(id);
-        if self.taken_ids.contains(&hash) {
-            self.new.yielded_ids.push(hash);
-            return false;
-        }
-        self.own_ids.insert(hash)
-    }
-
-    fn take(&mut self, record: Record) {
-        let origin = record.fingerprint(self.name);
-        if let Some(known) = self.unseen.remove(&origin) {
-            self.new.records.push(known);
-        } else if self.sink_failure.is_none() {
-            let document = record.into_document();
-            let passages = document.passages.len() as u32;
-            self.new.records.push(IndexedRecord { origin, id_hash: id_hash(&document.id), passages });
-            self.added.push(origin);
-            self.sink_failure = self.sink.add(origin, document).err();
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::fs;
 
+    use parking_lot::Mutex;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{config::Source, document::Document};
+    use crate::{config::Source, corpus::Origin, document::Document};
 
     #[derive(Default)]
     struct Held {

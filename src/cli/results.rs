@@ -1,0 +1,113 @@
+//! Results as a person reads them.
+
+use std::{
+    fmt::Write as _,
+    io::{self, Write},
+};
+
+use anyhow::Result;
+use console::style;
+
+use super::output::tell;
+use crate::{
+    Boop,
+    client::citation,
+    contracts::{ContextDocument, Kind},
+    retrieval::{focus, matching_spans},
+    text::{first_chars, printable, stretch_around},
+};
+
+/// One line that says where a result is from and, for a memory or report, whose it is and how it stands.
+pub fn caption(result: &ContextDocument) -> String {
+    let mut parts = vec![citation(result)];
+    if matches!(result.kind, Kind::Memory | Kind::Report) {
+        let facts = [
+            ("", result.category.clone()),
+            ("by ", result.author.clone()),
+            ("", first_chars(&result.date, 10).to_owned()),
+            ("status ", result.status.clone()),
+            ("", if result.pinned { "pinned".into() } else { String::new() }),
+            ("about ", a_few(&result.about)),
+            ("MAY BE OUT OF DATE after a change to ", a_few(&result.changed)),
+        ];
+        parts.extend(
+            facts.iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| format!("{label}{value}")),
+        );
+    }
+    parts.join(", ").replace('\n', " ")
+}
+
+fn a_few(ids: &[String]) -> String {
+    match ids {
+        [first, _, _, ..] => format!("{first} and {} more", ids.len() - 1),
+        _ => ids.join(" and "),
+    }
+}
+
+/// Lists results with their matches highlighted, each cut to about `most_bytes` if that is given.
+pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_bytes: Option<usize>) -> Result<()> {
+    let analyzer = &boop.workspace.analyzer;
+    let mut out = io::stdout().lock();
+    for (rank, document) in (1..).zip(documents) {
+        let ContextDocument { title, heading, text, score, .. } = document;
+        let heading = Some(heading).filter(|heading| !heading.is_empty() && *heading != title);
+        let name = heading.map_or_else(|| title.clone(), |heading| format!("{title} › {heading}"));
+        let place = caption(document);
+        let via = document.via.as_ref().map(|via| format!(", via {via}")).unwrap_or_default();
+        let one_line = |text: &str| printable(text).replace('\n', " ");
+        writeln!(
+            out,
+            "{rank}. {}  {}",
+            style(one_line(&name)).bold(),
+            style(one_line(&format!("{place} (score {score}{via})"))).dim()
+        )?;
+
+        let range = most_bytes.map_or(0..text.len(), |most| {
+            stretch_around(text, focus(analyzer, query, text), |part| part.len() <= most)
+        });
+        let part = &text[range.clone()];
+        if !document.columns.is_empty() && !part.contains(&document.columns) {
+            writeln!(out, "   {}", style(one_line(&document.columns)).dim())?;
+        }
+        let mut shown = String::from(if range.start > 0 { "…" } else { "" });
+        let mut done = 0;
+        for span in matching_spans(analyzer, query, part) {
+            let word = style(printable(&part[span.clone()])).yellow().bold();
+            write!(shown, "{}{word}", printable(&part[done..span.start]))?;
+            done = span.end;
+        }
+        write!(shown, "{}{}", printable(&part[done..]), if range.end < text.len() { "…" } else { "" })?;
+        for text_line in shown.lines().filter(|text_line| most_bytes.is_none() || !text_line.trim().is_empty()) {
+            writeln!(out, "   {text_line}")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// Says why an answer is thin: words found nowhere, a broken source, or nothing to search at all.
+pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String]) {
+    let health = boop.health();
+    if health.has_problem {
+        for problem in boop.status().problems {
+            tell(format_args!("Problem: {problem}"));
+        }
+    } else {
+        for gap in gaps {
+            tell(gap);
+        }
+    }
+    let has_memories = boop.workspace.journal.entries().is_ok_and(|entries| entries.overlay.nodes().next().is_some());
+    if is_empty
+        && gaps.is_empty()
+        && health.documents == 0
+        && boop.workspace.settings.snapshot.is_none()
+        && !has_memories
+    {
+        tell("There is nothing to search. Add a corpus with --corpus PATH; `boop status` says more.");
+    } else if !unmatched.is_empty() {
+        tell(format_args!("Found nowhere: {}", unmatched.join(", ")));
+    } else if is_empty {
+        tell("No results. Try other words, or fewer filters. A --path starts with its source's name, as ids do.");
+    }
+}

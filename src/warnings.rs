@@ -1,0 +1,24 @@
+//! Collects warnings about one thing, and only counts them once there are too many to read.
+
+#[derive(Clone, Debug, Default)]
+pub struct Warnings {
+    kept: Vec<String>,
+    more: usize,
+}
+
+impl Warnings {
+    const MAX: usize = 20;
+
+    pub fn push(&mut self, warning: String) {
+        if self.kept.len() < Self::MAX { self.kept.push(warning) } else { self.more += 1 }
+    }
+
+    pub fn first(&self) -> Option<&String> {
+        self.kept.first()
+    }
+
+    pub fn to_vec(&self, about: impl std::fmt::Display) -> Vec<String> {
+        let rest = (self.more > 0).then(|| format!("{about}: {} more warnings", self.more));
+        self.kept.iter().cloned().chain(rest).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! Tells the caches that are in use from those that can go.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use super::Workspace;
+use crate::{
+    cache::{CacheKind, upkeep},
+    corpus::{Conversions, Manifest},
+    files,
+};
+
+/// In an index's folder: the stored conversions that a rebuild of it would need, a name on each line.
+const CONVERSION_LIST: &str = "conversions";
+/// By then a server has started, and its model has claimed its vectors.
+const FIRST_PAUSE: Duration = Duration::from_secs(60);
+
+/// Without the list, the conversions only expire sooner.
+pub(super) fn list_conversions(index_folder: &Path, manifest: &Manifest) {
+    let list: String = manifest.conversion_entries().flat_map(|name| [name, "\n"]).collect();
+    let file = index_folder.join(CONVERSION_LIST);
+    if fs::read_to_string(&file).unwrap_or_default() != list {
+        files::replace(&file.into(), |mut draft| draft.write_all(list.as_bytes())).ok();
+    }
+}
+
+/// The thread ends some time after the workspace.
+pub fn tidy_caches_daily(workspace: &Arc<Workspace>) {
+    let workspace = Arc::downgrade(workspace);
+    std::thread::spawn(move || {
+        std::thread::sleep(FIRST_PAUSE);
+        while workspace.upgrade().map(|workspace| workspace.tidy_caches()).is_some() {
+            std::thread::sleep(upkeep::DAY);
+        }
+    });
+}
+
+impl Workspace {
+    pub(super) fn note_use_of_caches(&self) {
+        let vectors = self.semantic.as_ref().and_then(|semantic| semantic.vectors_folder());
+        for folder in self.cache_folders.iter().chain(&vectors) {
+            upkeep::note_use(folder);
+        }
+    }
+
+    /// Removes what no boop has used for a month.
+    pub fn tidy_caches(&self) {
+        let root = &self.settings.index_dir;
+        self.note_use_of_caches();
+        upkeep::remove_expired(root);
+
+        let list_in = |(kind, folder): (CacheKind, PathBuf)| {
+            (kind == CacheKind::Corpus).then(|| fs::read_to_string(folder.join(CONVERSION_LIST)).ok())?
+        };
+        let lists: String = upkeep::folders_in(root).filter_map(list_in).collect();
+        Conversions::new(Some(root)).remove_expired(&lists.lines().collect());
+    }
+}
