@@ -80,7 +80,9 @@ pub async fn exchange(request: RequestBuilder) -> reqwest::Result<(StatusCode, S
 
 /// What went wrong, without the layers around it or the URL.
 pub fn cause(error: reqwest::Error) -> String {
-    anyhow::Error::from(error.without_url()).root_cause().to_string()
+    let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
+    // This is what rustls makes of an answer in plain HTTP.
+    if cause.contains("InvalidContentType") { "it does not speak TLS, so try http://".into() } else { cause }
 }
 
 /// Whether an HTTP status says that trying again may help.

@@ -21,4 +21,4 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: cargo +1.95 fmt --check
       - run: cargo +1.95 clippy --locked -- -D warnings
-      - run: cargo +1.95 test --locked
+      - run: cargo +1.95 test --locked --no-fail-fast

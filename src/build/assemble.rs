@@ -30,16 +30,22 @@ pub fn assemble(
     warnings: &mut Vec<String>,
 ) -> (Value, Dropped) {
     let root = &plan.root;
-    let described: Vec<_> = layers_in(&meta).iter().filter_map(layer_of).collect();
-    let mut layers = if plan.layers.is_empty() { described.clone() } else { plan.layers.clone() };
-    let root_layer = root.layer.as_ref().or(layers.first().map(|layer| &layer.name));
     let root_node = json!({
-        "id": root.id, "type": root.node_type.as_deref().unwrap_or("root"), "layer": root_layer.map_or("root", |name| name),
+        "id": root.id, "type": root.node_type.as_deref().unwrap_or("root"), "layer": null,
         "label": root.label.as_ref().unwrap_or(&root.id), "weight": 1, "tier": 0,
     });
     nodes.insert(0, object(root_node));
 
+    let layers_before = layers_in_use(&nodes);
     let walled = walls::apply(&plan.walls, &mut nodes, warnings);
+    // Even the name of a layer whose nodes are all walled may be a secret.
+    let walled_layers = &layers_before - &layers_in_use(&nodes);
+    let described = layers_in(&meta).iter().filter_map(layer_of);
+    let described: Vec<_> = described.filter(|layer| !walled_layers.contains(&layer.name)).collect();
+    let mut layers = if plan.layers.is_empty() { described.clone() } else { plan.layers.clone() };
+    let root_layer = root.layer.as_ref().or(layers.first().map(|layer| &layer.name));
+    nodes[0]["layer"] = root_layer.map_or("root", |name| name).into();
+
     let mut ids = HashSet::default();
     let repeated = nodes.extract_if(.., |node| !ids.insert(id(node))).count();
     add_links(
@@ -56,7 +62,7 @@ pub fn assemble(
         })
         .count();
 
-    let in_use: HashSet<_> = nodes.iter().filter_map(|node| text(node, "layer")).collect();
+    let in_use = layers_in_use(&nodes);
     layers.extend(described.into_iter().filter(|layer| in_use.contains(&layer.name)));
     let mut declared = HashSet::default();
     layers.retain(|layer| declared.insert(layer.name.clone()));
@@ -71,6 +77,10 @@ pub fn assemble(
     snapshot["nodes"] = nodes.into();
     snapshot["links"] = links.into();
     (snapshot, Dropped { walled, repeated, dangling })
+}
+
+fn layers_in_use(nodes: &[Object]) -> HashSet<String> {
+    nodes.iter().filter_map(|node| text(node, "layer")).collect()
 }
 
 /// From a snapshot's `meta.layers`.

@@ -105,9 +105,12 @@ pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String
         && !has_memories
     {
         tell("There is nothing to search. Add a corpus with --corpus PATH; `boop status` says more.");
-    } else if !unmatched.is_empty() {
-        tell(format_args!("Found nowhere: {}", unmatched.join(", ")));
-    } else if is_empty {
+        return;
+    }
+    if !unmatched.is_empty() {
+        tell(format_args!("Words that no text has: {}", unmatched.join(", ")));
+    }
+    if is_empty {
         tell("No results. Try other words, or fewer filters. A --path starts with its source's name, as ids do.");
     }
 }

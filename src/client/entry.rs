@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::call::call;
+use super::call::{call, is_for_want_of_a_source};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, McpHost},
     json::scalar_text,
@@ -36,8 +36,8 @@ impl Entry {
             || CallError::Invalid(format!("no memory or report has the id {}. It may have been forgotten", quoted(id)));
         let mut whole = match from(1, 1) {
             Ok(start) if matches!(start.kind, Kind::Memory | Kind::Report) => start,
-            Ok(_) | Err(CallError::Invalid(_)) => return Err(unknown()),
-            Err(error) => return Err(error),
+            Err(error) if is_for_want_of_a_source(&error) => return Err(error),
+            _ => return Err(unknown()),
         };
         while let Some(line) = whole.next_line {
             let rest = from(line, whole.next_column.unwrap_or(1))?;
@@ -68,7 +68,8 @@ impl Entry {
             category: self.field("kind"),
             date: self.field("date"),
             author: excerpt.author.clone(),
-            status: self.field("status"),
+            status: excerpt.status.clone(),
+            in_snapshot: excerpt.in_snapshot,
             pinned: excerpt.pinned,
             about: excerpt.about.clone(),
             changed: excerpt.changed.clone(),
@@ -77,18 +78,20 @@ impl Entry {
     }
 
     pub fn check_live(&self) -> Result<(), CallError> {
-        let Some(successor) = &self.0.superseded_by else { return Ok(()) };
-        Err(CallError::Invalid(format!(
-            "{} has been superseded. Edit {} instead",
-            quoted(&self.0.id),
-            quoted(successor)
-        )))
+        if !self.0.superseded {
+            return Ok(());
+        }
+        let remedy = match &self.0.superseded_by {
+            Some(successor) => format!("Edit {} instead", quoted(successor)),
+            None => "Its successor is forgotten, so save a new one".into(),
+        };
+        Err(CallError::Invalid(format!("{} has been superseded. {remedy}", quoted(&self.0.id))))
     }
 
     /// Supersedes it with `text`, keeping its other fields. A memory's own text confirms it instead.
     pub fn save(&self, host: &dyn McpHost, text: &str, pin: Option<bool>) -> Result<Saved, CallError> {
         self.check_live()?;
-        let Excerpt { id, kind, title, author, text: old_text, .. } = &self.0;
+        let Excerpt { id, kind, title, author, status, text: old_text, .. } = &self.0;
         let answer: Value = if *kind == Kind::Memory {
             let arguments = json!({
                 "text": text, "supersedes": id, "agent": author, "kind": self.field("kind"), "bucket": self.field("cluster"),
@@ -98,16 +101,14 @@ impl Entry {
         } else if text.trim() == old_text {
             return Ok(Saved { id: id.clone(), warnings: Vec::new() });
         } else {
-            call(
-                host,
-                "booboo_report",
-                json!({"text": text, "supersedes": id, "agent": author, "status": self.field("status")}),
-            )?
+            call(host, "booboo_report", json!({"text": text, "supersedes": id, "agent": author, "status": status}))?
         };
+        let saved_id = answer["node"]["id"].as_str().unwrap_or(id).to_owned();
         let warnings = answer["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        Ok(Saved {
-            id: answer["node"]["id"].as_str().unwrap_or(id).to_owned(),
-            warnings: warnings.map(str::to_owned).collect(),
-        })
+        let is_kept = saved_id == *id && text.trim() != old_text.trim();
+        let kept = is_kept.then_some(
+            "only spacing or a last full stop differs, so the memory keeps its text. Change a word to replace it",
+        );
+        Ok(Saved { id: saved_id, warnings: warnings.chain(kept).map(str::to_owned).collect() })
     }
 }

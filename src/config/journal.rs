@@ -40,6 +40,7 @@ mod tests {
     #[test]
     fn the_default_names_never_change() {
         assert_eq!(beside_snapshot("/a/my.brain.JSON".as_ref()), Path::new("/a/my.brain.journal.jsonl"));
+        #[cfg(unix)]
         assert_eq!(
             in_data_folder("/data".as_ref(), "/no/such/my docs".as_ref()),
             Path::new("/data/mydocs-11d65c5f4ef2b340.journal.jsonl")

@@ -30,6 +30,9 @@ pub(crate) struct Excerpt {
     pub links: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub backlinks: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub superseded: bool,
+    /// Absent if the successor has been forgotten.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<String>,
     /// A memory or report that is the snapshot's, and so cannot be forgotten.
@@ -37,6 +40,8 @@ pub(crate) struct Excerpt {
     pub in_snapshot: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub author: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub status: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]

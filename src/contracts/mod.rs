@@ -13,7 +13,7 @@ mod tools;
 
 pub(crate) use caller::{Caller, CancellableHost};
 pub use context::{ContextPayload, ContextRequest, OfferedTool, SessionReport, ToolListing, ToolResult};
-pub(crate) use embedder::Embedder;
+pub(crate) use embedder::{Embedder, TextRefused};
 pub(crate) use excerpt::Excerpt;
 pub use graph::{AgentSlice, GraphLink, GraphView};
 pub(crate) use health::Health;

@@ -56,6 +56,9 @@ pub struct ContextDocument {
     pub status: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
+    /// `recall` says so of an entry that is the snapshot's, and so cannot be pinned or forgotten.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_snapshot: bool,
     /// The ids of the documents that a memory rests on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub about: Vec<String>,

@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -14,8 +14,9 @@ use super::{hub::default_model, local::LocalEmbedder, openai::OpenAiEmbedder, st
 use crate::{
     cache::{CacheKey, CacheKind, Progress, upkeep},
     config::{Embeddings, ModelSource},
-    contracts::Embedder,
+    contracts::{Embedder, TextRefused},
     deadline::Deadline,
+    text::quoted,
     threads::run_on,
 };
 
@@ -29,7 +30,10 @@ const UNRELATED: [&str; 4] = [
 const MAX_BASELINE: f32 = 0.8;
 const MAX_DIMENSIONS: usize = 16_384;
 /// How many texts are embedded, and then saved, at once. It is all that a killed thread can lose.
-const BATCH_TEXTS: usize = 32;
+/// With the signing sentence they make 32, which is the most that some servers take.
+const BATCH_TEXTS: usize = 31;
+/// More at once would only queue on a server, ahead of the next query.
+const MAX_REQUESTS: usize = 2;
 /// A server may have to load its model first.
 const FIRST_ANSWER_LIMIT: Duration = Duration::from_secs(60);
 
@@ -111,11 +115,44 @@ impl Model {
 
     pub fn embed_query(&self, query: &str, deadline: &Deadline) -> Result<Vector> {
         let text = format!("{}{query}", self.settings.query_prefix);
-        Ok(vectors_of(&*self.embedder, &[text], deadline.instant(), Some(self.dimensions))?.remove(0))
+        Ok(self.vectors(vec![text], deadline.instant())?.remove(0))
+    }
+
+    /// A server is also sent the sentence that the stored vectors are signed with, in case its model has been swapped.
+    fn vectors(&self, mut texts: Vec<String>, until: Option<Instant>) -> Result<Vec<Vector>> {
+        let count = texts.len();
+        texts.extend(self.embedder.is_remote().then(|| self.signing_sentence()));
+        let mut vectors = vectors_of(&*self.embedder, &texts, until, Some(self.dimensions))?;
+        let is_same_model = vectors.drain(count..).all(|signature| self.shared.is_signed(&signature));
+        ensure!(is_same_model, "the embeddings server now runs another model under the same name");
+        Ok(vectors)
+    }
+
+    fn signing_sentence(&self) -> String {
+        format!("{}{}", self.settings.document_prefix, UNRELATED[0])
+    }
+
+    /// A text that a working model refuses gets a vector that is near to nothing, so that it holds up no other.
+    fn vectors_of_batch(&self, batch: &[&Text], until: Option<Instant>) -> Result<Vec<Vector>> {
+        let written = |text: &&Text| format!("{}{}", self.settings.document_prefix, text.text);
+        match self.vectors(batch.iter().map(written).collect(), until) {
+            Err(error) if error.is::<TextRefused>() => {}
+            outcome => return outcome,
+        }
+        let alone = |text: &&Text| match self.vectors(vec![written(text)], until) {
+            Err(error) if error.is::<TextRefused>() => {
+                self.vectors(vec![self.signing_sentence()], until)?;
+                tracing::warn!("a passage of {} will match only by words: {error}", quoted(&text.id));
+                Ok(Vector::quantize(&vec![0.0; self.dimensions]))
+            }
+            outcome => Ok(outcome?.remove(0)),
+        };
+        batch.iter().map(alone).collect()
     }
 
     /// Embeds and saves those of `texts` that no process has, unless another is still embedding at `deadline`.
     pub fn embed_texts(&self, texts: &[Text], threads: usize, deadline: &Deadline) -> Result<()> {
+        let threads = if self.embedder.is_remote() { threads.min(MAX_REQUESTS) } else { threads };
         for privacy in [Privacy::Journal, Privacy::Shared] {
             let store = self.store(privacy);
             let mut texts: Vec<_> = texts.iter().filter(|text| text.privacy == privacy).collect();
@@ -131,10 +168,8 @@ impl Model {
             let next_batch = || batches.lock().next();
             let work = || {
                 while let Some(batch) = next_batch() {
-                    let prefix = &self.settings.document_prefix;
-                    let written: Vec<_> = batch.iter().map(|text| format!("{prefix}{}", text.text)).collect();
                     let until = deadline.at_least(Duration::from_secs(2)).instant();
-                    let vectors = vectors_of(&*self.embedder, &written, until, Some(self.dimensions))?;
+                    let vectors = self.vectors_of_batch(batch, until)?;
                     appender.append(batch.iter().map(|text| text.key).zip(vectors))?;
                 }
                 anyhow::Ok(())
@@ -156,8 +191,12 @@ fn vectors_of(
     let vectors = guarded(|| embedder.embed(texts, until))?;
     let expected = known.unwrap_or_else(|| vectors[0].len().clamp(1, MAX_DIMENSIONS));
     for vector in &vectors {
+        ensure!(!vector.is_empty(), "the model gave an empty vector. Check that it is an embedding model");
         ensure!(vector.len() == expected, "the model gave a vector of {} numbers, not {expected}", vector.len());
-        ensure!(vector.iter().all(|value| value.is_finite()), "the model gave a vector that is not all numbers");
+        ensure!(
+            vector.iter().all(|value| value.is_finite()),
+            TextRefused("the model gave a vector that is not all numbers".into())
+        );
     }
     Ok(vectors.iter().map(|vector| Vector::quantize(vector)).collect())
 }

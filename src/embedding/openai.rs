@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     config,
-    contracts::Embedder,
+    contracts::{Embedder, TextRefused},
     net::{self, Remote},
     text::shorten,
 };
@@ -19,6 +19,8 @@ const REQUEST_LIMIT: Duration = Duration::from_secs(120);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// A text this short is not refused for its length.
 const SHORT_TEXT_BYTES: usize = 200;
+/// They tell a 500 for a text's size, as llama.cpp and Ollama give, from one for an outage.
+const SIZE_WORDS: [&str; 4] = ["too large", "too long", "exceeds", "context length"];
 
 pub struct OpenAiEmbedder {
     remote: Remote,
@@ -81,6 +83,9 @@ impl OpenAiEmbedder {
             if !is_busy || attempt == ATTEMPTS || pause >= time_left().min(LONGEST_PAUSE) {
                 return Ok((status, text));
             }
+            if pause >= Duration::from_secs(2) {
+                tracing::warn!("the embeddings server is busy ({status}); waiting {} s", pause.as_secs());
+            }
             std::thread::sleep(pause);
         }
     }
@@ -102,10 +107,18 @@ impl Embedder for OpenAiEmbedder {
         format!("openai {}", self.settings.model)
     }
 
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn embed(&self, texts: &[String], until: Option<Instant>) -> Result<Vec<Vec<f32>>> {
         let (status, reply) = self.post(texts, until)?;
         // Each server has limits of its own on a batch and on a text, and no two refuse with the same status.
-        let may_be_too_large = matches!(status.as_u16(), 400 | 413 | 422 | 500);
+        let may_be_too_large = match status.as_u16() {
+            400 | 413 | 422 => true,
+            500 => SIZE_WORDS.iter().any(|word| reply.contains(word)),
+            _ => false,
+        };
         match texts {
             _ if status.is_success() => self.vectors_in(&reply, texts.len()),
             [_, _, ..] if may_be_too_large => {
@@ -120,7 +133,9 @@ impl Embedder for OpenAiEmbedder {
             _ => {
                 let error = serde_json::from_str::<Value>(&reply).unwrap_or_default()["error"].clone();
                 let reason = error["message"].as_str().or(error.as_str()).unwrap_or("no reason given");
-                Err(self.failure(&format!("answered {status}: {reason}")))
+                let failure = self.failure(&format!("answered {status}: {reason}"));
+                let may_be_the_text = may_be_too_large || status == StatusCode::INTERNAL_SERVER_ERROR;
+                Err(if may_be_the_text { TextRefused(failure.to_string()).into() } else { failure })
             }
         }
     }

@@ -23,8 +23,6 @@ use super::vector::Vector;
 use crate::{deadline::Deadline, files};
 
 const EXTENSION: &str = "vectors";
-/// Two runs of one model agree at least this well on one sentence.
-const SAME_MODEL: f32 = 0.97;
 
 #[derive(FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -102,14 +100,20 @@ impl VectorStore {
         Layout { dimensions: self.signature.values.len() }
     }
 
+    /// Whether a vector of the fixed sentence is this model's.
+    pub fn is_signed(&self, signature: &Vector) -> bool {
+        /// Two runs of one model agree at least this well.
+        const SAME_MODEL: f32 = 0.97;
+        signature.values == self.signature.values || self.signature.cosine(signature) >= SAME_MODEL
+    }
+
     /// `None` unless the file is this model's.
     fn generation_of(&self, mut file: &File) -> Option<u64> {
         let header = Header::read_from_io(file).ok()?;
         let mut values = vec![0i8; self.layout().dimensions];
         file.read_exact(values.as_mut_bytes()).ok()?;
         let stored = Vector::quantize(&values.iter().copied().map(f32::from).collect::<Vec<_>>());
-        let is_same = values == self.signature.values || self.signature.cosine(&stored) >= SAME_MODEL;
-        (header.dimensions.get() as usize == values.len() && is_same).then(|| header.generation.get())
+        (header.dimensions.get() as usize == values.len() && self.is_signed(&stored)).then(|| header.generation.get())
     }
 
     /// Catches up with what any process has added.

@@ -104,6 +104,7 @@ impl Location {
             }
             return Dir::open_ambient_dir(&self.path, ambient_authority());
         };
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         cap_std::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -15,6 +15,7 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 
 /// Options for a file that, if it is created, only its owner can read.
 pub fn private() -> OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -10,6 +10,8 @@ use serde_json::value::RawValue;
 use super::{Graph, node_list::NodeList};
 use crate::text::json_len;
 
+const MAX_LAYERS: usize = 20;
+
 /// How far a walk goes.
 pub struct Reach {
     pub depth: usize,
@@ -30,6 +32,9 @@ pub struct Neighborhood {
     /// How many nodes are one link away, if they are ranked.
     #[serde(skip_serializing_if = "Option::is_none")]
     total: Option<usize>,
+    /// Those that the snapshot declares, likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layers: Option<Vec<String>>,
 }
 
 /// The greatest leads to the weightiest node, then to the best connected, then to the first.
@@ -55,10 +60,13 @@ impl PartialOrd for RankedEdge {
 }
 
 impl<'a> Graph<'a> {
-    pub fn neighbors(self, id: &str, reach: &Reach) -> Result<Neighborhood> {
-        let Some(center) = self.find(id) else { return Ok(Neighborhood::default()) };
+    /// With no `id`, of the root.
+    pub fn neighbors(self, id: Option<&str>, reach: &Reach) -> Result<Neighborhood> {
+        let summary = self.base.summary();
+        let Some(center) = self.find(id.unwrap_or(&summary.root)) else { return Ok(Neighborhood::default()) };
         let total = reach.is_ranked.then(|| self.neighbor_count(center));
-        let mut found = Neighborhood { total, ..Neighborhood::default() };
+        let layers = reach.is_ranked.then(|| summary.layers.iter().take(MAX_LAYERS).cloned().collect());
+        let mut found = Neighborhood { total, layers, ..Neighborhood::default() };
         let mut list = NodeList::within(reach.budget, json_len(&found) + reach.reserved);
         list.push(self.node_json(center));
         found.truncated = !self.walk(center, reach, &mut list, &mut found.links);

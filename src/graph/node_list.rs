@@ -15,6 +15,7 @@ use crate::{
 const USEFUL_LENGTH: usize = 160;
 /// An object keeps this many keys, however short the room.
 const FEW_KEYS: usize = 8;
+const MEMBER_BYTES: usize = 16;
 
 pub struct NodeList<'a> {
     nodes: Vec<Listed<'a>>,
@@ -97,19 +98,20 @@ impl Listed<'_> {
     }
 }
 
-/// Strings keep `length` bytes, and arrays and objects that many members.
+/// Strings keep `length` bytes, and arrays and objects as many short members as that would hold.
 fn cut(value: &Value, length: usize, is_cut: &mut bool) -> Value {
+    let kept = length / MEMBER_BYTES;
     match value {
         Value::String(text) if json_prefix(text, length).len() + "…".len() < text.len() => {
             *is_cut = true;
             format!("{}…", json_prefix(text, length)).into()
         }
         Value::Array(members) => {
-            *is_cut |= members.len() > length;
-            members.iter().take(length).map(|member| cut(member, length, is_cut)).collect()
+            *is_cut |= members.len() > kept;
+            members.iter().take(kept).map(|member| cut(member, length, is_cut)).collect()
         }
         Value::Object(members) => {
-            let kept = length.max(FEW_KEYS);
+            let kept = kept.max(FEW_KEYS);
             *is_cut |= members.len() > kept;
             members.iter().take(kept).map(|(key, member)| (key.clone(), cut(member, length, is_cut))).collect()
         }

@@ -184,6 +184,11 @@ impl Entries {
         whole.map(|link| (&*link.source, &*link.target))
     }
 
+    /// That lasts, even if its successor is forgotten.
+    pub fn is_superseded(&self, id: &str) -> bool {
+        self.superseded.contains(id)
+    }
+
     /// Neither forgotten nor superseded.
     pub fn is_live(&self, number: u32) -> bool {
         self.live.get(number as usize) == Some(&true)

@@ -47,9 +47,8 @@ pub fn spawn(settings: &config::Server) -> Result<(ProcessTree, LineTransport<Ro
     let mut command = Command::new(program_of(settings));
     command.args(&settings.args).current_dir(&settings.folder).env_clear();
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    command
-        .envs(INHERITED.iter().chain(&INHERITED_ON_WINDOWS).filter_map(|name| Some((name, env::var_os(name)?))))
-        .envs(settings.env.iter().cloned());
+    let inherited = INHERITED.iter().chain(INHERITED_ON_WINDOWS.iter().filter(|_| cfg!(windows)));
+    command.envs(inherited.filter_map(|name| Some((name, env::var_os(name)?)))).envs(settings.env.iter().cloned());
     #[cfg(target_os = "linux")]
     // SAFETY: prctl is async-signal-safe. It makes the server die with boop, even by `kill -9`.
     unsafe {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rmcp::{
     ClientHandler, RoleClient,
     model::{ProtocolVersion, SubscriptionFilter},
-    service::{ClientLifecycleMode, ClientServiceExt, NotificationContext, RunningService},
+    service::{ClientCacheConfig, ClientLifecycleMode, ClientServiceExt, NotificationContext, RunningService},
 };
 use tokio::sync::mpsc;
 
@@ -47,6 +47,8 @@ pub async fn connect(transport: LineTransport<RoleClient>, revision: Revision) -
     let (changed, list_changes) = mpsc::channel(1);
     let client = ListWatcher(changed.clone()).serve_with_lifecycle(transport, lifecycle).await;
     let client = client.context("it did not complete the MCP handshake")?;
+    // The list is asked for only when it may have changed.
+    client.peer().set_response_cache_config(ClientCacheConfig::disabled()).await;
     let announces_changes = client.peer_info().and_then(|server| server.capabilities.tools.as_ref()?.list_changed);
     if revision == Revision::Stateless && announces_changes == Some(true) {
         let peer = client.peer().clone();

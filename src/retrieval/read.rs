@@ -25,6 +25,7 @@ pub struct Reading {
     pub links: Vec<String>,
     pub backlinks: Vec<String>,
     pub superseded_by: Option<String>,
+    pub superseded: bool,
     /// Its source has changed since it was indexed.
     pub stale: bool,
 }
@@ -44,6 +45,7 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
     Ok(Reading {
         kind: first.header.kind(),
         superseded_by: None,
+        superseded: false,
         stale: false,
         title: first.header.title.clone(),
         text: blocks.iter().map(|block| &*block.text).collect(),

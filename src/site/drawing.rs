@@ -32,9 +32,9 @@ pub struct Step {
 pub struct Legend(Vec<String>);
 
 impl Legend {
-    /// The `declared` layers have the same colours in every drawing.
+    /// The `declared` layers have the same colours in every drawing, if there are colours enough.
     pub fn new<'a>(declared: &[String], shapes: impl IntoIterator<Item = &'a Shape>) -> Self {
-        let mut layers = declared.to_vec();
+        let mut layers = if declared.len() < COLORS { declared.to_vec() } else { Vec::new() };
         for shape in shapes {
             if !layers.contains(&shape.layer) {
                 layers.push(shape.layer.clone());
@@ -43,8 +43,9 @@ impl Legend {
         Self(layers)
     }
 
+    /// The last colour is a grey, which any further layers share.
     pub fn class_of(&self, layer: &str) -> String {
-        format!("layer-{}", self.0.iter().position(|known| known == layer).unwrap_or(0) % COLORS)
+        format!("layer-{}", self.0.iter().position(|known| known == layer).unwrap_or(0).min(COLORS - 1))
     }
 
     fn key<'a>(&self, shapes: impl Iterator<Item = &'a Shape> + Clone) -> Markup {
@@ -115,7 +116,10 @@ fn two_sided(center: &Shape, steps: &[Step], legend: &Legend) -> Markup {
                     g.step {
                         path.link d=(format!("M{start} {middle}C{bend} {middle} {bend} {y} {lane} {y}H{end}")) {}
                         (arrows(step, end, y, direction))
-                        (label(&step.link_type, "link-type", lane.min(end) + 8, y - 27, LANE - 16))
+                        // Further types go under the line, since the lane is only wide enough for one.
+                        @for (types, top) in step.link_type.splitn(2, ", ").zip([y - 29, y - 4]) {
+                            (label(types, "link-type", lane.min(end) + 8, top, LANE - 16))
+                        }
                         (node(&step.shape, end.min(across(WIDE / 2)), y - BOX_HEIGHT / 2, BOX, legend))
                     }
                 }

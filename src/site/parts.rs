@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::address::Address;
 use crate::{
-    contracts::{ContextDocument, Kind},
+    contracts::{ContextDocument, Excerpt, Kind},
     json::scalar_text,
     text::{first_chars, shorten},
 };
@@ -117,6 +117,33 @@ pub fn data(value: &Value) -> Markup {
             },
             Value::Array(members) => ul.data { @for member in members { li { (data(member)) } } },
             other => span.text { (text_of(other)) },
+        }
+    }
+}
+
+pub fn superseded_notice(entry: &Excerpt) -> Markup {
+    html! {
+        @if entry.superseded {
+            p.notice.warning {
+                "Agents no longer get this. "
+                @match &entry.superseded_by {
+                    Some(successor) => { "See " a href=(Address::entry(successor)) { "what has replaced it" } "." }
+                    None => "What replaced it has been forgotten.",
+                }
+            }
+        }
+    }
+}
+
+pub fn rests_on(entry: &ContextDocument) -> Markup {
+    html! {
+        @if !entry.about.is_empty() {
+            p.meta {
+                "About"
+                @for id in &entry.about {
+                    span { a href=(Address::document(id)) { (id) } @if entry.changed.contains(id) { ", which has changed" } }
+                }
+            }
         }
     }
 }

@@ -159,7 +159,8 @@ fn node(call: &Call, IdArgument { id }: IdArgument) -> Result<Option<Box<RawValu
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NeighborsArguments {
-    id: String,
+    /// Default: the root.
+    id: Option<String>,
     #[serde(default = "default::<1>")]
     #[schemars(range(min = 1, max = 6))]
     depth: usize,
@@ -178,7 +179,7 @@ fn neighbors(call: &Call, arguments: NeighborsArguments) -> Result<MaybeStale<Ne
     let stale = call.view.is_graph_stale();
     let reserved = if stale { r#","stale":true"#.len() } else { 0 };
     let reach = Reach { depth, limit, is_ranked: ranked == Some(true), budget: budget(max_tokens), reserved };
-    Ok(MaybeStale { answer: call.view.with_graph(|graph| graph.neighbors(&id, &reach))?, stale })
+    Ok(MaybeStale { answer: call.view.with_graph(|graph| graph.neighbors(id.as_deref(), &reach))?, stale })
 }
 
 #[derive(Deserialize, JsonSchema)]

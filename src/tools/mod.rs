@@ -17,6 +17,7 @@ mod status;
 mod tool;
 mod writeups;
 
+pub use arguments::Checker;
 pub use dispatcher::Dispatcher;
 pub use registry::Registry;
 pub use status::Status;

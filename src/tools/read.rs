@@ -53,6 +53,7 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
         kind: note.kind,
         in_snapshot: matches!(note.kind, Kind::Memory | Kind::Report) && !is_in_journal,
         author: note.author,
+        status: note.status,
         pinned: note.pinned,
         about: note.about,
         changed: note.changed,
@@ -65,8 +66,7 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
 fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Excerpt> {
     let &Arguments { ref id, from_column, max_tokens, .. } = arguments;
     let [from_line, last_line] = wanted_lines(&reading, arguments)?;
-    let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, superseded_by, stale, .. } =
-        reading;
+    let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, stale, .. } = reading;
 
     let mut breaks = memchr::memchr_iter(b'\n', text.as_bytes());
     let line_start = from_line.checked_sub(2).and_then(|before| breaks.nth(before)).map_or(0, |at| at + 1);
@@ -87,7 +87,8 @@ fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Exc
         metadata,
         links,
         backlinks,
-        superseded_by,
+        superseded: reading.superseded,
+        superseded_by: reading.superseded_by,
         stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),

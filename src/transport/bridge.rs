@@ -22,6 +22,7 @@ use crate::{
     net::{self, Remote},
     protocol::definition_of,
     text::{quoted, shorten},
+    tools::Checker,
 };
 
 const LIST_LIMIT: Duration = Duration::from_secs(5);
@@ -166,6 +167,11 @@ impl CancellableHost for Bridge {
         if self.read_only {
             self.tool(name)?;
         }
+        let arguments = match self.usual_tools.iter().find(|tool| name == WRITEUPS && tool.name == name) {
+            // ctf-rag-mcp's server checks nothing, and would take "false" for true.
+            Some(tool) => Checker::default().check(tool, arguments)?,
+            None => arguments,
+        };
         let post = |route: &[&str]| {
             let request = self.remote.request(Method::POST, route).header(header::CONTENT_TYPE, "application/json");
             // A little longer than the server waits, so that its own explanation arrives.

@@ -1,7 +1,9 @@
 //! Keeps a tantivy index in step with the corpus.
 
 use std::{
-    path::PathBuf,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -11,19 +13,21 @@ use anyhow::Result;
 use super::{
     grace::Grace,
     source::{Job, POLL, Source},
-    upkeep::list_conversions,
     watch::FolderWatch,
 };
 use crate::{
     cache::{Progress, Stamp},
     config::Settings,
     corpus::{self, Backlog, ConversionPlan, Corpus, CorpusReport, Discard, Ledger, Listing, Manifest, SourceKind},
+    files,
     retrieval::{
         Analyzer, BlockBuilder,
         tantivy::{Commit, Store, TantivyReader},
     },
 };
 
+/// In an index's folder: the stored conversions that a rebuild of it would need, a name on each line.
+pub const CONVERSION_LIST: &str = "conversions";
 /// Enough for 100,000 documents to be one segment, which is the quickest to search.
 const WRITER_HEAP: usize = 200 << 20;
 /// Some changes raise no event: those made from another machine, or through a hard link or a mapping.
@@ -286,5 +290,14 @@ impl Source for CorpusSource {
             watch.set_skipped(commit.notes.skipped_files(&listings));
         }
         Ok(copy)
+    }
+}
+
+/// Without the list, the conversions only expire sooner.
+fn list_conversions(index_folder: &Path, manifest: &Manifest) {
+    let list: String = manifest.conversion_entries().flat_map(|name| [name, "\n"]).collect();
+    let file = index_folder.join(CONVERSION_LIST);
+    if fs::read_to_string(&file).unwrap_or_default() != list {
+        files::replace(&file.into(), |mut draft| draft.write_all(list.as_bytes())).ok();
     }
 }

@@ -169,11 +169,14 @@ impl Workspace {
             corpus.conversions.forget_unfinished();
         }
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: self.settings.index_chars };
-        let uploaded = cluster.upload(&corpus, builder.clone(), rebuild, progress)?;
+        let mut uploaded = cluster.upload(&corpus, builder.clone(), rebuild, progress)?;
         if let Some(semantic) = &self.semantic {
-            let sink = EmbeddingSink::new(semantic, builder)?;
-            corpus::read_all(&corpus, &sink, progress)?;
-            sink.flush()?;
+            let embed = || {
+                let sink = EmbeddingSink::new(semantic, builder)?;
+                corpus::read_all(&corpus, &sink, progress)?;
+                sink.flush()
+            };
+            uploaded.warnings.extend(embed().err().map(|error| format!("not all of it was embedded: {error:#}")));
         }
         Ok(Some(uploaded))
     }

@@ -58,16 +58,13 @@ impl GraphView for View<'_> {
 
     fn links(&self, ids: &[&str], scope: Option<&[String]>, limit: usize) -> Result<Vec<Vec<GraphLink>>> {
         let filter = scope.is_some().then(|| Filter::scoped(scope));
-        let has_bare_root = self.workspace.snapshot.is_none();
-        let links = |graph: Graph| {
-            Ok(ids.iter().map(|id| touching(graph, id, filter.as_ref(), has_bare_root, limit)).collect())
-        };
+        let links = |graph: Graph| Ok(ids.iter().map(|id| touching(graph, id, filter.as_ref(), limit)).collect());
         // The documents are worth having even while the snapshot is broken.
         Ok(self.with_graph(links).unwrap_or_default())
     }
 }
 
-fn touching(graph: Graph, id: &str, filter: Option<&Filter>, has_bare_root: bool, limit: usize) -> Vec<GraphLink> {
+fn touching(graph: Graph, id: &str, filter: Option<&Filter>, limit: usize) -> Vec<GraphLink> {
     let is_admitted = |filter: &Filter, node| {
         let json = graph.node_json(node);
         let scope = Key::scope(Node::parse(&json).ok().and_then(|node| node.scope()).as_deref());
@@ -78,9 +75,11 @@ fn touching(graph: Graph, id: &str, filter: Option<&Filter>, has_bare_root: bool
         let link = Link::parse(&json)?;
         Some(GraphLink { source: link.source.into(), target: link.target.into(), link_type: link.sort.into() })
     };
-    let edges = graph.find(id).into_iter().flat_map(|node| graph.edges(node)).take(MAX_EXAMINED);
-    // Without a snapshot every entry hangs from the root, so that link says nothing.
-    let edges = edges.filter(|&[other, _]| !has_bare_root || graph.id(other) != graph.base.summary().root);
+    let node = graph.find(id);
+    let edges = node.into_iter().flat_map(|node| graph.edges(node)).take(MAX_EXAMINED);
+    // An entry hangs from the root for want of an agent, so that link says nothing.
+    let is_entry = node.is_some_and(|node| node >= graph.base.summary().nodes);
+    let edges = edges.filter(|&[other, _]| !is_entry || graph.id(other) != graph.base.summary().root);
     let in_scope = edges.filter(|&[other, _]| filter.is_none_or(|filter| is_admitted(filter, other)));
     in_scope.filter_map(|[_, link]| describe(link)).take(limit).collect()
 }

@@ -33,9 +33,6 @@ pub struct Survey {
     pub sources: Vec<SourceReport>,
     pub nodes: usize,
     pub links: usize,
-    /// The snapshot's.
-    pub root: Option<String>,
-    pub layers: Vec<String>,
     pub memories: usize,
     /// Memories and reports, superseded ones included.
     pub entries: usize,
@@ -86,8 +83,6 @@ impl Survey {
         }
         if let Some(copy) = view.loaded_snapshot().and_then(|snapshot| snapshot.copy.as_ref()) {
             survey.warnings.extend_from_slice(&copy.warnings);
-            survey.root = Some(copy.compiled.summary().root.clone());
-            survey.layers.clone_from(&copy.compiled.summary().layers);
         }
         if let Ok(entries) = view.entries() {
             let graph = Graph { base: view.snapshot().unwrap_or(Compiled::bare()), overlay: &entries.overlay };

@@ -1,33 +1,15 @@
 //! Tells the caches that are in use from those that can go.
 
-use std::{
-    fs,
-    io::Write,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
-use super::Workspace;
+use super::{Workspace, corpus_source::CONVERSION_LIST};
 use crate::{
     cache::{CacheKind, upkeep},
-    corpus::{Conversions, Manifest},
-    files,
+    corpus::Conversions,
 };
 
-/// In an index's folder: the stored conversions that a rebuild of it would need, a name on each line.
-const CONVERSION_LIST: &str = "conversions";
 /// By then a server has started, and its model has claimed its vectors.
 const FIRST_PAUSE: Duration = Duration::from_secs(60);
-
-/// Without the list, the conversions only expire sooner.
-pub(super) fn list_conversions(index_folder: &Path, manifest: &Manifest) {
-    let list: String = manifest.conversion_entries().flat_map(|name| [name, "\n"]).collect();
-    let file = index_folder.join(CONVERSION_LIST);
-    if fs::read_to_string(&file).unwrap_or_default() != list {
-        files::replace(&file.into(), |mut draft| draft.write_all(list.as_bytes())).ok();
-    }
-}
 
 /// The thread ends some time after the workspace.
 pub fn tidy_caches_daily(workspace: &Arc<Workspace>) {

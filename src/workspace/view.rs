@@ -168,6 +168,7 @@ impl<'a> View<'a> {
     pub fn read(&self, id: &str) -> Result<Reading> {
         let mut reading = self.with_searcher(|searcher| searcher.read(id))?;
         let entries = self.entries().ok();
+        reading.superseded = reading.kind != Kind::Document && entries.iter().any(|entries| entries.is_superseded(id));
         for (new, old) in entries.iter().flat_map(|entries| entries.supersessions(id)) {
             if new == id {
                 reading.links.push(old.to_owned());

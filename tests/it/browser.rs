@@ -139,3 +139,22 @@ fn other_peoples_text_stays_text() {
     );
     browser.assert_kept_to(&site.address);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn no_page_is_wider_than_a_narrow_window() {
+    let project = Project::new();
+    let site = Site::of(&project, &["--config", EXAMPLE_CONFIG]);
+    let browser = open(&site);
+    browser.set_width(380);
+    for page in
+        ["search?q=charge", "document?id=payments/charge.rs", "graph?id=agent:payments", "org", "memory", "health"]
+    {
+        browser.open(&format!("{}{page}", site.address));
+        assert_eq!(
+            browser.evaluate("innerWidth == 380 && document.documentElement.scrollWidth <= 380"),
+            true,
+            "{page}"
+        );
+    }
+}

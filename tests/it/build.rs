@@ -106,6 +106,11 @@ fn a_sources_layers_keep_their_order_and_colours() {
             .run(&["build"]);
         assert_eq!(snapshot_at(project.path("brain.json"))["meta"]["layers"], expected);
     }
+    let nodes = json!([{"id": "a", "layer": "low"}, {"id": "b", "layer": "top", "cluster": "secret"}]);
+    project.write_json("in.json", json!({"meta": {"layers": layers}, "nodes": nodes}));
+    let plan = "root: {id: core}\nwalls: [secret]\nsources: [{adapter: json, path: in.json}]";
+    project.write("booboo.config.yaml", plan).run(&["build"]);
+    assert!(!snapshot_at(project.path("brain.json")).to_string().contains("top"));
 }
 
 #[test]

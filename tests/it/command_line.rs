@@ -14,7 +14,11 @@ fn the_example_config_runs_as_shipped() {
     let status: Value = serde_json::from_str(&project.run(&["status", "--json", "--config", EXAMPLE_CONFIG])).unwrap();
     assert_eq!(
         (&status["documents"], &status["warnings"], &status["index"]["state"]),
-        (&json!(9), &json!([]), &json!("ready"))
+        (&json!(11), &json!([]), &json!("ready"))
+    );
+    assert_mentions(
+        project.run(&["context", "--config", EXAMPLE_CONFIG, "how often is a charge sent?"]),
+        &["MAX_ATTEMPTS: u32 = 3", "up to 5 times", "MAY BE OUT OF DATE", "pinned"],
     );
 }
 

@@ -133,3 +133,16 @@ fn ranked_neighbours_go_by_weight_and_then_by_links() {
     let around = project.serve(&GRAPH).call("booboo_neighbors", json!({"id": "r", "ranked": true, "limit": 2}));
     assert_eq!((ids(&around["nodes"]), &around["total"]), (vec!["heavy".into(), "linked".into()], &json!(3)));
 }
+
+#[test]
+fn a_long_array_in_the_center_leaves_room_for_its_neighbours() {
+    let project = Project::new();
+    let nodes =
+        json!([{"id": "hub", "data": {"notes": vec!["a note of some length, ".repeat(3); 300]}}, {"id": "leaf"}]);
+    let graph = json!({"meta": {"root": "hub"}, "nodes": nodes, "links": [{"source": "hub", "target": "leaf"}]});
+    let around = project
+        .write_json("g.json", graph)
+        .serve(&["--snapshot", "g.json"])
+        .call("booboo_neighbors", json!({"max_tokens": 2000}));
+    assert_eq!((ids(&around["nodes"]), &around["center"]["truncated"]), (vec!["leaf".to_owned()], &json!(true)));
+}

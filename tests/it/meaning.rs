@@ -189,7 +189,15 @@ fn a_server_answers_meanwhile_and_embeds_first_what_is_hit() {
     assert_mentions(&answer["gaps"], &["passages are embedded so far"]);
     ALLOWED.store(usize::MAX, Relaxed);
     eventually(|| server.call("search", json!({"query": "dunlin"}))["gaps"].is_null());
-    assert!(setup.embedded.lock().iter().rfind(|text| *text != "dunlin").unwrap().contains("Leaflet"));
+    assert!(
+        setup
+            .embedded
+            .lock()
+            .iter()
+            .rfind(|text| text.contains("Leaflet") || text.contains("Dunlin"))
+            .unwrap()
+            .contains("Leaflet")
+    );
 }
 
 #[test]
@@ -205,6 +213,27 @@ fn a_busy_or_strict_server_still_embeds_everything() {
     setup.project.write("d/long.md", format!("Puppies{}.", " and so on".repeat(70)));
     assert_mentions(setup.run(&["index"]), &[r#""passages":23,"embedded":23"#]);
     assert_eq!(setup.serve().find("dog"), ["d/long.md"]);
+}
+
+#[test]
+fn a_passage_that_is_always_refused_holds_up_no_other() {
+    let setup = Setup::with(|texts| {
+        if texts.iter().any(|text| text.contains("Basalt")) { refuse(500, "NaN") } else { reply(texts, vector_of) }
+    });
+    setup.project.write("d/rock.md", "Basalt.");
+    let mut server = setup.serve();
+    assert_eq!((server.find("holiday"), server.find("basalt")), (vec!["d/leave.md".into()], vec!["d/rock.md".into()]));
+    assert_eq!(server.status()["ok"], true);
+}
+
+#[test]
+fn recall_counts_what_matches_only_by_meaning() {
+    let setup = Setup::new();
+    let mut server = setup.serve();
+    for number in 0..8 {
+        server.remember(&format!("Puppies, litter {number}."));
+    }
+    eventually(|| server.call("recall", json!({"query": "dog", "limit": 3}))["total"] == 8);
 }
 
 #[test]
@@ -251,6 +280,9 @@ fn a_model_that_changes_under_its_name_gets_vectors_of_its_own() {
     TURN.store(1, Relaxed);
     let mut server = setup.serve();
     assert_eq!((server.find("holiday"), setup.times_embedded("vacation")), (vec!["d/leave.md".to_owned()], 2));
+    TURN.store(0, Relaxed);
+    assert_mentions(&server.call("search", json!({"query": "holiday"}))["gaps"], &["another model"]);
+    eventually(|| server.find("holiday") == ["d/leave.md"]);
     TURN.store(2, Relaxed);
     assert_mentions(&server.call("search", json!({"query": "holiday"}))["gaps"], &["1001 numbers, not 1000"]);
     eventually(|| server.find("holiday") == ["d/leave.md"]);

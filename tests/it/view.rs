@@ -134,3 +134,29 @@ fn the_timeline_pages_and_a_refused_correction_keeps_its_text() {
     assert_mentions(reply.text, &["superseded", ">Too late.</textarea>"]);
     assert_mentions(site.page(&format!("entry?id={}", ids[0])), &["what has replaced it"]);
 }
+
+#[test]
+fn a_correction_keeps_a_reports_status_and_a_snapshots_entry_is_not_pinned() {
+    let project = Project::new();
+    let flags = ["--config", EXAMPLE_CONFIG, "--journal", "j.jsonl"];
+    let mut server = project.serve(&flags);
+    let status = "fail: the deploy timed out waiting for the database";
+    let report = server.call("booboo_report", json!({"text": "Deployed.", "status": status}));
+    let memory = server.remember("One line. Another line.");
+    let site = Site::of(&project, &flags);
+    site.post("correct", &[], &[("id", report["node"]["id"].as_str().unwrap()), ("text", "Tried to deploy.")]);
+    let latest = server.call("recall", json!({"kind": "report"}))["entries"][0].take();
+    assert_eq!((&latest["text"], &latest["status"]), (&json!("Tried to deploy."), &json!(status)));
+    let respaced = site.post("correct", &[], &[("id", &memory), ("text", "One line.\nAnother line.")]);
+    assert_mentions(respaced.text, &["keeps its text"]);
+
+    assert!(!site.page("memory?q=replica+lag").contains("formaction=\"pin\""));
+    assert_mentions(site.post("pin", &[], &[("id", "obs:lag")]).text, &["can only be corrected"]);
+}
+
+#[test]
+fn health_lists_the_files_that_are_left_out() {
+    let project = Project::new();
+    project.write("d/a.md", "Egrets.").write("d/scan.pdf", "%PDF-1.4 and no more").run(&["index", "--corpus", "d"]);
+    assert_mentions(Site::of(&project, &DOCS).page("health?files=yes"), &["scan.pdf"]);
+}

@@ -49,6 +49,11 @@ impl Browser {
         self.send("/url", json!({"url": url}));
     }
 
+    pub fn set_width(&self, width: u32) {
+        let metrics = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
+        self.send("/goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": metrics}));
+    }
+
     pub fn back(&self) {
         self.send("/back", json!({}));
     }

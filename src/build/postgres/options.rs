@@ -48,6 +48,8 @@ const PASSED_OVER: [&str; 8] = [
     "sslcompression",
     "sslsni",
 ];
+/// Each asks libpq for a check that boop cannot make, so passing over it would trust too much.
+const REFUSED_VARIABLES: [&str; 4] = ["PGSSLCRL", "PGSSLCRLDIR", "PGREQUIREAUTH", "PGREQUIREPEER"];
 
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -57,6 +59,9 @@ pub struct Options(pub BTreeMap<String, String>);
 impl Options {
     /// No error shows any part of the URL that could be a password.
     pub fn read(url: &str, variable: Variables) -> Result<Self> {
+        if let Some(name) = REFUSED_VARIABLES.iter().find(|name| variable(name).is_some()) {
+            bail!("{name} is set, but boop does not offer that check. Unset it to connect without");
+        }
         let mut options = Self::of_url(url)?;
         if let Some(service) = options.get("service").map(str::to_owned).or_else(|| variable("PGSERVICE")) {
             let file = variable("PGSERVICEFILE")

@@ -26,6 +26,8 @@ pub struct Tls {
     pub trust: Trust,
     /// The client's own certificate, and its key.
     identity: Option<[PathBuf; 2]>,
+    /// The login then vouches for the certificate, so the server must prove that it has its key.
+    binds_channel: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -46,12 +48,15 @@ impl Tls {
         let named = |key| options.get(key).map(|path| home(path.as_ref()));
         let usual = |name: &str| Some(users_file(&format!(".postgresql/{name}"), name)).filter(|path| path.exists());
         let written = options.get("sslmode");
+        let binds_channel = options.get("channel_binding") == Some("require");
         let (mode, verifies) = match written {
             None if is_local => (SslMode::Prefer, false),
             None | Some("verify-full" | "verify-ca") => (SslMode::Require, !is_insecure),
             Some("require" | "no-verify") => (SslMode::Require, false),
             Some("prefer" | "allow") => (SslMode::Prefer, false),
-            Some("disable") => return Ok(Self { mode: SslMode::Disable, trust: Trust::Anyone, identity: None }),
+            Some("disable") => {
+                return Ok(Self { mode: SslMode::Disable, trust: Trust::Anyone, identity: None, binds_channel });
+            }
             Some(_) => bail!("`sslmode` takes disable, prefer, require, verify-ca or verify-full"),
         };
         let takes_usual = matches!(written, Some("require" | "verify-ca" | "verify-full")) && !is_insecure;
@@ -65,7 +70,7 @@ impl Tls {
         let key = named("sslkey").or_else(|| usual("postgresql.key"));
         let certificate = named("sslcert").or_else(|| usual("postgresql.crt"));
         let identity = certificate.map(|certificate| [certificate.clone(), key.unwrap_or(certificate)]);
-        Ok(Self { mode, trust, identity })
+        Ok(Self { mode, trust, identity, binds_channel })
     }
 
     pub fn client_config(&self) -> Result<ClientConfig> {
@@ -73,10 +78,15 @@ impl Tls {
         let algorithms = provider.signature_verification_algorithms;
         let verifier: Arc<dyn ServerCertVerifier> = match &self.trust {
             Trust::System => Arc::new(rustls_platform_verifier::Verifier::new(provider.clone())?),
-            Trust::Anyone => Arc::new(Verifier { authorities: None, checks_name: false, algorithms }),
+            Trust::Anyone => Arc::new(Verifier {
+                authorities: None,
+                checks_name: false,
+                takes_version_1: !self.binds_channel,
+                algorithms,
+            }),
             Trust::File { path, checks_name } => {
                 let authorities = Some(certificates_in(path).context("`sslrootcert`")?);
-                Arc::new(Verifier { authorities, checks_name: *checks_name, algorithms })
+                Arc::new(Verifier { authorities, checks_name: *checks_name, takes_version_1: false, algorithms })
             }
         };
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
@@ -108,7 +118,15 @@ fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
 struct Verifier {
     authorities: Option<Vec<CertificateDer<'static>>>,
     checks_name: bool,
+    takes_version_1: bool,
     algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl Verifier {
+    /// rustls cannot read an X.509 version 1 certificate, which some hosts still make. If any key is trusted, its proof adds nothing.
+    fn waives_proof(&self, certificate: &CertificateDer) -> bool {
+        self.takes_version_1 && ParsedCertificate::try_from(certificate).is_err()
+    }
 }
 
 type Checked<T> = Result<T, rustls::Error>;
@@ -141,6 +159,9 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Checked<HandshakeSignatureValid> {
+        if self.waives_proof(certificate) {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
         crypto::verify_tls12_signature(message, certificate, signed, &self.algorithms)
     }
 
@@ -150,6 +171,9 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer,
         signed: &DigitallySignedStruct,
     ) -> Checked<HandshakeSignatureValid> {
+        if self.waives_proof(certificate) {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
         crypto::verify_tls13_signature(message, certificate, signed, &self.algorithms)
     }
 

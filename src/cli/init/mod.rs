@@ -54,7 +54,7 @@ pub fn run(Arguments { paths, client, write, hooks, url, mut flags }: Arguments)
     } else if file.symlink_metadata().is_ok() {
         ensure!(
             !flags.names_a_source() && !flags.no_write || write && project::has_only_sources(&flags),
-            "{} already exists, and is left as it is. Edit it to add sources",
+            "{} already exists, and is left as it is. Edit it to add sources, or name none to print the set-up",
             file.display()
         );
         if !write && !flags.semantic {

@@ -197,9 +197,9 @@ fn authorities_in(file: &Path) -> Result<Vec<Certificate>> {
     read().with_context(|| format!("`retrieval.ca_file`: cannot use {}", file.display()))
 }
 
-/// Whether trying again may help. A full disk and a request that is too large for the heap are also answered with 429.
+/// Whether trying again may help. A full disk is also answered with 429.
 pub fn may_pass(status: u64, error: &Value) -> bool {
-    let is_lasting = error["type"] == "cluster_block_exception" && status == 429 || error["durability"] == "PERMANENT";
+    let is_lasting = error["type"] == "cluster_block_exception" && status == 429;
     net::is_retryable(status as u16) && !is_lasting
 }
 

@@ -28,6 +28,12 @@ pub struct Uploaded {
     pub warnings: Vec<String>,
 }
 
+struct Input<'a> {
+    corpus: &'a Corpus,
+    builder: BlockBuilder,
+    progress: &'a Progress,
+}
+
 impl Cluster {
     pub fn upload(
         &self,
@@ -40,22 +46,23 @@ impl Cluster {
         read(corpus, &Discard, &Progress::default())?;
         let stored = self.stored_about(&Effort::for_search(Deadline::default()))?;
         *self.about.lock() = None;
+        let input = Input { corpus, builder, progress };
         if let Some(about) = stored.filter(|about| !rebuild && !about.is_hollow && about.format == self.format) {
-            return self.fill(&self.index, self.digests()?, Some(&about), (corpus, builder, progress));
+            return self.fill(&self.index, self.digests()?, Some(&about), input);
         }
         let fresh = format!("{}{}", self.own_prefix(), uuid::Uuid::new_v4().simple());
-        let load = || {
-            self.create(&fresh)?;
-            let loaded = self.fill(&fresh, HashMap::default(), None, (corpus, builder, progress))?;
-            self.switch_to(&fresh).map(|()| loaded)
-        };
-        load().inspect_err(|_| {
-            // A switch whose answer was lost may have happened.
-            let effort = Effort::for_search(Deadline::default());
-            if !self.holders(&effort).is_ok_and(|holders| holders.contains(&fresh)) {
-                self.client.send(&Method::DELETE, &[&fresh], &Body::None, &effort).ok();
-            }
-        })
+        let effort = || Effort::for_search(Deadline::default());
+        let discard = || _ = self.client.send(&Method::DELETE, &[&fresh], &Body::None, &effort());
+        let filled = self.create(&fresh).and_then(|()| self.fill(&fresh, HashMap::default(), None, input));
+        let uploaded = filled.inspect_err(|_| discard())?;
+        let Err(error) = self.switch_to(&fresh) else { return Ok(uploaded) };
+        // A switch whose answer was lost may have happened, and the fresh index is then the only one.
+        match self.holders(&effort()) {
+            Ok(holders) if holders.contains(&fresh) => return Ok(uploaded),
+            Ok(_) => discard(),
+            Err(_) => {}
+        }
+        Err(error)
     }
 
     fn own_prefix(&self) -> String {
@@ -131,7 +138,7 @@ impl Cluster {
         index: &str,
         unseen: HashMap<String, String>,
         old: Option<&About>,
-        (corpus, builder, progress): (&Corpus, BlockBuilder, &Progress),
+        Input { corpus, builder, progress }: Input,
     ) -> Result<Uploaded> {
         let about = About { format: self.format.clone(), ..About::default() };
         let loader = Mutex::new(Loader::new(&self.client, index, builder, unseen, about));

@@ -16,8 +16,9 @@ use crate::{
 const NEIGHBORS: usize = 100;
 /// The passages of this many hits are embedded before others, if they have not been.
 const WANTED_HITS: usize = 10;
-/// A word this long that has a digit is a hash or a serial number, which means nothing to a model.
-const HASH_CHARS: usize = 6;
+/// A word this long with this many digits is a hash or a serial number, which means nothing to a model.
+const HASH_CHARS: usize = 7;
+const HASH_DIGITS: usize = 3;
 /// Stands for the best score when no word matches.
 const USUAL_SCORE: f32 = 10.0;
 
@@ -57,15 +58,18 @@ pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
     let coverage = best_hit.map_or(0.0, |hit| query.coverage(|term| hit.has_term(term)));
     let share = weights::MEANING + (weights::MEANING_WITHOUT_WORDS - weights::MEANING) * (1.0 - coverage).powi(2);
 
+    let role_factor = |hit: &Hit| roles::factor(hit.header().role, &query.intent);
+    let most_by_meaning = pool.hits.iter().map(role_factor).fold(1.0, f32::max);
+
     for (hit, similarities) in pool.hits.iter_mut().zip(similarities) {
         let by_words = hit.score / best_score;
         let nearest = similarities.iter().flatten().flatten().copied().reduce(f32::max);
         let by_meaning = match nearest {
-            _ if has_what_is_named(hit, query) => 1.0,
+            _ if has_what_is_named(hit, query) => most_by_meaning,
             // What is not embedded yet neither gains nor loses by that.
             None => by_words,
             Some(nearest) if by_words == 0.0 && nearest < weights::RELATED => 0.0,
-            Some(nearest) => scaled(nearest) * roles::factor(hit.header().role, &query.intent),
+            Some(nearest) => scaled(nearest) * role_factor(hit),
         };
         hit.score = best_score * ((1.0 - share) * by_words + share * by_meaning);
         if let Some(nearest) = nearest.filter(|_| !has_what_is_named(hit, query)) {
@@ -77,7 +81,9 @@ pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
 /// To a model, one identifier is much like the next. So nothing may pass a hit that has the very one.
 fn has_what_is_named(hit: &Hit, query: &Query) -> bool {
     let is_one_word = query.intent.is_lookup && query.unmatched.is_empty();
-    let is_hash = |term: &Term| term.text.len() >= HASH_CHARS && term.text.contains(|c: char| c.is_ascii_digit());
+    let is_hash = |term: &Term| {
+        term.text.len() >= HASH_CHARS && term.text.bytes().filter(u8::is_ascii_digit).count() >= HASH_DIGITS
+    };
     is_one_word && !query.terms.is_empty() && (0..query.terms.len()).all(|term| hit.has_term(term))
         || query.rare_identifiers.iter().any(|identifier| hit.has_term(identifier.whole))
         || (0..query.terms.len()).any(|term| is_hash(&query.terms[term]) && hit.has_term(term))

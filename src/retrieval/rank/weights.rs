@@ -100,8 +100,8 @@ pub const OTHER_ROLE_ASKED_FOR: f32 = 1.2;
 // Meaning. A similarity is 0 for unrelated texts, and 1 for the same.
 
 /// The part of a score that is meaning's, when the best hit has all of the query's words, and when it has none.
-pub const MEANING: f32 = 0.3;
-pub const MEANING_WITHOUT_WORDS: f32 = 0.8;
+pub const MEANING: f32 = 0.35;
+pub const MEANING_WITHOUT_WORDS: f32 = 0.5;
 /// The same among one document's passages.
 pub const PASSAGE_MEANING: f32 = 0.5;
 /// A passage gets nothing for its meaning once it is this much of the whole spread behind its document's nearest.

@@ -69,6 +69,12 @@ impl Payload {
     }
 }
 
+/// tantivy syncs its files in a way that macOS refuses on a network share.
+fn try_writing(folder: &Path) -> std::io::Result<()> {
+    let file = tempfile::tempfile_in(folder)?;
+    if cfg!(target_vendor = "apple") { file.sync_data() } else { Ok(()) }
+}
+
 impl Store {
     pub fn new(folder: PathBuf, heap_bytes: usize) -> Self {
         Self { folder, heap_bytes, fallback: None }
@@ -146,9 +152,8 @@ impl Store {
 
     /// Leaves memory, if the folder can be written again.
     pub fn retry_disk(&mut self) {
-        self.fallback.take_if(|_| {
-            files::create_private_folder(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder)).is_ok()
-        });
+        self.fallback
+            .take_if(|_| files::create_private_folder(&self.folder).and_then(|()| try_writing(&self.folder)).is_ok());
     }
 
     /// Waits for this process's turn to write. If the folder cannot be written, moves to memory.
@@ -156,7 +161,7 @@ impl Store {
         if self.fallback.is_some() {
             return None;
         }
-        let writable = |lock| tempfile::tempfile_in(&self.folder).map(|_| lock);
+        let writable = |lock| try_writing(&self.folder).map(|()| lock);
         let error = match files::lock(&self.folder.join(LOCK)).and_then(writable) {
             Ok(lock) => return Some(lock),
             Err(error) => error,

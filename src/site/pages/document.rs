@@ -12,7 +12,7 @@ use crate::{
     site::{
         address::Address,
         frame::{Page, Reply},
-        parts::{data, number, problem},
+        parts::{data, number, problem, warnings},
         visit::Visit,
     },
 };
@@ -22,6 +22,8 @@ const LEAD_LINES: usize = 30;
 const WINDOW_LINES: usize = 400;
 const WINDOW_TOKENS: usize = 25_000;
 const MAX_MEMORIES: usize = 20;
+/// The most that `read` lists, in each direction.
+pub const MOST_LINKS: usize = 100;
 
 pub fn show(visit: &Visit) -> Result<Reply, CallError> {
     let address = &visit.address;
@@ -36,8 +38,8 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
     if matches!(excerpt.kind, Kind::Memory | Kind::Report) {
         return Ok(Reply::Redirect(Address::entry(id).to_string()));
     }
-    let memories: Recalled =
-        visit.call("recall", json!({"about": id, "limit": MAX_MEMORIES, "max_tokens": 25_000})).unwrap_or_default();
+    let memories = visit.call("recall", json!({"about": id, "limit": MAX_MEMORIES, "max_tokens": 25_000}));
+    let memories = memories.unwrap_or_else(|error| Recalled { gaps: vec![error.to_string()], ..Recalled::default() });
     let title = if excerpt.title.is_empty() { id } else { &excerpt.title };
     let is_cited = |line: usize| cited.as_ref().is_some_and(|cited| cited.contains(&line));
     let body = html! {
@@ -67,7 +69,8 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
             }
             aside {
                 h2.overline { "Memories about it" }
-                @if memories.entries.is_empty() { p.meta { "None yet. An agent ties a memory to a file by naming it in “about”." } }
+                (warnings(&memories.gaps))
+                @if memories.entries.is_empty() && memories.gaps.is_empty() { p.meta { "None yet. An agent ties a memory to a file by naming it in “about”." } }
                 @for entry in &memories.entries { (entry_card(visit, entry)) }
                 @if memories.total > memories.entries.len() {
                     a.button href=(Address::of("memory").with("about", id)) { "All " (number(memories.total)) }
@@ -145,6 +148,7 @@ pub fn linked(heading: &str, ids: &[String]) -> Markup {
         @if !ids.is_empty() {
             h2.overline { (heading) }
             ul.plain.ids { @for id in ids { li { a href=(Address::document(id)) { (id) } } } }
+            @if ids.len() >= MOST_LINKS { p.meta { "Only the first " (MOST_LINKS) " are listed." } }
         }
     }
 }

@@ -10,13 +10,13 @@ use crate::{
     site::{
         address::Address,
         frame::{Page, Reply},
-        parts::{problem, prose, warnings},
+        parts::{problem, prose, rests_on, superseded_notice, warnings},
         visit::Visit,
     },
 };
 
 /// `here` is where to come back to.
-pub fn buttons(here: &Address, entry: &ContextDocument, can_forget: bool) -> Markup {
+pub fn buttons(here: &Address, entry: &ContextDocument) -> Markup {
     let back = here.with("done", "");
     let page = |name: &str| Address::of(name).with("id", &entry.id).with("back", &back);
     // To save a memory again is also to confirm it, so the button must say so.
@@ -30,17 +30,22 @@ pub fn buttons(here: &Address, entry: &ContextDocument, can_forget: bool) -> Mar
         form.actions method="post" action="confirm" {
             (hidden(&entry.id, &back))
             @if !entry.changed.is_empty() { button.primary title="It is still true" { "Confirm" } }
-            @if entry.kind == Kind::Memory { button formaction=(pin_page) { (pin_label) } }
+            @if entry.kind == Kind::Memory && !entry.in_snapshot { button formaction=(pin_page) { (pin_label) } }
             a.button href=(page("correct")) { "Correct" }
-            @if can_forget { a.button href=(page("forget")) { "Forget" } }
+            @if !entry.in_snapshot { a.button href=(page("forget")) { "Forget" } }
         }
     }
+}
+
+/// The name of an entry's card in a list, by which a write returns to it.
+pub fn anchor(id: &str) -> String {
+    id.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
 /// What the write that led to this address has done.
 pub fn outcome(address: &Address) -> Markup {
     let message = match address.get("done") {
-        "pin" => "Pinned. Every session now starts with it.",
+        "pin" => "Pinned. It now starts the session of every agent that sees it.",
         "unpin" => "Unpinned.",
         "confirm" => "Confirmed against its documents as they are now.",
         "correct" => "Saved. Agents get this text from now on.",
@@ -52,33 +57,46 @@ pub fn outcome(address: &Address) -> Markup {
 
 pub fn save_again(visit: &Visit, pin: Option<bool>) -> Result<Reply, CallError> {
     let entry = Entry::read(visit.host, visit.address.get("id"))?;
+    if entry.0.in_snapshot {
+        return Err(CallError::Invalid("an entry of the snapshot can only be corrected".into()));
+    }
     Ok(after_saving(visit, entry.save(visit.host, &entry.0.text, pin)?))
 }
 
 pub fn offer_correction(visit: &Visit) -> Result<Page, CallError> {
     require_writes(visit)?;
     let entry = Entry::read(visit.host, visit.address.get("id"))?;
-    entry.check_live()?;
-    Ok(correction_form(visit, &entry.0.text, None))
+    if entry.0.superseded {
+        return Ok(Page::new(
+            "Correct it",
+            html! { .single { h1 { "It has been corrected" } (superseded_notice(&entry.0)) } },
+        ));
+    }
+    Ok(correction_form(visit, Some(&entry), &entry.0.text, None))
 }
 
 pub fn correct(visit: &Visit) -> Result<Reply, CallError> {
+    require_writes(visit)?;
     // A form sends every line end as CR LF.
     let text = visit.address.get("text").replace("\r\n", "\n");
-    let saved = Entry::read(visit.host, visit.address.get("id")).and_then(|entry| entry.save(visit.host, &text, None));
-    Ok(saved.map_or_else(
-        |error| Reply::Page(correction_form(visit, &text, Some(&error))),
-        |saved| after_saving(visit, saved),
-    ))
+    let refused = |entry, error| Reply::Page(correction_form(visit, entry, &text, Some(&error)));
+    Ok(match Entry::read(visit.host, visit.address.get("id")) {
+        Ok(entry) => match entry.save(visit.host, &text, None) {
+            Ok(saved) => after_saving(visit, saved),
+            Err(error) => refused(Some(&entry), error),
+        },
+        Err(error) => refused(None, error),
+    })
 }
 
 /// After a `failure` it holds what was typed, so that nothing is lost.
-fn correction_form(visit: &Visit, text: &str, failure: Option<&CallError>) -> Page {
+fn correction_form(visit: &Visit, entry: Option<&Entry>, text: &str, failure: Option<&CallError>) -> Page {
     let back = way_back(&visit.address);
     let body = html! {
         form.single method="post" action="correct" {
             h1 { "Correct it" }
             @if let Some(error) = failure { (problem(format!("This was not saved: {error}"))) }
+            @if let Some(entry) = entry { (superseded_notice(&entry.0)) (rests_on(&entry.as_listed())) }
             (hidden(visit.address.get("id"), &back))
             textarea name="text" rows="10" required autofocus aria-label="The new text" { (text) }
             p.meta { "The new text takes its place, with the same author, pin and documents. The old one can still be read by its id." }
@@ -119,11 +137,19 @@ pub fn forget(visit: &Visit) -> Result<Reply, CallError> {
 
 fn after_saving(visit: &Visit, saved: Saved) -> Reply {
     let back = way_back(&visit.address);
-    let next = if back.page == "entry" { Address::entry(&saved.id) } else { back }.with("done", &visit.address.page);
+    let is_unchanged = visit.address.page == "correct" && saved.id == visit.address.get("id");
+    let done = if is_unchanged { "confirm" } else { &visit.address.page };
+    let next = if back.page == "entry" { Address::entry(&saved.id) } else { back }.with("done", done);
     if saved.warnings.is_empty() {
-        return Reply::Redirect(next.to_string());
+        return Reply::Redirect(format!("{next}#{}", anchor(&saved.id)));
     }
-    let body = html! { .single { h1 { "Saved, but note this" } (warnings(&saved.warnings)) a.button href=(next) { "Go on" } } };
+    let body = html! {
+        .single {
+            h1 { "Saved, but note this" }
+            (warnings(&saved.warnings))
+            .actions { a.button href=(next) { "Go on" } a.button href=(Address::of("forget").with("id", &saved.id)) { "Forget" } }
+        }
+    };
     Reply::Page(Page::new("Saved", body))
 }
 

@@ -5,12 +5,16 @@ use maud::html;
 use super::{
     document::linked,
     editing::{buttons, outcome},
-    memories::rests_on,
 };
 use crate::{
     client::{Entry, is_own_title},
     contracts::CallError,
-    site::{address::Address, frame::Page, parts::standing, visit::Visit},
+    site::{
+        address::Address,
+        frame::Page,
+        parts::{rests_on, standing, superseded_notice},
+        visit::Visit,
+    },
 };
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
@@ -23,14 +27,12 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         .single {
             (outcome(&visit.address))
             h1 { (title) }
-            @if let Some(successor) = &excerpt.superseded_by {
-                p.notice.warning { "Agents no longer get this. See " a href=(Address::entry(successor)) { "what has replaced it" } "." }
-            }
+            (superseded_notice(excerpt))
             article.card.entry.flagged[!listed.changed.is_empty()] {
                 p.meta { (standing(&listed)) }
                 p.text { (listed.text) }
                 (rests_on(&listed))
-                @if visit.can_write() && excerpt.superseded_by.is_none() { (buttons(&visit.address, &listed, !excerpt.in_snapshot)) }
+                @if visit.can_write() && !excerpt.superseded { (buttons(&visit.address, &listed)) }
             }
             p.meta {
                 code { (listed.id) }

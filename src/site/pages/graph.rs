@@ -6,20 +6,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    health::Status,
     links,
-    nodes::{listed, named, path_form, shape_of, step_to},
+    nodes::{NODE_HINT, layers, listed, named, path_form, shape_of, step_to},
 };
 use crate::{
+    client::{Entry, is_for_want_of_a_source},
     contracts::CallError,
     site::{
         address::Address,
         drawing::{self, Legend, MAX_DRAWN, Step},
         frame::Page,
-        parts::{counted, data, empty, number, problem, query_form, text_of},
+        parts::{counted, data, empty, number, problem, query_form, superseded_notice, text_of},
         visit::Visit,
     },
-    text::shorten,
+    text::{quoted, shorten},
 };
 
 const FIRST_LISTED: usize = 50;
@@ -34,6 +34,8 @@ struct Neighborhood {
     #[serde(default)]
     total: usize,
     #[serde(default)]
+    layers: Vec<String>,
+    #[serde(default)]
     stale: bool,
 }
 
@@ -42,25 +44,25 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     if !visit.has_snapshot() {
         return links::show(visit);
     }
-    let status: Status = visit.call("status", json!({}))?;
-    let form = query_form(address, "Find a node by its label or id", &[], html! {});
+    let form = query_form(address, NODE_HINT, &[], html! {});
     if address.has("q") {
-        let found = matching(visit, &status.layers).unwrap_or_else(problem);
+        let found = matching(visit).unwrap_or_else(problem);
         return Ok(Page::new(address.get("q"), html! { h1.unseen { "Nodes" } (form) (found) }));
     }
-    let id = if address.has("id") { address.get("id") } else { status.root.as_deref().unwrap_or("root") };
+    let wanted = address.has("id").then(|| address.get("id"));
     let limit = address.number("listed").unwrap_or(FIRST_LISTED).clamp(MAX_DRAWN, MOST_LISTED);
-    let arguments = json!({"id": id, "ranked": true, "limit": limit, "max_tokens": 4000 + 300 * limit});
+    let arguments = json!({"id": wanted, "ranked": true, "limit": limit, "max_tokens": 4000 + 300 * limit});
     let around: Neighborhood = visit.call("booboo_neighbors", arguments)?;
     if around.center.is_null() {
         // A document need not be a node to have links.
-        return links::show(visit)
-            .map_err(|_| CallError::Invalid(format!("no node or document has the id {:?}", shorten(id, 200))));
+        let unknown = CallError::Invalid(format!("no node or document has the id {}", quoted(address.get("id"))));
+        return links::show(visit).map_err(|error| if is_for_want_of_a_source(&error) { error } else { unknown });
     }
+    let id = &text_of(&around.center["id"]);
     let center = shape_of(&around.center);
     let steps = steps(&around);
     let drawn = &steps[..steps.len().min(MAX_DRAWN)];
-    let legend = Legend::new(&status.layers, [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));
+    let legend = Legend::new(&around.layers, [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));
     let body = html! {
         (form)
         h1 { (shorten(&center.label, 300)) }
@@ -70,6 +72,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
             span { (counted(around.total, "neighbour", "neighbours")) }
             @if around.stale { a.badge.warning href="health" { "an older copy" } }
         }
+        @if let Ok(Entry(entry)) = Entry::read(visit.host, id) { (superseded_notice(&entry)) }
         (drawing::neighborhood(&center, drawn, around.total.saturating_sub(drawn.len()), &legend))
         .columns {
             section { (facts(visit, &around.center)) }
@@ -107,14 +110,16 @@ fn steps(around: &Neighborhood) -> Vec<Step> {
 fn facts(visit: &Visit, node: &Value) -> Markup {
     let id = text_of(&node["id"]);
     let parent = text_of(&node["parent"]);
+    let has_data = node["data"].as_object().is_some_and(|data| !data.is_empty());
     html! {
         h2.overline { "About it" }
         .card {
-            @if node["data"].as_object().is_some_and(|data| !data.is_empty()) { (data(&node["data"])) } @else { p.meta { "It has no data." } }
+            @if has_data { (data(&node["data"])) } @else { p.meta { "It has no data." } }
             p.meta {
                 @if !parent.is_empty() { span { "Under " a href=(Address::node(&parent)) { (parent) } } }
                 @if node["cluster"].is_string() { span { "In the cluster " (text_of(&node["cluster"])) } }
-                a href=(Address::document(&id)) { @if node["truncated"] == true { "Read all of its text" } @else { "Read its text" } }
+                @if node["truncated"] == true { a href=(Address::document(&id)) { "Read all of its text" } }
+                @else if has_data { a href=(Address::document(&id)) { "Read its text" } }
                 @if node["type"] == "agent" && visit.has_org() {
                     a href=(Address::agent(id.strip_prefix("agent:").unwrap_or(&id))) { "Find it in the org" }
                 }
@@ -123,12 +128,13 @@ fn facts(visit: &Visit, node: &Value) -> Markup {
     }
 }
 
-fn matching(visit: &Visit, layers: &[String]) -> Result<Markup, CallError> {
+fn matching(visit: &Visit) -> Result<Markup, CallError> {
     let nodes = named(visit, visit.address.get("q"), 50)?;
     let described = |node: &Value| Step { link_type: text_of(&node["type"]), ..step_to(node, &[]) };
     let steps: Vec<_> = nodes.iter().map(described).collect();
+    let legend = Legend::new(&layers(visit)?, steps.iter().map(|step| &step.shape));
     Ok(html! {
         @if steps.is_empty() { (empty("No node has that in its label or id", "Search looks in their text too.")) }
-        (listed(&steps, &Legend::new(layers, steps.iter().map(|step| &step.shape))))
+        (listed(&steps, &legend))
     })
 }

@@ -9,7 +9,7 @@ use crate::{
     contracts::CallError,
     site::{
         frame::Page,
-        parts::{data, empty, number, problem, prose, warnings},
+        parts::{counted, data, empty, number, problem, prose, warnings},
         visit::Visit,
     },
 };
@@ -24,8 +24,6 @@ pub struct Status {
     passages: usize,
     pub nodes: usize,
     links: usize,
-    pub root: Option<String>,
-    pub layers: Vec<String>,
     pub memories: usize,
     read_only: bool,
     pub sources: Vec<Source>,
@@ -80,9 +78,14 @@ impl Status {
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let arguments = if visit.address.has("files") { json!({"files": true}) } else { json!({}) };
     let status: Status = visit.call("status", arguments)?;
-    let mut figures =
-        vec![("Documents", status.documents), ("Passages", status.passages), ("Memories", status.memories)];
-    figures.extend(status.root.iter().flat_map(|_| [("Nodes", status.nodes), ("Links", status.links)]));
+    let mut figures = vec![
+        ("Documents", status.documents),
+        ("Passages", status.passages),
+        ("Memories in the journal", status.memories),
+    ];
+    if visit.has_snapshot() {
+        figures.extend([("Nodes", status.nodes), ("Links", status.links)]);
+    }
     let body = html! {
         h1 { span.dot.(if status.ok { "good" } else { "bad" }) {} @if status.ok { "Healthy" } @else { "Not healthy" } }
         p.meta { span { "boop " (status.version) } @if status.read_only || !visit.can_write() { span.badge { "read-only" } } }
@@ -129,8 +132,8 @@ fn source_card(source: &Source) -> Markup {
             h3 { (source.name) }
             p.meta {
                 code { (source.path) }
-                span { (number(source.documents)) " documents" }
-                span { (number(source.passages)) " passages" }
+                span { (counted(source.documents, "document", "documents")) }
+                span { (counted(source.passages, "passage", "passages")) }
                 @if source.converting > 0 { span.badge { (number(source.converting)) " yet to be converted" } }
                 @for (cause, count) in source.skipped.iter().filter(|(_, count)| **count != 0) {
                     a.badge href="health?files=yes#left-out" { "left out: " (count) " " (cause.replace('_', " ")) }

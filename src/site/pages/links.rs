@@ -3,7 +3,10 @@
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{health::Status, nodes::listed};
+use super::{
+    document::MOST_LINKS,
+    nodes::{NODE_HINT, listed},
+};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, Retrieved},
     site::{
@@ -15,15 +18,16 @@ use crate::{
     },
 };
 
-/// The usual names of the pages that lead to all the others.
-const FRONT_PAGES: &str = "readme index summary overview contents";
+/// The usual names of the pages that lead to all the others, and the endings of any file that may have links.
+const FRONT_PAGES: &str = "readme index summary overview contents md mdx rst html";
 const CANDIDATES: usize = 6;
 const NO_LINKS: &str = "A drawing shows Markdown links, `[[wikilinks]]` and mentions of titles between documents. \
     For a graph of your system, make a snapshot with `boop build` and name it with `--snapshot`.";
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let address = &visit.address;
-    let form = query_form(address, "Find a document to start from", &[], html! {});
+    let hint = if visit.has_snapshot() { NODE_HINT } else { "Find a document" };
+    let form = query_form(address, hint, &[], html! {});
     if address.has("q") {
         let found = matching(visit).unwrap_or_else(problem);
         return Ok(Page::new(address.get("q"), html! { h1.unseen { "Documents" } (form) (found) }));
@@ -50,12 +54,13 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let steps: Vec<_> = ids.iter().enumerate().map(step).collect();
     let (drawn, further) = steps.split_at(steps.len().min(MAX_DRAWN));
     let legend = Legend::new(&[], [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));
+    let or_more = |ids: &[String]| if ids.len() >= MOST_LINKS { " or more" } else { "" };
     let body = html! {
         (form)
         h1 { (center.label) }
         p.meta {
             code { (document.id) }
-            span { (counted(document.links.len(), "link", "links")) " out, " (document.backlinks.len()) " in" }
+            span { (counted(document.links.len(), "link", "links")) (or_more(&document.links)) " out, " (document.backlinks.len()) (or_more(&document.backlinks)) " in" }
             a href=(Address::document(&document.id)) { "Read it" }
         }
         @if steps.is_empty() { (empty("It has no links", NO_LINKS)) } @else {
@@ -86,11 +91,9 @@ fn documents_for(visit: &Visit, query: &str, count: usize) -> Result<Vec<Context
     Ok(found.results)
 }
 
-/// The best linked of a few likely ones. A source's name finds its files, as it starts their paths.
+/// The best linked of a few likely ones.
 fn front_page(visit: &Visit) -> Result<Option<Excerpt>, CallError> {
-    let status: Status = visit.call("status", json!({}))?;
-    let names: Vec<_> = status.sources.iter().map(|source| &*source.name).collect();
-    let candidates = documents_for(visit, &format!("{FRONT_PAGES} {}", names.join(" ")), CANDIDATES)?;
+    let candidates = documents_for(visit, FRONT_PAGES, CANDIDATES)?;
     let link_count = |document: &Excerpt| document.links.len() + document.backlinks.len();
     let outlines = candidates.iter().rev().filter_map(|candidate| outline(visit, &candidate.id).ok());
     Ok(outlines.max_by_key(link_count).filter(|document| link_count(document) > 0))

@@ -4,14 +4,14 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::editing::{buttons, outcome};
+use super::editing::{anchor, buttons, outcome};
 use crate::{
     client::is_own_title,
     contracts::{CallError, ContextDocument},
     site::{
         address::Address,
         frame::Page,
-        parts::{choice, counted, empty, field, number, problem, query_form, standing, warnings},
+        parts::{choice, counted, empty, field, number, problem, query_form, rests_on, standing, warnings},
         visit::Visit,
     },
     text::{first_chars, shorten},
@@ -26,7 +26,7 @@ pub struct Recalled {
     pub entries: Vec<ContextDocument>,
     pub total: usize,
     #[serde(default)]
-    gaps: Vec<String>,
+    pub gaps: Vec<String>,
 }
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
@@ -44,7 +44,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let body = html! {
         .single {
             h1.unseen { "Memory" }
-            (query_form(address, "Search memories and reports", &FILTERS, filters))
+            (query_form(address, "Search memories", &FILTERS, filters))
             (outcome(address))
             (timeline(visit).unwrap_or_else(problem))
         }
@@ -76,6 +76,7 @@ fn timeline(visit: &Visit) -> Result<Markup, CallError> {
         } @else {
             p.meta {
                 span { (counted(total, "entry", "entries")) }
+                @if !visit.can_write() { span.badge { "read-only" } }
                 @if is_filtered { a href="memory" { "Show all" } }
                 @if !address.has("changed") { a href=(address.with("offset", "").with("changed", true)) { "Only those that may be out of date" } }
             }
@@ -97,27 +98,14 @@ fn timeline(visit: &Visit) -> Result<Markup, CallError> {
 
 pub fn entry_card(visit: &Visit, entry: &ContextDocument) -> Markup {
     html! {
-        article.card.entry.flagged[!entry.changed.is_empty()] data-id=(entry.id) {
+        article.card.entry.flagged[!entry.changed.is_empty()] id=(anchor(&entry.id)) data-id=(entry.id) {
             p.meta { (standing(entry)) }
             a.whole href=(Address::entry(&entry.id)) {
                 @if is_own_title(&entry.title, &entry.text) && entry.title != entry.text { strong { (entry.title) } }
                 span.text { (shorten(&entry.text, SHOWN_CHARS)) }
             }
             (rests_on(entry))
-            @if visit.can_write() { (buttons(&visit.address, entry, true)) }
-        }
-    }
-}
-
-pub fn rests_on(entry: &ContextDocument) -> Markup {
-    html! {
-        @if !entry.about.is_empty() {
-            p.meta {
-                "About"
-                @for id in &entry.about {
-                    span { a href=(Address::document(id)) { (id) } @if entry.changed.contains(id) { ", which has changed" } }
-                }
-            }
+            @if visit.can_write() { (buttons(&visit.address, entry)) }
         }
     }
 }

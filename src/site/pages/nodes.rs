@@ -14,6 +14,14 @@ use crate::{
     text::shorten,
 };
 
+pub const NODE_HINT: &str = "Find a node";
+
+/// Those that the snapshot declares.
+pub fn layers(visit: &Visit) -> Result<Vec<String>, CallError> {
+    let around: Value = visit.call("booboo_neighbors", json!({"ranked": true, "limit": 1, "max_tokens": 25_000}))?;
+    Ok(around["layers"].as_array().into_iter().flatten().map(text_of).collect())
+}
+
 pub fn shape_of(node: &Value) -> Shape {
     let id = text_of(&node["id"]);
     let label = Some(text_of(&node["label"])).filter(|label| !label.trim().is_empty());

@@ -35,6 +35,8 @@ struct Boot {
     buckets: Vec<Value>,
     skills: Vec<Value>,
     children: Vec<Value>,
+    #[serde(default)]
+    stale: bool,
 }
 
 struct Tree<'a> {
@@ -60,7 +62,10 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     }
     let body = html! {
         h1 { (org.title.as_str().unwrap_or("Org")) }
-        p.meta { (counted(org.agents.len(), "agent", "agents")) }
+        p.meta {
+            span { (counted(org.agents.len(), "agent", "agents")) }
+            @if boot.as_ref().is_ok_and(|boot| boot.stale) { a.badge.warning href="health" { "an older copy" } }
+        }
         .columns.org {
             nav.card.tree aria-label="Agents" { (tree.below("", 0)) }
             section #agent { (boot.as_ref().map_or_else(problem, slice)) }
@@ -81,7 +86,7 @@ impl Tree<'_> {
                     li {
                         (link(agent, self.chain.last().is_some_and(|chosen| chosen["id"] == id)))
                         @if let Some(reports) = self.reports.get(id) {
-                            @if is_open { (self.below(id, depth + 1)) } @else { span.badge title="Reports" { (number(reports.len())) } }
+                            @if is_open { (self.below(id, depth + 1)) } @else { span.badge title="Agents under it" { (number(reports.len())) } }
                         }
                     }
                 }
@@ -122,7 +127,7 @@ fn slice(boot: &Boot) -> Markup {
             (inherited(boot, "Buckets", "buckets", &boot.buckets))
             (inherited(boot, "Skills", "skills", &boot.skills))
             @if !boot.children.is_empty() {
-                h3.overline { "Reports" }
+                h3.overline { "Agents under it" }
                 p.meta { @for child in &boot.children { (link(child, false)) } }
             }
             @if !others.is_empty() { details { summary { "Other keys" } (data(&others.into())) } }

@@ -3,10 +3,7 @@
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::{
-    health::Status,
-    nodes::{named, path_form, shape_of, step_to},
-};
+use super::nodes::{layers, named, path_form, shape_of, step_to};
 use crate::{
     contracts::CallError,
     site::{
@@ -40,8 +37,7 @@ fn find(visit: &Visit) -> Result<Markup, CallError> {
         return Ok(empty("There is no path", &advice));
     };
     let steps: Vec<_> = rest.iter().map(|node| step_to(node, &[&node["via"]])).collect();
-    let status: Status = visit.call("status", json!({}))?;
-    let legend = Legend::new(&status.layers, [&start].into_iter().chain(steps.iter().map(|step| &step.shape)));
+    let legend = Legend::new(&layers(visit)?, [&start].into_iter().chain(steps.iter().map(|step| &step.shape)));
     Ok(html! {
         p.meta { (counted(steps.len(), "link", "links")) ", followed in either direction" }
         (drawing::chain(&start, &steps, &legend))

@@ -77,9 +77,9 @@ fn passage(document: &ContextDocument) -> Markup {
                 span.dot.(kind_name(document.kind)) {}
                 span.place { @if document.kind == Kind::Document || document.title.is_empty() { (citation(document)) } @else { (document.title) } }
                 @if document.pinned { span.badge.pinned { "pinned" } }
-                @if !document.changed.is_empty() { span.badge.warning { "changed" } }
+                @if !document.changed.is_empty() { span.badge.warning { "may be out of date" } }
                 @if document.truncated { span.badge { "cut" } }
-                span.score { (number(tokens(document))) }
+                span.score { (number(tokens(document))) " tokens" }
             }
             p.passage { (document.text) }
             p { a href=(link_to(document)) { "Open it" } }

@@ -53,7 +53,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
 
 fn welcome(visit: &Visit) -> Result<Markup, CallError> {
     let status: Status = visit.call("status", json!({}))?;
-    let nodes = if status.root.is_some() { status.nodes } else { 0 };
+    let nodes = if visit.has_snapshot() { status.nodes } else { 0 };
     let is_empty = status.documents + nodes + status.journal.entries == 0 && !status.is_building();
     Ok(html! {
         @for message in &status.problems { (problem(message)) }
@@ -86,7 +86,7 @@ fn results(visit: &Visit) -> Result<Markup, CallError> {
         .columns {
             section #hits aria-labelledby="hits-heading" {
                 h2.overline #hits-heading { "Hits" }
-                @if !found.unmatched.is_empty() { p.notice { "Found nowhere: " (found.unmatched.join(", ")) } }
+                @if !found.unmatched.is_empty() { p.notice { "Words that no text has: " (found.unmatched.join(", ")) } }
                 @if found.results.is_empty() { (empty("No hits", "Try the words that the answer would use, or fewer filters.")) }
                 ol.plain { @for (rank, hit) in (1..).zip(&found.results) { li.card id={ "hit-" (rank) } { (card(hit)) } } }
                 @if found.results.len() == wanted && wanted < MOST_HITS {
@@ -125,9 +125,10 @@ fn card(Hit { document, matches }: &Hit) -> Markup {
                 code { (citation(document)) }
             }
             @if let Some(via) = &document.via { span { "linked from " code { (via) } } }
-            span.score title="Scores compare only within one answer" { (document.score) }
+            span.score title="Scores compare only within one answer" { "score " (document.score) }
         }
-        @if !document.text.is_empty() { p.passage { (marked(&document.text, matches)) } }
+        @let is_indented = document.text.lines().any(|line| line.starts_with("    ") || line.starts_with('\t'));
+        @if !document.text.is_empty() { p.passage.indented[is_indented] { (marked(&document.text, matches)) } }
     }
 }
 

@@ -41,11 +41,6 @@ pub struct Status {
     pub passages: usize,
     pub nodes: usize,
     pub links: usize,
-    /// The snapshot's, as it declares them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub root: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub layers: Vec<String>,
     pub memories: usize,
     pub read_only: bool,
     pub sources: Vec<SourceReport>,
@@ -86,19 +81,7 @@ pub struct IndexStatus {
 
 impl Status {
     pub fn new(survey: Survey, view: &View, mounts: &[Arc<Mount>]) -> Self {
-        let Survey {
-            sources,
-            nodes,
-            links,
-            root,
-            layers,
-            memories,
-            entries,
-            index,
-            embeddings,
-            mut problems,
-            mut warnings,
-        } = survey;
+        let Survey { sources, nodes, links, memories, entries, index, embeddings, mut problems, mut warnings } = survey;
         let workspace = view.workspace;
         let settings = &workspace.settings;
         for unused in settings.other_journals.iter().filter(|journal| has_entries(&journal.path)) {
@@ -119,8 +102,6 @@ impl Status {
             passages: cluster.passages + sources.iter().map(|source| source.passages).sum::<usize>(),
             nodes,
             links,
-            root,
-            layers,
             memories,
             read_only: settings.read_only,
             sources,

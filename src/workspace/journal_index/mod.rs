@@ -59,8 +59,14 @@ impl JournalIndex {
     /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
     pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
         self.postings_files().remove_all_but(None);
+        let undeleted = self.postings_files().latest();
         let kept = std::cell::LazyCell::new(|| self.vector_keys(entries, 0..entries.overlay.node_numbers()));
-        erase_vectors(&self.cache_folder, |key| !kept.contains(&key))
+        erase_vectors(&self.cache_folder, |key| !kept.contains(&key))?;
+        let Some(in_use) = undeleted else { return Ok(()) };
+        anyhow::bail!(
+            "cannot delete {}, the index of the journal's words. Stop any boop that is running, and compact again",
+            in_use.display()
+        )
     }
 
     pub fn reader(&self, entries: Arc<Entries>) -> JournalReader {

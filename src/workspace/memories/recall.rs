@@ -99,6 +99,7 @@ impl View<'_> {
                 .collect();
             for note in &mut notes {
                 annotator.annotate(note);
+                note.in_snapshot = entries.overlay.find(&note.id).is_none();
             }
             Ok(Recalled { entries: notes, total, gaps: [health::gaps(&view.shortfalls()), other_gaps].concat() })
         })
@@ -125,8 +126,11 @@ impl View<'_> {
             in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
         self.with_meaning(text, Searcher { indexes, stale: false, gaps: Vec::new() }, |searcher| {
             let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
-            let found = searcher.ranked_ids(&query, &filter, recall.end().min(by_words + by_meaning))?;
+            // What matches by meaning can be counted only by finding it.
+            let limit = recall.end().clamp(by_meaning, by_words + by_meaning);
+            let mut found = searcher.ranked_ids(&query, &filter, limit)?;
             let total = by_words.max(found.len());
+            found.truncate(recall.end());
             Ok(((found, total), searcher.gaps.clone()))
         })
     }

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::service::{ROUND_TEXTS, Semantic};
 use crate::{
+    config::ModelSource,
     deadline::Deadline,
     embedding::{Privacy, Text, erase_vectors},
     retrieval::{Damaged, IndexReader},
@@ -17,12 +18,16 @@ use crate::{
 };
 
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(30);
+/// Each try may download the whole model.
+const LONGEST_DOWNLOAD_PAUSE: Duration = Duration::from_secs(15 * 60);
 /// Long enough for a process that is waiting for its turn to take it.
 const BETWEEN_ROUNDS: Duration = Duration::from_millis(10);
 
 /// The thread ends with the workspace.
 pub fn embed_in_background(workspace: &Arc<Workspace>) {
     let Some(semantic) = workspace.semantic.clone() else { return };
+    let may_download = matches!(semantic.settings.source, ModelSource::Default { may_download: true });
+    let longest_pause = if may_download { LONGEST_DOWNLOAD_PAUSE } else { LONGEST_RETRY_PAUSE };
     let workspace = Arc::downgrade(workspace);
     std::thread::spawn(move || {
         let mut retry_pause = POLL;
@@ -40,7 +45,7 @@ pub fn embed_in_background(workspace: &Arc<Workspace>) {
                     }
                     semantic.fail(&error);
                     semantic.rest(retry_pause);
-                    retry_pause = (retry_pause * 2).min(LONGEST_RETRY_PAUSE);
+                    retry_pause = (retry_pause * 2).min(longest_pause);
                 }
             }
         }
@@ -58,11 +63,11 @@ fn embed_round(semantic: &Semantic, workspace: &Weak<Workspace>) -> Result<bool>
         semantic.tally(&readers, &model)?;
         texts = semantic.catalogs.unembedded(&readers, &model, ROUND_TEXTS * threads)?;
     }
-    model.embed_texts(&texts, threads, &Deadline::default())?;
+    let outcome = model.embed_texts(&texts, threads, &Deadline::default());
     if let Some(workspace) = workspace.upgrade() {
         workspace.erase_forgotten(&texts)?;
     }
-    Ok(!texts.is_empty())
+    outcome.map(|()| !texts.is_empty())
 }
 
 impl Workspace {

@@ -24,6 +24,7 @@ const MAX_WANTED: usize = 1024;
 
 pub struct Semantic {
     pub settings: Embeddings,
+    pub(super) started: Instant,
     cache_root: PathBuf,
     journal_cache: PathBuf,
     pub(super) catalogs: Arc<Catalogs>,
@@ -60,7 +61,7 @@ impl Standing {
 
     pub fn gap(&self) -> Option<String> {
         Some(match self {
-            Self::Loading => "Only words were matched: the model is still being loaded.".into(),
+            Self::Loading => "Only words were matched: the model is still being loaded, or its server is busy.".into(),
             // A remedy is for whoever asks `status`.
             Self::Failed(cause) => format!("Only words were matched: {}.", shorten(cause.split(". ").next()?, 160)),
             Self::Working(Tally { missing: 0, .. }) => return None,
@@ -76,6 +77,7 @@ impl Semantic {
     pub fn new(settings: Embeddings, cache_root: PathBuf, journal_cache: PathBuf) -> Self {
         Self {
             settings,
+            started: Instant::now(),
             cache_root,
             journal_cache,
             catalogs: Arc::default(),

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// How long a call to a server waits for the model to load, and for a query's vector.
+/// How long after a server's start its calls wait for the model to load, and how long each waits for its query's vector.
 const MODEL_WAIT: Duration = Duration::from_secs(5);
 /// A call embeds this many passages itself, so that an edit or a new memory shows in the very next answer.
 const FEW_TEXTS: usize = 16;
@@ -80,7 +80,7 @@ impl View<'_> {
     ) -> Result<Result<T, Standing>> {
         let model = match (self.workspace.mode, semantic.failure()) {
             (RunMode::Command, None) => semantic.load().map_err(|error| semantic.fail(&error)),
-            _ => semantic.loaded(&self.deadline.sooner(MODEL_WAIT)),
+            _ => semantic.loaded(&self.deadline.sooner(MODEL_WAIT.saturating_sub(semantic.started.elapsed()))),
         };
         match model.map(|model| work(&model)) {
             Ok(Err(error)) if error.is::<Damaged>() => Err(error),
@@ -93,13 +93,15 @@ impl View<'_> {
         let mut tally = semantic.tally(readers, model)?;
         let embed = |limit, threads, deadline: &Deadline| {
             let texts = semantic.catalogs.unembedded(readers, model, limit)?;
-            model.embed_texts(&texts, threads, deadline)?;
+            let outcome = model.embed_texts(&texts, threads, deadline);
             self.workspace.erase_forgotten(&texts)?;
-            semantic.tally(readers, model)
+            outcome.and_then(|()| semantic.tally(readers, model))
         };
         if self.workspace.mode == RunMode::Server {
             let are_few = (1..=FEW_TEXTS).contains(&tally.missing);
-            return if are_few { embed(FEW_TEXTS, 1, &self.deadline.sooner(TURN_WAIT)) } else { Ok(tally) };
+            // A slow server is not a broken one, so what is not done in time is left to the background.
+            let caught_up = are_few.then(|| embed(FEW_TEXTS, 1, &self.deadline.sooner(TURN_WAIT)).ok());
+            return Ok(caught_up.flatten().unwrap_or(tally));
         }
         semantic.progress.start(tally.missing as u64);
         while tally.missing > 0 {
