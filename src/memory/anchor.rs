@@ -127,16 +127,15 @@ fn words(line: &str, is_code: bool) -> impl Iterator<Item = (usize, &str)> {
             return None;
         }
         let rest = &line[start..];
-        let is_minus = || {
-            first == '-'
-                && rest[1..].starts_with(|c: char| c.is_ascii_digit())
-                && !line[..start].ends_with(char::is_alphanumeric)
-        };
+        let is_leading = || !line[..start].ends_with(char::is_alphanumeric);
+        let is_minus = || first == '-' && rest[1..].starts_with(|c: char| c.is_ascii_digit()) && is_leading();
         let length = match first {
             _ if is_unspaced(first) && first.is_alphanumeric() => {
                 rest.char_indices().skip(1).find(|(_, c)| !is_combining_mark(*c)).map_or(rest.len(), |(at, _)| at)
             }
             _ if first.is_alphanumeric() => word_len(rest, is_code),
+            // `_send` is another name than `send`.
+            '_' if is_code => is_leading().into(),
             _ if is_code => "+-*/%<>=!&|^~?]}".contains(first).into(),
             _ => is_minus().into(),
         };
@@ -190,9 +189,16 @@ mod tests {
     fn in_code_layout_and_comments_are_no_change_but_an_operator_or_a_longer_line_is() {
         let code = "if (a||n<20) f('b', [80,443])";
         assert!(survives(code, "if (a ||\n  // Why.\n  n < 20)\n  f(\"b\", [\n 80, 443,\n]); // Ports.", true));
-        for (old, new) in
-            [("<", ">"), ("<", "<="), ("||", "&&"), ("(a", "(!a"), ("443", "443,8"), ("])", "]) * 2"), ("if", "// if")]
-        {
+        for (old, new) in [
+            ("<", ">"),
+            ("<", "<="),
+            ("||", "&&"),
+            ("(a", "(!a"),
+            ("443", "443,8"),
+            ("])", "]) * 2"),
+            ("if", "// if"),
+            ("f('", "_f('"),
+        ] {
             assert!(!survives(code, &code.replace(old, new), true), "{new}");
         }
     }
