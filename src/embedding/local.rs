@@ -1,19 +1,28 @@
 //! A BERT-style ONNX model, run in this process.
 
-use std::{collections::BTreeMap, fs, path::Path, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io,
+    path::Path,
+    sync::Arc,
+    time::Instant,
+};
 
 use anyhow::{Context, Result, anyhow, bail};
 use parking_lot::Mutex;
 use rten::{ModelOptions, RunOptions, ThreadPool, Value};
 use tokenizers::{Tokenizer, TruncationParams};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::contracts::Embedder;
+use crate::{contracts::Embedder, threads::cores};
 
 /// Where a folder may have its model, the quickest first.
 const MODEL_FILES: [&str; 4] = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 /// The most that the default model was trained to read. Longer runs are no quicker for each token, so this bounds a batch too.
 const MAX_TOKENS: usize = 256;
+/// A query is too short to keep more of them busy.
+const MAX_QUERY_THREADS: usize = 4;
 
 /// The output of a model that makes one vector of all tokens by itself.
 const POOLED: &str = "sentence_embedding";
@@ -26,6 +35,8 @@ pub struct LocalEmbedder {
     digest: u64,
     /// Of one thread each: two texts on a core each are done sooner than one after the other on both.
     idle_pools: Mutex<Vec<Arc<ThreadPool>>>,
+    /// For a text that comes alone, which is a query that somebody waits for.
+    query_pool: Arc<ThreadPool>,
 }
 
 impl LocalEmbedder {
@@ -33,9 +44,11 @@ impl LocalEmbedder {
         let read = |name: &str| fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"));
         let name = MODEL_FILES.into_iter().find(|name| folder.join(name).exists());
         let name = name.context("it has no model.onnx or model_quantized.onnx, directly or under onnx/")?;
-        let weights = read(name)?;
         let vocabulary = read("tokenizer.json")?;
-        let digest = xxh3_64_with_seed(&weights, xxh3_64(&vocabulary));
+        let weights = folder.join(name);
+        let mut digest = Xxh3::with_seed(xxh3_64(&vocabulary));
+        let hashed = File::open(&weights).and_then(|mut file| io::copy(&mut file, &mut digest));
+        hashed.with_context(|| format!("cannot read {name}"))?;
 
         let mut tokenizer = Tokenizer::from_bytes(vocabulary).map_err(|error| anyhow!("tokenizer.json: {error}"))?;
         let truncation = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
@@ -43,16 +56,17 @@ impl LocalEmbedder {
         let pooling: serde_json::Value =
             serde_json::from_slice(&read("1_Pooling/config.json").unwrap_or_default()).unwrap_or_default();
         Ok(Self {
-            model: ModelOptions::with_all_ops().prepack_weights(true).load(weights).context(name)?,
+            model: ModelOptions::with_all_ops().prepack_weights(true).load_file(weights).context(name)?,
             tokenizer,
             takes_first_token: pooling["pooling_mode_cls_token"] == true,
-            digest,
+            digest: digest.digest(),
             idle_pools: Mutex::default(),
+            query_pool: Arc::new(ThreadPool::with_num_threads(cores().min(MAX_QUERY_THREADS))),
         })
     }
 
     /// The texts of `batch` have as many tokens each, so none is padded.
-    fn run(&self, batch: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
+    fn run(&self, batch: &[&[u32]], pool: &Arc<ThreadPool>) -> Result<Vec<Vec<f32>>> {
         let length = batch[0].len();
         let ids: Vec<_> = batch.concat().into_iter().map(u32::cast_signed).collect();
         let mut inputs = Vec::new();
@@ -66,12 +80,8 @@ impl LocalEmbedder {
             inputs.push((input, Value::from_shape([batch.len(), length], values)?.into()));
         }
         let output = self.model.find_node(POOLED).or(self.model.output_ids().first().copied());
-        let pool = self.idle_pools.lock().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
         let options = RunOptions::default().with_thread_pool(Some(pool.clone()));
-        let outcome = self.model.run_n(inputs, [output.context("it has no output")?], Some(options));
-        self.idle_pools.lock().push(pool);
-
-        let [output] = outcome?;
+        let [output] = self.model.run_n(inputs, [output.context("it has no output")?], Some(options))?;
         if self.model.find_node(POOLED).is_some() {
             let ([_, dimensions], values) = output.into_shape_vec::<f32, 2>()?;
             return Ok(values.chunks(dimensions).map(<[f32]>::to_vec).collect());
@@ -94,6 +104,10 @@ impl Embedder for LocalEmbedder {
     fn embed(&self, texts: &[String], _: Option<Instant>) -> Result<Vec<Vec<f32>>> {
         let encode = |text: &String| self.tokenizer.encode_fast(text.as_str(), true).map_err(anyhow::Error::from_boxed);
         let encodings = texts.iter().map(encode).collect::<Result<Vec<_>>>()?;
+        if let [query] = &encodings[..] {
+            return self.run(&[query.get_ids()], &self.query_pool);
+        }
+        let pool = self.idle_pools.lock().pop().unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
         let mut by_length = BTreeMap::<usize, Vec<usize>>::new();
         for (place, encoding) in encodings.iter().enumerate() {
             by_length.entry(encoding.len().max(1)).or_default().push(place);
@@ -101,10 +115,11 @@ impl Embedder for LocalEmbedder {
         let mut vectors = vec![Vec::new(); texts.len()];
         for batch in by_length.iter().flat_map(|(length, places)| places.chunks((MAX_TOKENS / length).max(1))) {
             let ids: Vec<_> = batch.iter().map(|&place| encodings[place].get_ids()).collect();
-            for (&place, vector) in batch.iter().zip(self.run(&ids)?) {
+            for (&place, vector) in batch.iter().zip(self.run(&ids, &pool)?) {
                 vectors[place] = vector;
             }
         }
+        self.idle_pools.lock().push(pool);
         Ok(vectors)
     }
 }

@@ -15,6 +15,9 @@ use crate::{
     },
 };
 
+/// How many passages ahead of a scan their vectors are asked for.
+const LOOKAHEAD: usize = 8;
+
 pub struct Meaning {
     model: Arc<Model>,
     catalogs: Arc<Catalogs>,
@@ -58,7 +61,13 @@ impl Meaning {
             let catalog = self.catalogs.of(segment, &self.model)?;
             let catalog = catalog.read();
             let rows = self.model.store(segment.privacy()).rows();
-            for entry in catalog.passages.iter().filter(|_| catalog.is_for(&rows)) {
+            if !catalog.is_for(&rows) {
+                continue;
+            }
+            for (at, entry) in catalog.passages.iter().enumerate() {
+                if let Some(coming) = catalog.passages.get(at + LOOKAHEAD) {
+                    rows.prefetch(coming.row);
+                }
                 let Some(vector) = rows.vector(entry.row) else { continue };
                 let similarity = self.model.similarity(self.vector.cosine(&vector));
                 if similarity > threshold && segment.is_live(entry.number) && passes(entry.number) {
