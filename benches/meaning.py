@@ -21,7 +21,7 @@ from typing import TypeAlias
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer, Truncation
 from xxhash import xxh3_64_intdigest as xxh3
 
 import generate
@@ -45,15 +45,13 @@ class Peer:
     def __init__(self, home: Path, threads: int) -> None:
         hub = Path(environment(home)["HF_HOME"], "hub/models--Xenova--all-MiniLM-L6-v2")
         model = next(hub.glob("snapshots/*/onnx/model_quantized.onnx"))
-        self._tokenizer = Tokenizer.from_file(str(model.parent.parent / "tokenizer.json"))
-        self._tokenizer.enable_truncation(256)
-        self._tokenizer.enable_padding()
+        self._tokenizer = Tokenizer.from_file(str(model.parent.parent / "tokenizer.json")).compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(str(model), options)
 
     def embed(self, texts: list[str]) -> Vectors:
-        encodings = self._tokenizer.encode_batch(texts)
+        encodings = self._tokenizer.encode_batch(texts, padding=Padding(), truncation=Truncation(256))
         ids = np.array([encoding.ids for encoding in encodings])
         mask = np.array([encoding.attention_mask for encoding in encodings])
         tokens = self._session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
@@ -62,12 +60,12 @@ class Peer:
 
 def passages_of(command: list[str], corpus: Path, home: Path) -> list[str]:
     """The texts that boop embeds, as a server that stands in for a model is sent them."""
-    texts: list[str] = []
+    batches: list[list[str]] = []
 
     class Recorder(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             batch = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
-            texts.extend(batch)
+            batches.append(batch)
             self.send_response(200)
             self.end_headers()
             self.wfile.write(json.dumps({"data": [{"embedding": [1]}] * len(batch)}).encode())
@@ -82,8 +80,8 @@ def passages_of(command: list[str], corpus: Path, home: Path) -> list[str]:
     index(command, ["--corpus", str(corpus), "--config", "recorder.json"], home)
     for stored in home.glob("cache/boop/vectors-*/*.vectors"):
         stored.unlink()
-    # boop first tries a model on four sentences of its own.
-    return texts[4:]
+    # boop first tries a model on sentences of its own, and ends each later batch with one of them.
+    return [text for batch in batches[1:] for text in batch[:-1]]
 
 
 def embed_with_boop(command: list[str], corpus: Path, home: Path) -> tuple[Path, float]:
