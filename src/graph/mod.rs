@@ -2,6 +2,7 @@
 
 mod compiled;
 mod count;
+mod facts;
 mod neighbors;
 mod node;
 mod node_list;
@@ -14,6 +15,7 @@ mod view;
 
 pub use compiled::{Compiled, compile};
 pub use count::Census;
+pub use facts::Facts;
 pub use neighbors::{Neighborhood, Reach};
 pub use node::{Link, Node};
 pub use org::Org;

@@ -113,11 +113,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn kind(&self) -> Kind {
-        Self::kind_of_type(&self.fields.text("type").unwrap_or_default())
-    }
-
-    pub fn kind_of_type(node_type: &str) -> Kind {
-        match node_type {
+        match &*self.fields.text("type").unwrap_or_default() {
             "memory" | "observation" => Kind::Memory,
             "report" => Kind::Report,
             _ => Kind::Node,

@@ -7,14 +7,13 @@ use serde_json::{json, value::RawValue};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{
-    facts::Facts,
     line::Line,
     marks::{Mark, Marks},
 };
 use crate::{
     contracts::Kind,
     date::moment_of,
-    graph::{Link, Node, Overlay, OverlayLink, OverlayNode},
+    graph::{Facts, Link, Node, Overlay, OverlayLink, OverlayNode},
 };
 
 const SUPERSEDES: &str = "supersedes";

@@ -13,10 +13,8 @@ use super::source::{Job, Malformed, Source};
 use crate::{
     cache::{CacheKey, CacheKind, Progress, Seals, Stamp},
     config::Settings,
-    contracts::Kind,
     files::{self, Editions, Location},
-    graph::{self, Compiled, Node, Snapshot},
-    memory::Facts,
+    graph::{self, Compiled, Snapshot},
     retrieval::{
         Analyzer, BlockBuilder,
         tantivy::{Store, TantivyReader},
@@ -34,25 +32,6 @@ pub struct SnapshotCopy {
     /// For the compiled file.
     seals: Arc<Seals>,
     pub warnings: Vec<String>,
-    notes: Arc<OnceLock<Vec<(u32, Facts)>>>,
-}
-
-impl SnapshotCopy {
-    /// The nodes that are memories or reports. They are looked for when they are first wanted.
-    pub fn notes(&self) -> &[(u32, Facts)] {
-        self.notes.get_or_init(|| {
-            let types = self.compiled.column("type");
-            let may_be_note = |&node: &u32| {
-                types.as_ref().is_none_or(|types| {
-                    let index = types.codes[node as usize].checked_sub(1);
-                    index.is_some_and(|index| Node::kind_of_type(types.values.get(index)) != Kind::Node)
-                })
-            };
-            let facts = |node| Some((node, Facts::of(&Node::parse(self.compiled.node(node)).ok()?)));
-            let nodes = (0..self.compiled.summary().nodes).filter(may_be_note).filter_map(facts);
-            nodes.filter(|(_, facts)| facts.kind != Kind::Node).collect()
-        })
-    }
 }
 
 pub struct SnapshotSource {
@@ -98,7 +77,6 @@ impl SnapshotSource {
             compiled: Arc::new(compiled),
             seals: Arc::new(seals),
             reader,
-            notes: Arc::default(),
         }
     }
 

@@ -9,6 +9,7 @@ use crate::{
     contracts::{ContextDocument, Kind},
     date,
     text::printable,
+    text::quoted,
     workspace::Recall,
 };
 
@@ -85,7 +86,8 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
         output::tell(gap);
     }
     if recalled.total == 0 {
-        output::tell(format_args!("Nothing to list. The journal is {}.", boop.workspace.journal.path().display()));
+        let outcome = recall.query.map_or("to list".into(), |query| format!("matches {}", quoted(&query)));
+        output::tell(format_args!("Nothing {outcome}. The journal is {}.", boop.workspace.journal.path().display()));
     } else if recalled.entries.len() < recalled.total {
         output::tell(format_args!("{} of {}; --limit shows more.", recalled.entries.len(), recalled.total));
     }

@@ -1,12 +1,14 @@
 //! Dictionary-coded columns, so that counting a million nodes parses none of them.
 
-use std::{borrow::Cow, io};
+use std::io;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use foldhash::HashMap;
 use serde_json::value::RawValue;
 
-use super::file::{Array, Strings, StringsAt, StringsBuilder, Writer};
+use super::{
+    dictionary::Dictionary,
+    file::{Array, Strings, StringsAt, Writer},
+};
 use crate::{
     date::moment_of,
     graph::node::{Node, text_of},
@@ -46,8 +48,7 @@ impl ColumnAt {
 #[derive(Default)]
 struct Growing<'a> {
     codes: Vec<u32>,
-    values: StringsBuilder,
-    dictionary: HashMap<Cow<'a, str>, u32>,
+    dictionary: Dictionary<'a>,
 }
 
 #[derive(Default)]
@@ -83,22 +84,17 @@ impl<'a> ColumnsBuilder<'a> {
             *slot = None;
             return;
         }
-        let next = column.dictionary.len() as u32 + 1;
-        let code = *column.dictionary.entry(text).or_insert_with_key(|text| {
-            column.values.push(text);
-            next
-        });
         column.codes.resize(row, 0);
-        column.codes.push(code);
+        column.codes.push(column.dictionary.code_of(text));
     }
 
     pub fn write(self, rows: usize, writer: &mut Writer) -> io::Result<Vec<ColumnAt>> {
         let mut written = Vec::new();
         for (prefix, key, column) in self.columns {
-            let Some(Growing { mut codes, values, dictionary }) = column else { continue };
+            let Some(Growing { mut codes, dictionary: Dictionary { values, .. } }) = column else { continue };
             codes.resize(rows, 0);
             let moment = |index| moment_of(values.as_strings().get(index), false).unwrap_or(Column::NO_DATE);
-            let moments = writer.array(&(0..dictionary.len() as u32).map(moment).collect::<Vec<_>>())?;
+            let moments = writer.array(&(0..values.as_strings().ends.len() as u32).map(moment).collect::<Vec<_>>())?;
             written.push(ColumnAt {
                 field: [prefix, &key].concat(),
                 codes: writer.array(&codes)?,

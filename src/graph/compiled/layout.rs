@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{
     columns::ColumnAt,
     file::{Array, Strings, StringsAt},
+    notes::NotesAt,
 };
 use crate::cache::Stamp;
 
@@ -46,6 +47,7 @@ pub struct Contents {
     /// Indexes into `names`, in alphabetical order.
     pub sorted_names: Array,
     pub columns: Vec<ColumnAt>,
+    pub notes: NotesAt,
 }
 
 /// The slot that holds `id`, or the empty one where it belongs. The table's size is a power of two.

@@ -1,8 +1,10 @@
 //! A snapshot as flat arrays in one mapped file. It opens at once, and all processes share its pages.
 
 mod columns;
+mod dictionary;
 mod file;
 mod layout;
+mod notes;
 mod write;
 
 use std::{fs::File, path::Path, sync::OnceLock};
@@ -10,11 +12,9 @@ use std::{fs::File, path::Path, sync::OnceLock};
 use anyhow::{Result, ensure};
 use memmap2::{Mmap, MmapMut};
 
+use self::layout::{Contents, NONE, Summary, id_slot};
 pub use self::{columns::Column, file::Strings, write::compile};
-use self::{
-    file::StringsAt,
-    layout::{Contents, NONE, Summary, id_slot},
-};
+use super::Facts;
 use crate::cache::{self, Stamp};
 
 pub struct Compiled {
@@ -28,7 +28,7 @@ impl Compiled {
         let compiled = Self::from_map(unsafe { Mmap::map(&File::open(path)?) }?)?;
         // Nodes and links are wanted one at a time, so from a cold disk reading ahead only delays them.
         #[cfg(unix)]
-        for text in [compiled.contents.nodes, compiled.contents.links].map(StringsAt::text_range) {
+        for text in [compiled.contents.nodes, compiled.contents.links].map(file::StringsAt::text_range) {
             compiled.bytes.advise_range(memmap2::Advice::Random, text.start, text.len()).ok();
         }
         Ok(compiled)
@@ -127,6 +127,11 @@ impl Compiled {
 
     pub fn sorted_names(&self) -> &[u32] {
         self.contents.sorted_names.of(&self.bytes)
+    }
+
+    /// The nodes that are memories or reports.
+    pub fn notes(&self) -> impl Iterator<Item = (u32, Facts<&str>)> {
+        self.contents.notes.of(&self.bytes)
     }
 
     /// Only fields whose values are short have a column.

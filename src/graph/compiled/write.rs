@@ -9,6 +9,7 @@ use super::{
     columns::ColumnsBuilder,
     file::{Strings, StringsBuilder, Writer},
     layout::{Contents, NONE, Summary, id_slot},
+    notes::NotesBuilder,
 };
 use crate::{
     cache::{self, Stamp},
@@ -29,6 +30,7 @@ struct Nodes<'a> {
     labels: Vec<Cow<'a, str>>,
     standings: Vec<f64>,
     columns: ColumnsBuilder<'a>,
+    notes: NotesBuilder<'a>,
 }
 
 #[derive(Default)]
@@ -81,6 +83,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
         sorted_names: writer.array(&sorted_names)?,
         names: writer.strings(names)?,
         columns: nodes.columns.write(count, &mut writer)?,
+        notes: nodes.notes.write(&mut writer)?,
     };
     writer.finish(&contents)?;
     Ok(contents.summary)
@@ -114,6 +117,7 @@ fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Wa
         labels: Vec::with_capacity(written.len()),
         standings: Vec::with_capacity(written.len()),
         columns: ColumnsBuilder::default(),
+        notes: NotesBuilder::default(),
     };
     nodes.json.text.reserve(written.iter().map(|json| json.get().len()).sum());
     let mut layers: foldhash::HashSet<Cow<str>> = layers.iter().map(Cow::from).collect();
@@ -143,6 +147,7 @@ fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Wa
         nodes.labels.push(node.label());
         nodes.standings.push(node.standing());
         nodes.columns.add(row, &node);
+        nodes.notes.add(row, &node);
     }
     Ok(nodes)
 }

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use crate::{
     contracts::{ContextDocument, Kind},
     corpus::SourceKind,
-    graph::Node,
-    memory::{Anchor, Facts, Wording},
+    graph::{Facts, Node},
+    memory::{Anchor, Wording},
     retrieval::Block,
     workspace::view::{Searched, View},
 };

@@ -1,6 +1,10 @@
 //! Lists the live memories and reports of the journal and the snapshot.
 
-use std::{cmp::Reverse, ops::RangeInclusive, sync::Arc};
+use std::{
+    cmp::Reverse,
+    ops::{Deref, RangeInclusive},
+    sync::Arc,
+};
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -8,8 +12,8 @@ use foldhash::HashSet;
 use super::annotator::Annotator;
 use crate::{
     contracts::{ContextDocument, Kind, RetrievalRequest},
-    graph::Node,
-    memory::{Entries, Facts},
+    graph::{Facts, Node},
+    memory::Entries,
     retrieval::{Filter, IndexReader, Indexes, Key, Searcher, check_query},
     workspace::{health, snapshot_source::SnapshotCopy, view::View},
 };
@@ -49,10 +53,9 @@ impl Recall {
         self.offset.saturating_add(self.limit)
     }
 
-    fn admits(&self, facts: &Facts) -> bool {
-        let has = |wanted: &Option<String>, found: &Option<Box<str>>| {
-            wanted.is_none() || wanted.as_deref() == found.as_deref()
-        };
+    fn admits<Text: Deref<Target = str>>(&self, facts: &Facts<Text>) -> bool {
+        let has =
+            |wanted: &Option<String>, found: &Option<Text>| wanted.is_none() || wanted.as_deref() == found.as_deref();
         let in_scope = |(clusters, own): (&Vec<String>, &str)| clusters.iter().any(|cluster| cluster == own);
         self.kind.map_or(facts.kind != Kind::Node, |kind| kind == facts.kind)
             && has(&self.author, &facts.author)
@@ -181,8 +184,8 @@ fn newest(recall: &Recall, entries: &Entries, admitted: &[bool], snapshot: Optio
     if let Some(copy) = snapshot {
         let is_live = |id: &str| !entries.superseded_elsewhere.contains(id) && entries.overlay.find(id).is_none();
         let notes =
-            copy.notes().iter().filter(|(node, facts)| recall.admits(facts) && is_live(copy.compiled.id(*node)));
-        listed.extend(notes.map(|&(number, ref facts)| {
+            copy.compiled.notes().filter(|(node, facts)| recall.admits(facts) && is_live(copy.compiled.id(*node)));
+        listed.extend(notes.map(|(number, facts)| {
             Reverse(Listed { is_pinned: false, moment: facts.moment, is_in_journal: false, number })
         }));
     }

@@ -1,0 +1,29 @@
+//! What memories and reports are listed and filtered by.
+
+use std::borrow::Cow;
+
+use super::Node;
+use crate::{contracts::Kind, date::moment_of};
+
+#[derive(Clone, Debug)]
+pub struct Facts<Text = Box<str>> {
+    pub kind: Kind,
+    /// Its date in milliseconds.
+    pub moment: Option<i64>,
+    pub author: Option<Text>,
+    pub status: Option<Text>,
+    /// The cluster of a memory.
+    pub scope: Option<Text>,
+}
+
+impl<'a, Text: From<Cow<'a, str>>> Facts<Text> {
+    pub fn of(node: &Node<'a>) -> Self {
+        Self {
+            kind: node.kind(),
+            moment: node.date().and_then(|date| moment_of(&date, false)),
+            author: node.data.text("agent").map(Text::from),
+            status: node.data.text("status").map(Text::from),
+            scope: node.scope().map(Text::from),
+        }
+    }
+}
