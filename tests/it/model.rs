@@ -53,11 +53,17 @@ fn init_gets_the_model_which_then_also_runs_from_a_folder() {
         std::env::vars().filter(|(name, _)| name.starts_with("SSL_") || name.to_uppercase().ends_with("_PROXY"));
     succeeded(project.command(&["init", "--semantic"]).envs(network));
     assert_mentions(std::fs::read_to_string(project.path("boop.json")).unwrap(), &["// Ours.", "embeddings"]);
-    assert_eq!(project.serve(&[]).find("how much holiday can staff take"), ["d/leave.md"]);
+    // A server answers while it embeds, and reports a gap until it is done.
+    let embedded = |flags: &[&str]| {
+        let mut server = project.serve(flags);
+        eventually(|| server.call("search", json!({"query": "lunch"}))["gaps"].is_null());
+        server
+    };
+    assert_eq!(embedded(&[]).find("how much holiday can staff take"), ["d/leave.md"]);
 
     let path = format!(".cache/huggingface/{SNAPSHOT}");
     project.write_json("my.json", json!({"corpus": "d", "embeddings": {"adapter": "local", "path": path}}));
-    let mut server = project.serve(&["--config", "my.json"]);
+    let mut server = embedded(&["--config", "my.json"]);
     assert_eq!(server.find("what is there to eat at noon"), ["d/soup.md"]);
     assert!(server.find("igneous basalt geology").is_empty() && server.find("\u{0}?").is_empty());
 }
