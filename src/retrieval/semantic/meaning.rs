@@ -5,18 +5,24 @@ use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::{catalog::Catalogs, texts::texts_of};
+use super::{
+    catalog::{Catalogs, Entry},
+    texts::texts_of,
+};
 use crate::{
-    embedding::{Model, Privacy, Text, Vector},
+    embedding::{Model, Privacy, Rows, Text, Vector},
     retrieval::{
         block::Block,
         filter::Filter,
         reader::{IndexReader, IndexSegment},
     },
+    threads::map_shares,
 };
 
 /// How many passages ahead of a scan their vectors are asked for.
 const LOOKAHEAD: usize = 8;
+/// Fewer passages are scanned sooner than a thread starts.
+const LEAST_SHARE: usize = 4096;
 
 pub struct Meaning {
     model: Arc<Model>,
@@ -64,12 +70,7 @@ impl Meaning {
             if !catalog.is_for(&rows) {
                 continue;
             }
-            for (at, entry) in catalog.passages.iter().enumerate() {
-                if let Some(coming) = catalog.passages.get(at + LOOKAHEAD) {
-                    rows.prefetch(coming.row);
-                }
-                let Some(vector) = rows.vector(entry.row) else { continue };
-                let similarity = self.model.similarity(self.vector.cosine(&vector));
+            for (entry, similarity) in catalog.passages.iter().zip(self.scan(&catalog.passages, &rows)) {
                 if similarity > threshold && segment.is_live(entry.number) && passes(entry.number) {
                     kept.push((Reverse(similarity.to_bits()), place, entry.number));
                     if kept.len() > limit
@@ -85,6 +86,20 @@ impl Meaning {
             Neighbor { similarity: f32::from_bits(bits), index, segment, number }
         };
         Ok(kept.into_sorted_vec().into_iter().map(neighbor).collect())
+    }
+
+    /// The similarity of each passage, or 0 if it has no vector. Cores share the work, as one alone waits on memory.
+    fn scan(&self, passages: &[Entry], rows: &Rows) -> impl Iterator<Item = f32> {
+        let scan_share = |share: &[Entry]| {
+            let similarity = |(at, entry): (usize, &Entry)| {
+                if let Some(coming) = share.get(at + LOOKAHEAD) {
+                    rows.prefetch(coming.row);
+                }
+                rows.vector(entry.row).map_or(0.0, |vector| self.model.similarity(self.vector.cosine(&vector)))
+            };
+            share.iter().enumerate().map(similarity).collect::<Vec<_>>()
+        };
+        map_shares(passages, LEAST_SHARE, scan_share).into_iter().flatten()
     }
 
     /// For each of the block's passages, if it has a vector. Those of a block that `is_wanted` are noted if they have none.
