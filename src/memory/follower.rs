@@ -20,6 +20,8 @@ use super::{
 use crate::{cache::Stamp, files::Location, threads, warnings::Warnings};
 
 const BATCH: u64 = 1 << 20;
+/// Fewer lines are not worth a thread.
+const LEAST_SHARE: usize = 200;
 /// Checking this much takes no time to speak of, so it is checked even where only a race could have changed it.
 const SHORT_JOURNAL: u64 = 1 << 20;
 
@@ -161,7 +163,7 @@ impl Skipped {
     }
 }
 
-/// Each line of `batch`, and what it does. Many lines are shared between two threads.
+/// Each line of `batch`, and what it does. Many lines are shared among the cores.
 fn read_changes(batch: &[u8]) -> impl Iterator<Item = (&[u8], Changes)> {
     let ends = memchr::memchr_iter(b'\n', batch).map(|at| at + 1).chain([batch.len()]);
     let lines: Vec<_> = ends
@@ -169,14 +171,6 @@ fn read_changes(batch: &[u8]) -> impl Iterator<Item = (&[u8], Changes)> {
         .filter(|line| !line.is_empty())
         .collect();
     let read = |lines: &[&[u8]]| lines.iter().map(|line| changes_in(line)).collect::<Vec<_>>();
-    let (first, second) = lines.split_at(if lines.len() < 200 { lines.len() } else { lines.len() / 2 });
-    let changes = std::thread::scope(|scope| {
-        let helper = (!second.is_empty()).then(|| scope.spawn(|| read(second)));
-        let mut changes = read(first);
-        if let Some(helper) = helper {
-            changes.extend(threads::join(helper));
-        }
-        changes
-    });
+    let changes = threads::map_shares(&lines, LEAST_SHARE, read).into_iter().flatten();
     lines.into_iter().zip(changes)
 }

@@ -8,8 +8,7 @@ use crate::{
     client::is_own_title,
     contracts::{ContextDocument, Kind},
     date,
-    text::printable,
-    text::quoted,
+    text::{printable, quoted},
     workspace::Recall,
 };
 
