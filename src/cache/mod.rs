@@ -12,4 +12,4 @@ pub use seals::Seals;
 pub use stamp::{PathStamp, Stamp};
 
 /// Names the format of everything derived. Raise it when a stored form or the analyzer changes.
-pub const FORMAT: &str = "8";
+pub const FORMAT: &str = "9";

@@ -119,7 +119,7 @@ fn best_stop(text: &str, rest: &Range<usize>, outline: &Outline, preferred_chars
     // In source code, a blank line before an unindented one is where a definition starts.
     let is_unindented = |at: usize| !first_chars(&text[at..], 100).trim_start_matches('\n').starts_with([' ', '\t']);
     let last_in = |window: &str, pattern: &str, keep: usize, is_allowed: &dyn Fn(usize) -> bool| {
-        let stops = window.rmatch_indices(pattern).map(|(at, _)| at + keep);
+        let stops = memchr::memmem::rfind_iter(window.as_bytes(), pattern).map(|at| at + keep);
         stops.take_while(|&at| at > window.len() / 5).map(|at| rest.start + at).find(|&at| is_allowed(at))
     };
     let last =

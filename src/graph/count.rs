@@ -150,7 +150,7 @@ impl Census {
     }
 
     fn count(&self, json: &str, tally: &mut Tally) {
-        let Ok(node) = Node::parse(json) else { return };
+        let Some(node) = Node::parse(json) else { return };
         if !self.conditions.iter().all(|(field, wanted)| is_one_of(wanted, node.field(field).as_deref())) {
             return;
         }

@@ -1,51 +1,36 @@
 //! Nodes and links, read in place from their JSON.
 
-use std::{borrow::Cow, fmt};
+use std::borrow::Cow;
 
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
-};
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::{Map, Value};
 
 use crate::{
     contracts::Kind,
     document::{self, Document},
-    json::{self, scalar_text},
+    json::{self, Splitter, scalar_text},
 };
 
 /// A JSON object whose values are parsed only when asked for.
 #[derive(Default)]
-pub struct Fields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Object;
-        impl<'de> Visitor<'de> for Object {
-            type Value = Fields<'de>;
-
-            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-                out.write_str("an object")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self::Value, A::Error> {
-                let mut fields = Vec::with_capacity(10);
-                while let Some((name, value)) = object.next_entry()? {
-                    fields.push((text_of(name).unwrap_or_default(), value));
-                }
-                Ok(Fields(fields))
-            }
-        }
-        deserializer.deserialize_map(Object)
-    }
-}
+pub struct Fields<'a>(Vec<(Cow<'a, str>, &'a str)>);
 
 impl<'a> Fields<'a> {
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &'a RawValue)> {
+    fn parse(json: &'a str) -> Option<Self> {
+        let mut fields = Vec::with_capacity(10);
+        let add = |key, splitter: &mut Splitter<'a>| {
+            fields.push((text_of(key)?, splitter.value()?));
+            Some(())
+        };
+        Splitter::whole(json, |splitter| splitter.object(add))?;
+        Some(Self(fields))
+    }
+
+    /// Each name, with its value as JSON.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &'a str)> {
         self.0.iter().map(|(name, value)| (&**name, *value))
     }
 
-    fn raw(&self, name: &str) -> Option<&'a RawValue> {
+    fn raw(&self, name: &str) -> Option<&'a str> {
         self.0.iter().rfind(|(key, _)| key == name).map(|(_, value)| *value)
     }
 
@@ -55,11 +40,8 @@ impl<'a> Fields<'a> {
 }
 
 /// A value as the string that it is compared and grouped by. Null is no value.
-pub fn text_of(value: &RawValue) -> Option<Cow<'_, str>> {
-    let json = value.get();
-    if let Some(plain) =
-        json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('\\'))
-    {
+pub fn text_of(json: &str) -> Option<Cow<'_, str>> {
+    if let Some(plain) = plain_string(json) {
         return Some(plain.into());
     }
     let is_short_decimal = json.len() < 16 && json.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
@@ -76,16 +58,22 @@ pub fn text_of(value: &RawValue) -> Option<Cow<'_, str>> {
     }
 }
 
+/// The text of a string that has no escapes.
+fn plain_string(json: &str) -> Option<&str> {
+    json.strip_prefix('"')?.strip_suffix('"').filter(|inner| inner.bytes().all(|byte| byte != b'\\'))
+}
+
 pub struct Node<'a> {
     pub fields: Fields<'a>,
     pub data: Fields<'a>,
 }
 
 impl<'a> Node<'a> {
-    pub fn parse(json: &'a str) -> serde_json::Result<Self> {
-        let fields: Fields = serde_json::from_str(json)?;
-        let data = fields.raw("data").and_then(|data| serde_json::from_str(data.get()).ok()).unwrap_or_default();
-        Ok(Self { fields, data })
+    /// `None` if it is not an object.
+    pub fn parse(json: &'a str) -> Option<Self> {
+        let fields = Fields::parse(json)?;
+        let data = fields.raw("data").and_then(Fields::parse).unwrap_or_default();
+        Some(Self { fields, data })
     }
 
     /// One of the node's own keys, or `data.KEY`.
@@ -107,7 +95,7 @@ impl<'a> Node<'a> {
 
     /// What orders nodes that match a search equally well.
     pub fn standing(&self) -> f64 {
-        let weight = self.fields.raw("weight").and_then(|weight| weight.get().parse::<f64>().ok());
+        let weight = self.fields.raw("weight").and_then(|weight| weight.parse::<f64>().ok());
         // Adding zero turns -0 into 0, which would otherwise sort apart.
         weight.unwrap_or(0.0).min(0.9) + 0.0
     }
@@ -148,9 +136,9 @@ impl<'a> Node<'a> {
         main.unwrap_or_else(|| {
             let mut strings = Vec::new();
             for (_, value) in self.data.iter() {
-                match value.get().as_bytes()[0] {
+                match value.as_bytes()[0] {
                     b'"' => strings.extend(text_of(value)),
-                    b'[' | b'{' => gather(json::parse(value.get()).unwrap_or_default(), &mut strings),
+                    b'[' | b'{' => gather(json::parse(value).unwrap_or_default(), &mut strings),
                     _ => {}
                 }
             }
@@ -161,13 +149,14 @@ impl<'a> Node<'a> {
     /// The node as something to search. `authored` are the ids that its author linked it to.
     pub fn to_document<'b>(&self, authored: impl IntoIterator<Item = &'b str>) -> Document {
         // Prose is for searching, not for filtering by.
-        let is_prose =
-            |value: &RawValue| value.get().len() > 40 && value.get().starts_with('"') && value.get().contains(' ');
+        let is_prose = |value: &str| value.len() > 40 && value.starts_with('"') && value.contains(' ');
         let own = self.fields.iter().filter(|(name, _)| matches!(*name, "type" | "layer" | "cluster"));
         let data = self.data.iter().filter(|(name, value)| !matches!(*name, "text" | "summary") && !is_prose(value));
         let mut metadata = Map::with_capacity(8);
-        for (name, value) in data.chain(own).filter(|(_, value)| value.get() != "null") {
-            metadata.extend(json::parse(value.get()).ok().map(|value| (name.to_owned(), value)));
+        for (name, value) in data.chain(own).filter(|(_, value)| *value != "null") {
+            if let Some(value) = plain_string(value).map(Value::from).or_else(|| json::parse(value).ok()) {
+                metadata.insert(name.to_owned(), value);
+            }
         }
         for (name, known_as) in [("category", "kind"), ("date", "at")] {
             if let Some(value) = metadata.get(known_as).filter(|_| name == "category" || !metadata.contains_key(name)) {
@@ -195,7 +184,7 @@ impl<'a> Link<'a> {
 
     /// `None` if it lacks an end.
     pub fn parse(json: &'a str) -> Option<Self> {
-        let fields: Fields = serde_json::from_str(json).ok()?;
+        let fields = Fields::parse(json)?;
         Some(Self {
             source: fields.text("source")?,
             target: fields.text("target")?,

@@ -43,7 +43,8 @@ impl Graph<'_> {
     fn labelled(self, label: &str) -> Option<u32> {
         let (exact, _) = names_starting(self.base, &label.to_lowercase());
         let nodes = exact.iter().map(|&name| self.base.ranked()[name as usize / 2]);
-        let compiled = nodes.filter(|&node| Node::parse(self.base.node(node)).is_ok_and(|node| node.label() == label));
+        let compiled =
+            nodes.filter(|&node| Node::parse(self.base.node(node)).is_some_and(|node| node.label() == label));
         compiled.min().or_else(|| self.find(&self.overlay.nodes().find(|(_, node)| &*node.label == label)?.1.id))
     }
 }

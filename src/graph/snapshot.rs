@@ -1,58 +1,94 @@
 //! A snapshot file, split into its nodes and links but no further.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, anyhow};
 use foldhash::HashMap;
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 
-use super::{Link, Node};
-use crate::document::Document;
+use super::{Link, Node, node::text_of};
+use crate::{
+    document::Document,
+    json::{self, Splitter},
+};
 
+/// Each part is JSON.
+pub struct Snapshot<'a> {
+    meta: &'a str,
+    pub nodes: Vec<&'a str>,
+    pub(super) links: Vec<&'a str>,
+    /// It has `edges`, as other graph tools call links.
+    has_edges: bool,
+}
+
+/// What [`Snapshot::split`] asks of a file, so that serde can say where it falls short.
 #[derive(Deserialize)]
 #[serde(expecting = "a snapshot: an object with `meta`, `nodes` and `links`")]
-pub struct Snapshot<'a> {
-    #[serde(borrow, default)]
-    meta: Option<&'a RawValue>,
-    #[serde(borrow)]
-    pub(super) nodes: Vec<&'a RawValue>,
-    #[serde(borrow, default)]
-    links: Option<Vec<&'a RawValue>>,
-    /// What other graph tools call links.
-    edges: Option<IgnoredAny>,
+#[expect(dead_code)]
+struct Shape {
+    meta: Option<IgnoredAny>,
+    nodes: Vec<IgnoredAny>,
+    links: Option<Vec<IgnoredAny>>,
 }
 
 impl<'a> Snapshot<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
-        serde_json::from_str(json).map_err(|error| anyhow!("not a valid snapshot: {error}"))
+        Self::split(json).ok_or_else(|| match serde_json::from_str::<Shape>(json) {
+            Err(error) => anyhow!("not a valid snapshot: {error}"),
+            Ok(_) => anyhow!("not a valid snapshot: it is a list, not an object with `meta`, `nodes` and `links`"),
+        })
+    }
+
+    fn split(json: &'a str) -> Option<Self> {
+        let mut meta = None;
+        let mut nodes = None;
+        let mut links = None;
+        let mut has_edges = false;
+        let take_value = |key, splitter: &mut Splitter<'a>| {
+            let is_repeated = match &*text_of(key)? {
+                "meta" => meta.replace(splitter.value()?).is_some(),
+                "nodes" => nodes.replace(splitter.members()?).is_some(),
+                "links" => links.replace(splitter.members()?).is_some(),
+                other => {
+                    has_edges |= splitter.value()? != "null" && other == "edges";
+                    false
+                }
+            };
+            (!is_repeated).then_some(())
+        };
+        Splitter::whole(json, |splitter| splitter.object(take_value))?;
+        Some(Self { meta: meta.unwrap_or("null"), nodes: nodes?, links: links.unwrap_or_default(), has_edges })
     }
 
     pub(super) fn meta(&self) -> Result<Value> {
-        crate::json::parse(self.meta.map_or("null", RawValue::get)).map_err(|error| anyhow!("`meta`: {error}"))
-    }
-
-    pub fn node_count(&self) -> usize {
-        self.nodes.len()
-    }
-
-    pub(super) fn links(&self) -> &[&'a RawValue] {
-        self.links.as_deref().unwrap_or_default()
+        json::parse(self.meta).map_err(|error| anyhow!("`meta`: {error}"))
     }
 
     pub(super) fn has_only_edges(&self) -> bool {
-        self.edges.is_some() && self.links().is_empty()
+        self.has_edges && self.links.is_empty()
     }
 
-    /// The nodes as things to search. Whether they make a valid graph is for compiling to say.
-    pub fn documents(&self) -> impl Iterator<Item = Document> {
-        let mut authored = HashMap::<_, Vec<_>>::default();
+    pub fn authored_links(&self) -> AuthoredLinks<'a> {
+        let mut targets = HashMap::<_, Vec<_>>::default();
         let word = memchr::memmem::Finder::new(Link::AUTHORED);
-        let suspects = self.links().iter().filter(|json| word.find(json.get().as_bytes()).is_some());
-        for link in suspects.filter_map(|json| Link::parse(json.get())).filter(|link| link.sort == Link::AUTHORED) {
-            authored.entry(link.source).or_default().push(link.target);
+        let suspects = self.links.iter().filter(|json| word.find(json.as_bytes()).is_some());
+        for link in suspects.filter_map(|json| Link::parse(json)).filter(|link| link.sort == Link::AUTHORED) {
+            targets.entry(link.source).or_default().push(link.target);
         }
-        self.nodes.iter().filter_map(move |json| {
-            let node = Node::parse(json.get()).ok()?;
-            Some(node.to_document(authored.get(&node.id()?).into_iter().flatten().map(|target| &**target)))
+        AuthoredLinks(targets)
+    }
+}
+
+/// The ids that each node's author linked it to.
+pub struct AuthoredLinks<'a>(HashMap<Cow<'a, str>, Vec<Cow<'a, str>>>);
+
+impl AuthoredLinks<'_> {
+    /// The nodes as things to search. Whether they make a valid graph is for compiling to say.
+    pub fn documents_of(&self, nodes: &[&str]) -> impl Iterator<Item = Document> {
+        nodes.iter().filter_map(|json| {
+            let node = Node::parse(json)?;
+            Some(node.to_document(self.0.get(&*node.id()?).into_iter().flatten().map(|target| &**target)))
         })
     }
 }

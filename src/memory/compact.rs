@@ -63,11 +63,11 @@ impl Forgotten {
         }
         for bytes in lines(journal)? {
             let text = String::from_utf8_lossy(&bytes?).into_owned();
-            let nodes = pieces(&text).into_iter().filter_map(|piece| Node::parse(piece.line?.node?.get()).ok());
+            let nodes = pieces(&text).into_iter().filter_map(|piece| Node::parse(piece.line?.node?.get()));
             for node in nodes.filter(|node| node.id().is_some_and(|id| forgotten.ids.contains(&*id))) {
                 let fields = node.fields.iter().chain(node.data.iter());
                 let texts = fields.filter(|(name, _)| matches!(*name, "label" | "text" | "summary"));
-                let strings = texts.map(|(_, json)| json.get()).filter(|json| json.starts_with('"') && json.len() > 2);
+                let strings = texts.map(|(_, json)| json).filter(|json| json.starts_with('"') && json.len() > 2);
                 forgotten.strings.extend(strings.map(str::to_owned));
             }
         }
@@ -123,7 +123,7 @@ fn rewrite(journal: &Location, forgotten: &Forgotten, draft: &File) -> io::Resul
                 }
                 continue;
             };
-            let id = line.node.and_then(|node| Node::parse(node.get()).ok()?.id());
+            let id = line.node.and_then(|node| Node::parse(node.get())?.id());
             let subject = id.as_deref().or(line.by.as_deref()).or(line.amend.as_deref());
             let is_forgotten = subject.is_some_and(|id| forgotten.ids.contains(id));
             if is_forgotten || id.is_none() && line.forget.is_some() {

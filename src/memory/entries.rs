@@ -77,7 +77,7 @@ impl Change {
         let mut successor = line.by;
         match line.node.map(RawValue::get) {
             Some(json) => {
-                let node = Node::parse(json).map_err(|_| "its node is not an object")?;
+                let node = Node::parse(json).ok_or("its node is not an object")?;
                 let content = || {
                     content_hash(node.field("data.agent").as_deref(), node.field("cluster").as_deref(), &node.text())
                 };

@@ -135,7 +135,7 @@ impl Journal {
         file.read_until(b'\n', &mut bytes)?;
         let text = String::from_utf8_lossy(&bytes);
         for piece in pieces(&text) {
-            let node = piece.line.and_then(|line| Node::parse(line.node?.get()).ok());
+            let node = piece.line.and_then(|line| Node::parse(line.node?.get()));
             if node.and_then(|node| node.id()).is_some_and(|found| found == id) {
                 return Ok(json::compact(&text[piece.span]));
             }

@@ -198,7 +198,7 @@ fn check<const N: usize>(text: &str, names: [(&str, Option<&str>); N]) -> Result
 }
 
 fn check_supersedable(graph: Graph, id: &str) -> Result<()> {
-    let is_note = |node| Node::parse(&graph.node_json(node)).is_ok_and(|parsed| parsed.kind() != Kind::Node);
+    let is_note = |node| Node::parse(&graph.node_json(node)).is_some_and(|parsed| parsed.kind() != Kind::Node);
     ensure!(
         graph.find(id).is_some_and(is_note),
         "`supersedes`: no memory or report has the id {}. Find it with `recall`",

@@ -3,12 +3,15 @@
 use std::{fmt, io::BufRead};
 
 use rmcp::{
-    ErrorData,
-    model::{JsonRpcMessage, ServerJsonRpcMessage},
+    ErrorData, RoleServer,
+    model::{
+        CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientJsonRpcMessage, JsonRpcMessage,
+        JsonRpcVersion2_0, RequestId, ServerJsonRpcMessage,
+    },
     service::{RxJsonRpcMessage, ServiceRole},
 };
 use serde::{
-    Deserializer,
+    Deserialize, Deserializer,
     de::{IgnoredAny, MapAccess, Visitor},
 };
 use serde_json::{Value, json};
@@ -57,6 +60,31 @@ impl Unreadable {
     pub fn into_failure(self) -> Option<ServerJsonRpcMessage> {
         let id = serde_json::from_value(self.id.filter(|_| self.is_reply)?).ok()?;
         Some(JsonRpcMessage::error(*self.error, Some(id)))
+    }
+}
+
+/// As [`parse_message`], but quicker for a call. rmcp would try a dozen other methods first, on a copy of it each.
+pub fn parse_from_client(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Unreadable> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Call {
+        #[expect(dead_code)]
+        jsonrpc: JsonRpcVersion2_0,
+        id: RequestId,
+        #[expect(dead_code)]
+        method: CallToolRequestMethod,
+        params: CallToolRequestParams,
+    }
+    match serde_json::from_slice(bytes) {
+        Ok(Call { id, mut params, .. }) => {
+            let meta = params.meta.take();
+            let mut request = CallToolRequest::new(params);
+            if let Some(meta) = meta {
+                request.extensions.insert(meta);
+            }
+            Ok(JsonRpcMessage::request(request.into(), id))
+        }
+        Err(_) => parse_message::<RoleServer>(bytes),
     }
 }
 
@@ -115,12 +143,27 @@ impl<'de> Visitor<'de> for &mut Envelope {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use rmcp::RoleServer;
+    use rmcp::model::{GetExtensions, RequestMetaObject};
 
     use super::*;
 
     proptest! {
         #![proptest_config(crate::seeded(128))]
+
+        #[test]
+        fn a_call_reads_as_rmcp_reads_it(
+            id in r#"7|-1|"a"|1\.5|9223372036854775808|null"#,
+            arguments in r#"(,"arguments":(null|\[\]|\{"n":(1|0\.1|"\\ud83d")\}))?"#,
+            meta in r#"(,"_meta":(null|3|\{\}|\{"progressToken":1,"own":\[\]\}))?"#,
+            stray in r#"(,"(result|other)":1)?"#,
+        ) {
+            let line = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"t"{arguments}{meta}}}{stray}}}"#);
+            let described = |outcome: Result<ClientJsonRpcMessage, Unreadable>| match outcome {
+                Ok(JsonRpcMessage::Request(call)) => json!([call, call.request.extensions().get::<RequestMetaObject>()]),
+                other => format!("{other:?}").into(),
+            };
+            prop_assert_eq!(described(parse_from_client(line.as_bytes())), described(parse_message::<RoleServer>(line.as_bytes())));
+        }
 
         #[test]
         fn a_request_cut_anywhere_after_its_id_gets_a_reply_with_it(id in 0..1000u32, text in "\\PC{0,20}", cut in any::<prop::sample::Index>()) {

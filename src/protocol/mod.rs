@@ -5,5 +5,5 @@ mod message;
 mod tools;
 
 pub use lines::{LineReader, LineTransport, Outbox};
-pub use message::{MESSAGE_LIMIT, parse_message};
+pub use message::{MESSAGE_LIMIT, parse_from_client, parse_message};
 pub use tools::{definition_of, describe};

@@ -3,13 +3,17 @@
 //! Most documents are one block. A long one is several, so that a good page in a vast file is not
 //! drowned by the file's length, and showing it does not load the rest.
 
-use std::ops::Range;
+use std::{
+    io::{self, Read, Write},
+    ops::Range,
+};
 
 use anyhow::{Context, Result};
 use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64;
+use zerocopy::IntoBytes;
 
-use super::{analyzer::TokenHash, key::Key};
+use super::{analyzer::TokenHash, key::Key, packed::Packed};
 use crate::{
     contracts::{ContextDocument, Kind},
     document::{Choices, DefinitionKind, Role},
@@ -53,10 +57,11 @@ pub struct Block {
     pub first_passage: u32,
     /// How many passages the whole document has.
     pub passage_count: u32,
-    pub text: String,
+    pub text: Packed<String>,
     pub passages: Vec<PassageSpan>,
     /// The terms of the title and the like, then those of each passage. They let the ranker see
     /// frequency and position without analysing any text.
+    #[borsh(serialize_with = "write_tokens", deserialize_with = "read_tokens")]
     pub tokens: Vec<TokenHash>,
     /// How many of `tokens` come before the first passage's.
     pub head_len: u32,
@@ -65,7 +70,7 @@ pub struct Block {
     /// Which of them are the words of the file's name.
     pub file_name: Range<u32>,
     pub definitions: Vec<StoredDefinition>,
-    pub links: Vec<StoredLink>,
+    pub links: Packed<Vec<StoredLink>>,
     pub thread: Option<Thread>,
     /// What links may call the document, apart from its id; in the first block only.
     pub addresses: Vec<Key>,
@@ -208,23 +213,33 @@ impl Block {
         serde_json::from_str(&self.metadata).unwrap_or_default()
     }
 
-    /// The stored form, which ends with its length and a checksum, so that damage is never served.
+    /// The stored form, which ends with a checksum, so that damage is never served.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.text.len() + self.tokens.len() * 4 + self.metadata.len() + 512);
+        let mut bytes = Vec::with_capacity(self.text.len() + self.tokens.len() * 4 + self.metadata.len() + 320);
         self.serialize(&mut bytes).expect("a block is far below 4 GiB");
-        let footer = [bytes.len() as u32, xxh3_64(&bytes) as u32];
-        bytes.extend(footer.into_iter().flat_map(u32::to_le_bytes));
+        bytes.extend(checksum(&bytes));
         bytes
     }
 
-    /// Reads the stored form that `bytes` end with.
-    pub fn from_end_of(bytes: &[u8]) -> Result<Self> {
-        let body = || {
-            let (rest, checksum) = bytes.split_last_chunk()?;
-            let (rest, length) = rest.split_last_chunk()?;
-            let body = &rest[rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?..];
-            (xxh3_64(body) as u32 == u32::from_le_bytes(*checksum)).then_some(body)
-        };
-        Ok(borsh::from_slice(body().context("a stored document fails its checksum")?)?)
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let checked = bytes.split_last_chunk().filter(|(body, written)| checksum(body) == **written);
+        let (body, _) = checked.context("a stored document fails its checksum")?;
+        Ok(borsh::from_slice(body)?)
     }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    (xxh3_64(bytes) as u32).to_le_bytes()
+}
+
+/// All at once, where borsh would go one by one.
+fn write_tokens(tokens: &[TokenHash], writer: &mut impl Write) -> io::Result<()> {
+    (tokens.len() as u32).serialize(writer)?;
+    writer.write_all(tokens.as_bytes())
+}
+
+fn read_tokens(reader: &mut impl Read) -> io::Result<Vec<TokenHash>> {
+    let mut tokens = vec![TokenHash::default(); u32::deserialize_reader(reader)? as usize];
+    reader.read_exact(tokens.as_mut_bytes())?;
+    Ok(tokens)
 }

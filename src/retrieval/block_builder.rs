@@ -146,6 +146,7 @@ impl BlockBuilder {
         }
         *line += count_newlines(&text[counted..end]);
 
+        let mut links = Vec::new();
         for link in document
             .links
             .iter()
@@ -157,7 +158,7 @@ impl BlockBuilder {
             block.passages[passage].link_bytes += written.len() as u32;
             let choices: Vec<_> = link.choices.0.iter().map(Key::address).collect();
             keys.extend(choices.iter().map(Key::backlink));
-            block.links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
+            links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
         }
         let definitions =
             &document.definitions[document.definitions.partition_point(|definition| definition.offset < offset)..];
@@ -189,7 +190,8 @@ impl BlockBuilder {
         let block = Block {
             offset: offset as u32,
             first_passage: passages.start as u32,
-            text: text[offset..end].to_owned(),
+            text: text[offset..end].to_owned().into(),
+            links: links.into(),
             tokens: terms.tokens,
             ..block
         };
@@ -287,7 +289,7 @@ mod tests {
             let lines = text.split('\n').collect::<Vec<_>>();
             let mut whole = String::new();
             for entry in entries {
-                let block = Block::from_end_of(&entry.block.to_bytes()).unwrap();
+                let block = Block::from_bytes(&entry.block.to_bytes()).unwrap();
                 whole.push_str(&block.text);
                 for shown in (0..block.passages.len()).map(|index| block.show(index)) {
                     let [first, last] = shown.lines.unwrap();

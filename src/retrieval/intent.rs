@@ -1,15 +1,25 @@
 //! What a query asks for, besides its words: a symbol, a file, or files of some role.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use crate::document::Role;
 
 const MAX_NAMES: usize = 12;
 /// What people put around a name when they only want to be shown it.
-const FILLER: &str = "a an the of for in is are where what how find show me open read go to see \
+static FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "a an the of for in is are where what how find show me open read go to see \
     defined definition declared declaration implemented implementation source code \
-    class struct enum trait interface type function func fn def method macro const constant file";
+    class struct enum trait interface type function func fn def method macro const constant file"
+        .split_whitespace()
+        .collect()
+});
 
 /// What people put around a name that is plainly one, when they want it explained.
-const MORE_FILLER: &str = "explain describe tell about does do work works signature used use called";
+static MORE_FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "explain describe tell about does do work works signature used use called".split_whitespace().collect()
+});
 
 #[derive(Debug, Default)]
 pub struct Intent {
@@ -56,7 +66,7 @@ impl Intent {
     pub fn of(query: &str) -> Self {
         let query = without_arguments(query.trim());
         let written: Vec<_> = query.split_whitespace().collect();
-        let is_filler = |word: &str| FILLER.split_whitespace().any(|filler| filler == word.trim_end_matches('?'));
+        let is_filler = |word: &str| FILLER.contains(word.trim_end_matches('?'));
         let mut telling = written.iter().enumerate().filter(|(place, word)| {
             written.len() == 1 || !(is_filler(word) || *place == 0 && is_filler(&word.to_lowercase()))
         });
@@ -84,7 +94,7 @@ impl Intent {
         intent.names.truncate(MAX_NAMES);
         let is_around_name = |word: &&&str| {
             let word = bare(word).to_lowercase();
-            FILLER.split_whitespace().chain(MORE_FILLER.split_whitespace()).any(|filler| filler == word)
+            FILLER.contains(&*word) || MORE_FILLER.contains(&*word)
         };
         let others: Vec<_> = written.iter().filter(|word| !is_around_name(word)).collect();
         if let [only] = others[..]

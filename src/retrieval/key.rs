@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::{
     contracts::Kind,
     document::{Address, Document, OWN_KEYS, Role},
+    json,
     text::composed,
 };
 
@@ -13,14 +14,16 @@ use crate::{
 pub struct Key(String);
 
 impl Key {
-    /// Engines limit the length of a term, so a longer value is replaced by its hash.
+    /// No key has this, so it can follow each in a list. A value that has it is replaced by its hash.
+    pub const TERMINATOR: u8 = 0;
+    /// Engines limit the length of a term, so a longer value is replaced by its hash too.
     const MAX_BYTES: usize = 300;
     /// Bounds what one record with a vast list can cost.
     const MAX_PER_DOCUMENT: usize = 10_000;
 
     fn new(sort: char, value: &str) -> Self {
         let value = &*composed(value);
-        if value.len() > Self::MAX_BYTES {
+        if value.len() > Self::MAX_BYTES || value.bytes().any(|byte| byte == Self::TERMINATOR) {
             return Self(format!("#{sort}{:032x}", xxhash_rust::xxh3::xxh3_128(value.as_bytes())));
         }
         let mut key = String::with_capacity(value.len() + 1);
@@ -100,7 +103,7 @@ impl Key {
     }
 
     pub(super) fn kind(kind: Kind) -> Self {
-        Self::new('k', &(kind as u8).to_string())
+        Self::new('k', char::from(b'0' + kind as u8).encode_utf8(&mut [0; 4]))
     }
 
     pub(super) fn category(category: &str) -> Self {
@@ -132,8 +135,9 @@ impl Key {
         if !outcome.trim().is_empty() && !outcome.trim().eq_ignore_ascii_case("solved") {
             keys.push(Self::unsolved());
         }
-        for name in document.metadata.keys().filter(|name| *name != "category") {
-            keys.extend(document.values(name).map(|value| Self::metadata(name, &value)));
+        for (name, value) in document.metadata.iter().filter(|(name, _)| *name != "category") {
+            let values = json::members(value).iter().filter_map(json::scalar_text);
+            keys.extend(values.map(|value| Self::metadata(name, &value)));
         }
         keys.extend(document.tags().iter().map(|tag| Self::metadata("tags", tag)));
         keys.truncate(Self::MAX_PER_DOCUMENT);

@@ -28,6 +28,10 @@ fn push_word(spelled: &mut String, word: &str) {
 
 /// Whether a word is written as names are: with a capital or a digit, or as an identifier.
 fn is_marked(word: &str) -> bool {
+    if word.is_ascii() {
+        // Going on to the end lets the compiler test many bytes at once.
+        return word.bytes().fold(false, |found, byte| found | matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    }
     word.contains(|c: char| c.is_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
@@ -48,6 +52,9 @@ pub struct Mention {
 
 /// Every phrase that starts and ends with a marked word, and is not just a piece of a longer name.
 pub fn mentions(text: &str) -> Vec<Mention> {
+    if !is_marked(text) {
+        return Vec::new();
+    }
     let spans: Vec<_> = words(text).collect();
     let word = |index: usize| &text[spans[index].clone()];
     // In an unspaced script words overlap, and there is no gap.

@@ -13,6 +13,7 @@ mod key;
 mod links;
 mod mentions;
 pub mod opensearch;
+mod packed;
 mod passages;
 mod postings;
 mod query;

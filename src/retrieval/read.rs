@@ -48,7 +48,7 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
         superseded: false,
         stale: false,
         title: first.header.title.clone(),
-        text: blocks.iter().map(|block| &*block.text).collect(),
+        text: blocks.iter().map(|block| block.text.as_str()).collect(),
         path: first.header.path.clone(),
         is_converted: first.header.is_converted,
         pages,

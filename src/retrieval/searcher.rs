@@ -98,9 +98,10 @@ impl Searcher<'_> {
         let writeup = |hit: &Hit| {
             let Scored { block, .. } = &hit.blocks[0];
             let loaded = if block.is_partial() { self.indexes.blocks_of(&block.header.id)? } else { None };
-            let text = loaded
-                .as_ref()
-                .map_or_else(|| block.text.clone(), |blocks| blocks.iter().map(|block| &*block.text).collect());
+            let text = loaded.as_ref().map_or_else(
+                || block.text.to_string(),
+                |blocks| blocks.iter().map(|block| block.text.as_str()).collect(),
+            );
             let metadata: Map<String, Value> = loaded.as_ref().map_or(block, |blocks| &blocks[0]).metadata();
             let field = |key| json::get_ignoring_case(&metadata, key).and_then(scalar_text).map(String::from);
 

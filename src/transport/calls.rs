@@ -1,11 +1,16 @@
-//! Runs calls, which block, each on a thread of its own and only so many at once.
+//! Runs calls, which block, in the [`Lane`] or on threads of their own, and only so many at once.
 
 use std::{sync::Arc, time::Duration};
 
 use rmcp::model::Tool;
 use serde_json::Value;
-use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
+use tokio::{
+    sync::{Semaphore, oneshot},
+    task::spawn_blocking,
+    time::timeout,
+};
 
+use super::lane::Lane;
 use crate::{
     contracts::{CallError, Caller, CancellableHost},
     protocol::{Outbox, describe},
@@ -30,6 +35,7 @@ pub struct Calls {
     write_turns: Arc<Semaphore>,
     cores: Arc<Semaphore>,
     outbox: Option<Outbox>,
+    lane: Option<Lane>,
 }
 
 /// Cancels a call whose answer nobody waits for any more.
@@ -44,8 +50,7 @@ impl Drop for CancelOnDrop {
 }
 
 impl Calls {
-    /// `outbox` is where the answers go, if they all go to one client.
-    pub fn new(host: Arc<dyn CancellableHost>, outbox: Option<Outbox>) -> Self {
+    pub fn new(host: Arc<dyn CancellableHost>) -> Self {
         let turns = |count| Arc::new(Semaphore::new(count));
         Self {
             host,
@@ -53,8 +58,14 @@ impl Calls {
             turns: turns(MAX_CALLS),
             status_turns: turns(RESERVED_TURNS),
             write_turns: turns(RESERVED_TURNS),
-            outbox,
+            outbox: None,
+            lane: None,
         }
+    }
+
+    /// For a server with one client, whose answers all go to `outbox`.
+    pub fn of_one_client(host: Arc<dyn CancellableHost>, outbox: Outbox, lane: Lane) -> Self {
+        Self { outbox: Some(outbox), lane: Some(lane), ..Self::new(host) }
     }
 
     pub async fn list(&self) -> Vec<Tool> {
@@ -75,14 +86,21 @@ impl Calls {
         }
         let host = self.host.clone();
         // The turn is kept until the answer is taken, or until the work ends if nobody takes it.
-        let mut work = spawn_blocking(move || (host.call_for(&caller, &name, arguments), turn));
-        let early = timeout(HEAD_START, &mut work).await;
+        let (answer, mut answered) = oneshot::channel();
+        let work = move || drop(answer.send((host.call_for(&caller, &name, arguments), turn)));
+        match &self.lane {
+            Some(lane) => lane.spawn(work),
+            None => drop(spawn_blocking(work)),
+        }
+        let early = timeout(HEAD_START, &mut answered).await;
         drop(core);
         let finished = match early {
             Ok(finished) => finished,
-            Err(_) => work.await,
+            Err(_) => answered.await,
         };
         guard.0 = None;
-        finished.map_or_else(|error| Err(CallError::Unavailable(error.to_string())), |(outcome, _)| outcome)
+        let (outcome, _turn) =
+            finished.map_err(|_| CallError::Unavailable("the call stopped on an internal error".into()))?;
+        outcome
     }
 }

@@ -3,6 +3,7 @@
 pub mod bridge;
 mod calls;
 pub mod http;
+mod lane;
 mod limits;
 mod mcp;
 pub mod stdio;

@@ -14,10 +14,10 @@ use tokio::{
     sync::{Semaphore, mpsc, watch},
 };
 
-use super::{calls::Calls, mcp::McpServer};
+use super::{calls::Calls, lane, mcp::McpServer};
 use crate::{
     contracts::{Caller, CancellableHost},
-    protocol::{LineReader, LineTransport, MESSAGE_LIMIT, Outbox, parse_message},
+    protocol::{LineReader, LineTransport, MESSAGE_LIMIT, Outbox, parse_from_client},
 };
 
 /// Input is read ahead only while fewer requests than this are unanswered, and fewer answers unread.
@@ -30,8 +30,7 @@ pub type ListCheck = Arc<dyn Fn() -> bool + Send + Sync>;
 
 /// Serves until stdin closes.
 pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
+    lane::block_on(|lane| async move {
         let (input, output) = stdio_pipes();
         let outbox = Outbox::new(output);
         let (requests, incoming) = mpsc::channel(1);
@@ -47,7 +46,7 @@ pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) ->
             });
             changes
         });
-        let server = McpServer { calls: Calls::new(host, Some(outbox.clone())), list_changes };
+        let server = McpServer { calls: Calls::of_one_client(host, outbox.clone(), lane), list_changes };
         let outcome = match server.serve(LineTransport::<RoleServer> { incoming, outbox: outbox.clone() }).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -55,10 +54,7 @@ pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) ->
         };
         outbox.drain().await;
         outcome
-    });
-    // A call that is still waiting for the index has nobody left to answer.
-    runtime.shutdown_background();
-    outcome
+    })?
 }
 
 async fn read_requests(
@@ -73,7 +69,7 @@ async fn read_requests(
     while let Some(line) = lines.next().await {
         outbox.wait_until(|backlog| backlog.messages < MAX_PENDING).await;
         let weight = 1 + line.as_ref().map_or(0, Vec::len) / REQUEST_BYTES;
-        let mut message = match line.and_then(|line| parse_message::<RoleServer>(&line)) {
+        let mut message = match line.and_then(|line| parse_from_client(&line)) {
             Ok(message) => message,
             Err(unreadable) => {
                 tracing::debug!("{}", unreadable.reason());

@@ -24,6 +24,7 @@ use crate::{
         Analyzer, BlockBuilder,
         tantivy::{Commit, Store, TantivyReader},
     },
+    threads,
 };
 
 /// In an index's folder: the stored conversions that a rebuild of it would need, a name on each line.
@@ -78,7 +79,8 @@ impl CorpusSource {
         Some(Self {
             corpus,
             builder: BlockBuilder { analyzer: analyzer.clone(), index_chars: settings.index_chars },
-            store: Store::new(folder.clone(), WRITER_HEAP),
+            // One thread that indexes keeps up with about four that read files.
+            store: Store::new(folder.clone(), (threads::cores() / 4).clamp(1, 4), WRITER_HEAP),
             folder,
             commit: None,
             follows_changes,

@@ -67,7 +67,7 @@ impl GraphView for View<'_> {
 fn touching(graph: Graph, id: &str, filter: Option<&Filter>, limit: usize) -> Vec<GraphLink> {
     let is_admitted = |filter: &Filter, node| {
         let json = graph.node_json(node);
-        let scope = Key::scope(Node::parse(&json).ok().and_then(|node| node.scope()).as_deref());
+        let scope = Key::scope(Node::parse(&json).and_then(|node| node.scope()).as_deref());
         filter.admits(|key| *key == scope, || None)
     };
     let describe = |link| {

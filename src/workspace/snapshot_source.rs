@@ -19,10 +19,14 @@ use crate::{
         Analyzer, BlockBuilder,
         tantivy::{Store, TantivyReader},
     },
+    threads,
 };
 
-/// Small, so that most segments are written while compiling keeps the other core busy.
-const WRITER_HEAP: usize = 64 << 20;
+/// A million nodes make about four segments, which is too few to be merged.
+const WRITER_HEAP: usize = 96 << 20;
+const MAX_WRITERS: usize = 4;
+/// Fewer nodes than this are not worth another thread.
+const MIN_SHARE: usize = 10_000;
 
 #[derive(Clone)]
 pub struct SnapshotCopy {
@@ -49,7 +53,7 @@ impl SnapshotSource {
             .with_path("path", &files::tidy(&file.path))
             .with("language", analyzer.language().name());
         let folder = key.folder_in(&settings.index_dir);
-        let store = Store::new(folder.join("text"), WRITER_HEAP);
+        let store = Store::new(folder.join("text"), threads::cores().min(MAX_WRITERS), WRITER_HEAP);
         Some(Self { file, folder, store, analyzer: analyzer.clone(), last: None })
     }
 
@@ -138,16 +142,20 @@ impl SnapshotSource {
         let compiled = OnceLock::new();
         let compile = || self.compile(snapshot, stamp, on_disk);
         let has_failed = || matches!(compiled.get(), Some(Err(_)));
-        progress.start(snapshot.node_count() as u64);
+        progress.start(snapshot.nodes.len() as u64);
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: None };
         let text = self.store.write(None, builder, |sink| {
             std::thread::scope(|scope| {
                 scope.spawn(|| compiled.get_or_init(compile));
-                for document in snapshot.documents().take_while(|_| !has_failed()) {
-                    progress.advance(1);
-                    sink.add(0, document)?;
-                }
-                anyhow::Ok(())
+                let authored = snapshot.authored_links();
+                let add = |nodes: &[&str]| {
+                    for document in authored.documents_of(nodes).take_while(|_| !has_failed()) {
+                        progress.advance(1);
+                        sink.add(0, document)?;
+                    }
+                    anyhow::Ok(())
+                };
+                threads::map_shares(&snapshot.nodes, MIN_SHARE, add).into_iter().collect::<Result<()>>()
             })?;
             ensure!(!has_failed(), "the graph is not valid");
             Ok((stamp, ()))

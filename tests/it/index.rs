@@ -16,7 +16,7 @@ fn kill_9_at_any_stage_of_indexing_leaves_a_working_server() {
     let project = Project::new();
     let mut round = 0;
     // Each stage of a commit starts with a file of its own kind. Half of the records stay, so that some are deleted.
-    for stage in ["store", "idx", "term", "del"] {
+    for stage in ["blocks", "idx", "term", "del"] {
         let mut was_killed = || {
             round += 1;
             let records = many_records("kept", 1000)
@@ -50,7 +50,7 @@ fn one_altered_byte_in_any_cache_file_changes_no_answer() {
     };
     let mut running = project.serve(&flags);
     let expected = answers(&mut running);
-    for ending in ["compiled", "idx", "term", "fieldnorm", "fast", "store"] {
+    for ending in ["compiled", "idx", "term", "fieldnorm", "blocks"] {
         for is_restarted in [false, true] {
             for path in project.cache_files().iter().filter(|file| file.to_str().unwrap().ends_with(ending)) {
                 let mut bytes = fs::read(path).unwrap();
@@ -72,14 +72,14 @@ fn one_altered_byte_in_any_cache_file_changes_no_answer() {
 fn any_truncated_or_altered_file_is_rebuilt() {
     let project = Project::new();
     project.write("c.jsonl", many_records("ibis", 20)).run(&INDEX);
-    for sort in ["store", "idx", "term", "fieldnorm", "fast", "meta.json", "notes-0"] {
+    for sort in ["blocks", "idx", "term", "fieldnorm", "meta.json", "notes-0"] {
         let file = project.cache_files().into_iter().find(|file| file.to_str().unwrap().ends_with(sort)).unwrap();
         let bytes = fs::read(&file).unwrap();
         fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
         assert_eq!(project.serve(&CORPUS).find("number7")[0], "r7", "{sort}");
     }
     let store =
-        project.cache_files().into_iter().find(|file| file.extension().is_some_and(|sort| sort == "store")).unwrap();
+        project.cache_files().into_iter().find(|file| file.extension().is_some_and(|sort| sort == "blocks")).unwrap();
     let mut bytes = fs::read(&store).unwrap();
     let at = bytes.windows(7).position(|window| window == b"number7").unwrap();
     bytes[at] = b'X';
@@ -105,7 +105,7 @@ fn servers_that_start_together_share_one_index() {
     let mut servers: Vec<_> = (0..4).map(|_| project.serve(&CORPUS)).collect();
     assert!(servers.iter_mut().all(|server| server.find("number499")[0] == "r499"));
     assert_eq!(
-        project.cache_files().iter().filter(|file| file.extension().is_some_and(|sort| sort == "store")).count(),
+        project.cache_files().iter().filter(|file| file.extension().is_some_and(|sort| sort == "blocks")).count(),
         1
     );
 }

@@ -3,7 +3,6 @@
 use std::io;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use serde_json::value::RawValue;
 
 use super::{
     dictionary::Dictionary,
@@ -46,19 +45,19 @@ impl ColumnAt {
 }
 
 #[derive(Default)]
-struct Growing<'a> {
+struct Growing {
     codes: Vec<u32>,
-    dictionary: Dictionary<'a>,
+    dictionary: Dictionary,
 }
 
 #[derive(Default)]
-pub struct ColumnsBuilder<'a> {
+pub struct ColumnsBuilder {
     /// By prefix and key; `None` once a field has proved unfit.
-    columns: Vec<(&'static str, String, Option<Growing<'a>>)>,
+    columns: Vec<(&'static str, String, Option<Growing>)>,
 }
 
-impl<'a> ColumnsBuilder<'a> {
-    pub fn add(&mut self, row: usize, node: &Node<'a>) {
+impl ColumnsBuilder {
+    pub fn add(&mut self, row: usize, node: &Node) {
         let own = node.fields.iter().filter(|(key, _)| !matches!(*key, "id" | "label" | "data"));
         for (key, value) in own {
             self.set(row, "", key, value);
@@ -68,7 +67,7 @@ impl<'a> ColumnsBuilder<'a> {
         }
     }
 
-    fn set(&mut self, row: usize, prefix: &'static str, key: &str, value: &'a RawValue) {
+    fn set(&mut self, row: usize, prefix: &'static str, key: &str, value: &str) {
         let place = self.columns.iter().position(|column| column.1 == key && column.0 == prefix);
         if place.is_none() {
             if self.columns.len() == MAX_COLUMNS || prefix.is_empty() && key.starts_with("data.") {
@@ -85,7 +84,7 @@ impl<'a> ColumnsBuilder<'a> {
             return;
         }
         column.codes.resize(row, 0);
-        column.codes.push(column.dictionary.code_of(text));
+        column.codes.push(column.dictionary.code_of(&text));
     }
 
     pub fn write(self, rows: usize, writer: &mut Writer) -> io::Result<Vec<ColumnAt>> {

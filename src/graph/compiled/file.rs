@@ -7,7 +7,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use crate::json::push_compact;
+
 const ALIGNMENT: usize = 8;
+const BUFFER_BYTES: usize = 1 << 20;
 
 /// Where an array lies in the file.
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
@@ -59,18 +62,13 @@ impl<'a> Strings<'a> {
 
 #[derive(Default)]
 pub struct StringsBuilder {
-    pub text: Vec<u8>,
+    text: Vec<u8>,
     ends: Vec<u64>,
 }
 
 impl StringsBuilder {
     pub fn push(&mut self, text: &str) {
         self.text.extend_from_slice(text.as_bytes());
-        self.end_string();
-    }
-
-    /// Makes a string of what was appended to `text` since the last one.
-    pub fn end_string(&mut self) {
         self.ends.push(self.text.len() as u64);
     }
 
@@ -90,14 +88,40 @@ impl<'a> Writer<'a> {
         Self { out, written: 0, checksum: Xxh3::new() }
     }
 
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.written += bytes.len();
+        self.checksum.update(bytes);
+        self.out.write_all(bytes)
+    }
+
+    /// Makes an array of what has been put since `start`.
+    fn end_array(&mut self, start: usize) -> io::Result<Array> {
+        let end = self.written;
+        self.put(&[0; ALIGNMENT][..end.next_multiple_of(ALIGNMENT) - end])?;
+        Ok(Array { start, end })
+    }
+
     pub fn array<T: IntoBytes + Immutable>(&mut self, items: &[T]) -> io::Result<Array> {
-        let array = Array { start: self.written, end: self.written + size_of_val(items) };
-        self.written = array.end.next_multiple_of(ALIGNMENT);
-        for bytes in [items.as_bytes(), &[0; ALIGNMENT][..self.written - array.end]] {
-            self.checksum.update(bytes);
-            self.out.write_all(bytes)?;
+        let start = self.written;
+        self.put(items.as_bytes())?;
+        self.end_array(start)
+    }
+
+    /// Each of `values` without its white space. They are most of a snapshot, so no copy of them all is made.
+    pub fn json_strings(&mut self, values: &[&str]) -> io::Result<StringsAt> {
+        let start = self.written;
+        let mut ends = Vec::with_capacity(values.len());
+        let mut buffer = Vec::new();
+        for json in values {
+            push_compact(json, &mut buffer);
+            ends.push((self.written - start + buffer.len()) as u64);
+            if buffer.len() >= BUFFER_BYTES {
+                self.put(&buffer)?;
+                buffer.clear();
+            }
         }
-        Ok(array)
+        self.put(&buffer)?;
+        Ok(StringsAt { text: self.end_array(start)?, ends: self.array(&ends)? })
     }
 
     pub fn strings(&mut self, strings: StringsBuilder) -> io::Result<StringsAt> {

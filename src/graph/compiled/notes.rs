@@ -1,6 +1,6 @@
 //! The facts of a snapshot's memories and reports, so that listing them parses none.
 
-use std::io;
+use std::{borrow::Cow, io};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -43,20 +43,20 @@ impl NotesAt {
 }
 
 #[derive(Default)]
-pub struct NotesBuilder<'a> {
+pub struct NotesBuilder {
     rows: Vec<Row>,
     moments: Vec<i64>,
-    dictionary: Dictionary<'a>,
+    dictionary: Dictionary,
 }
 
-impl<'a> NotesBuilder<'a> {
-    pub fn add(&mut self, row: usize, node: &Node<'a>) {
+impl NotesBuilder {
+    pub fn add(&mut self, row: usize, node: &Node) {
         if node.kind() == Kind::Node {
             return;
         }
-        let Facts { kind, moment, author, status, scope } = Facts::of(node);
+        let Facts { kind, moment, author, status, scope } = Facts::<Cow<str>>::of(node);
         let [author, status, scope] =
-            [author, status, scope].map(|text| text.map_or(0, |text| self.dictionary.code_of(text)));
+            [author, status, scope].map(|text| text.map_or(0, |text| self.dictionary.code_of(&text)));
         self.rows.push([row as u32, (kind == Kind::Report).into(), author, status, scope]);
         self.moments.push(moment.unwrap_or(Column::NO_DATE));
     }

@@ -1,14 +1,13 @@
 //! Validates a snapshot, and writes its compiled form.
 
-use std::{borrow::Cow, io::Write};
+use std::{borrow::Cow, hint::black_box, io::Write};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde_json::value::RawValue;
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     columns::ColumnsBuilder,
     file::{Strings, StringsBuilder, Writer},
-    layout::{Contents, NONE, Summary, id_slot},
+    layout::{Contents, NONE, Summary, first_slot, id_slot},
     notes::NotesBuilder,
 };
 use crate::{
@@ -17,25 +16,24 @@ use crate::{
         Snapshot,
         node::{Link, Node},
     },
-    json::{push_compact, scalar_text},
+    json::scalar_text,
     text::quoted,
     threads,
     warnings::Warnings,
 };
 
 struct Nodes<'a> {
-    json: StringsBuilder,
     ids: StringsBuilder,
     id_table: Vec<u32>,
     labels: Vec<Cow<'a, str>>,
     standings: Vec<f64>,
-    columns: ColumnsBuilder<'a>,
-    notes: NotesBuilder<'a>,
+    columns: ColumnsBuilder,
+    notes: NotesBuilder,
 }
 
 #[derive(Default)]
-struct Links {
-    json: StringsBuilder,
+struct Links<'a> {
+    json: Vec<&'a str>,
     ends: Vec<[u32; 2]>,
 }
 
@@ -55,7 +53,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
     let count = nodes.labels.len();
     let (links, (edge_starts, edges), (ranked, names, sorted_names)) = std::thread::scope(|scope| {
         let naming = scope.spawn(|| nodes.names());
-        let links = read_links(snapshot.links(), &nodes, &mut warnings);
+        let links = read_links(&snapshot.links, &nodes, &mut warnings);
         let adjacency = adjacency(count, &links.ends);
         (links, adjacency, threads::join(naming))
     });
@@ -72,8 +70,8 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
     let contents = Contents {
         version: cache::FORMAT.into(),
         summary,
-        nodes: writer.strings(nodes.json)?,
-        links: writer.strings(links.json)?,
+        nodes: writer.json_strings(&snapshot.nodes)?,
+        links: writer.json_strings(&links.json)?,
         ids: writer.strings(nodes.ids)?,
         id_table: writer.array(&nodes.id_table)?,
         edge_starts: writer.array(&edge_starts)?,
@@ -104,14 +102,21 @@ impl Nodes<'_> {
         (ranked, names, sorted)
     }
 
+    /// Loads what finding each of `ids` will need. Step by step, they wait for memory together rather than in turn.
+    fn prefetch<'i>(&self, ids: impl Iterator<Item = &'i str>) {
+        let slots: Vec<_> = ids.map(|id| first_slot(&self.id_table, id)).collect();
+        let nodes: Vec<_> = slots.into_iter().map(|slot| self.id_table[slot]).collect();
+        let known = nodes.into_iter().filter(|&node| node != NONE).map(|node| self.ids.as_strings().bytes(node));
+        black_box(known.filter_map(<[u8]>::first).max());
+    }
+
     fn find(&self, id: &str) -> Option<u32> {
         Some(self.id_table[id_slot(&self.id_table, self.ids.as_strings(), id)]).filter(|&node| node != NONE)
     }
 }
 
-fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Warnings) -> Result<Nodes<'a>> {
+fn read_nodes<'a>(written: &[&'a str], layers: &[String], warnings: &mut Warnings) -> Result<Nodes<'a>> {
     let mut nodes = Nodes {
-        json: StringsBuilder::default(),
         ids: StringsBuilder::default(),
         id_table: vec![NONE; (written.len() * 2).next_power_of_two()],
         labels: Vec::with_capacity(written.len()),
@@ -119,10 +124,9 @@ fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Wa
         columns: ColumnsBuilder::default(),
         notes: NotesBuilder::default(),
     };
-    nodes.json.text.reserve(written.iter().map(|json| json.get().len()).sum());
     let mut layers: foldhash::HashSet<Cow<str>> = layers.iter().map(Cow::from).collect();
     for (row, json) in written.iter().enumerate() {
-        let node = Node::parse(json.get()).map_err(|_| anyhow!("node {} is not an object", row + 1))?;
+        let node = Node::parse(json).with_context(|| format!("node {} is not an object", row + 1))?;
         let id =
             node.id().with_context(|| format!("node {} (label {}) has no `id`", row + 1, quoted(&node.label())))?;
         let slot = id_slot(&nodes.id_table, nodes.ids.as_strings(), &id);
@@ -142,8 +146,6 @@ fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Wa
         }
         nodes.id_table[slot] = row as u32;
         nodes.ids.push(&id);
-        push_compact(json.get(), &mut nodes.json.text);
-        nodes.json.end_string();
         nodes.labels.push(node.label());
         nodes.standings.push(node.standing());
         nodes.columns.add(row, &node);
@@ -152,24 +154,18 @@ fn read_nodes<'a>(written: &[&'a RawValue], layers: &[String], warnings: &mut Wa
     Ok(nodes)
 }
 
-fn read_links(written: &[&RawValue], nodes: &Nodes, warnings: &mut Warnings) -> Links {
+fn read_links<'a>(written: &[&'a str], nodes: &Nodes, warnings: &mut Warnings) -> Links<'a> {
     let mut links = Links::default();
     let mut number = 0;
-    links.json.text.reserve(written.iter().map(|json| json.get().len()).sum());
     for batch in written.chunks(64) {
-        // With no parsing between them, the look-ups wait for memory together rather than in turn.
-        let parsed: Vec<_> = batch.iter().map(|json| Link::parse(json.get())).collect();
-        let found: Vec<_> = parsed
-            .iter()
-            .map(|link| link.as_ref().map(|link| [nodes.find(&link.source), nodes.find(&link.target)]))
-            .collect();
-        for ((json, link), ends) in batch.iter().zip(parsed).zip(found) {
+        let parsed: Vec<_> = batch.iter().map(|json| Link::parse(json)).collect();
+        nodes.prefetch(parsed.iter().flatten().flat_map(|link| [&*link.source, &*link.target]));
+        for (json, link) in batch.iter().zip(&parsed) {
             number += 1;
-            match link.zip(ends) {
+            match link.as_ref().map(|link| (link, [nodes.find(&link.source), nodes.find(&link.target)])) {
                 Some((_, [Some(source), Some(target)])) => {
                     links.ends.push([source, target]);
-                    push_compact(json.get(), &mut links.json.text);
-                    links.json.end_string();
+                    links.json.push(json);
                 }
                 Some((link, [source, _])) => {
                     let missing = if source.is_none() { &link.source } else { &link.target };

@@ -4,9 +4,11 @@ mod language;
 mod stopwords;
 mod words;
 
+use arrayvec::{ArrayString, ArrayVec};
 use foldhash::HashMap;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use xxhash_rust::xxh3::xxh3_64;
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use self::language::Grammar;
 pub use self::{language::Language, words::words};
@@ -16,6 +18,8 @@ use crate::text::first_chars;
 const LONGEST_TERM: usize = 128;
 /// Past this many distinct words the memo starts afresh, which bounds its memory.
 const MEMO_SIZE: usize = 400_000;
+/// How many words are looked up at a time.
+const BATCH: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TermRole {
@@ -27,7 +31,7 @@ pub enum TermRole {
 }
 
 /// A term as the ranker sees it: 30 bits of its hash, and its role.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, borsh::BorshSerialize, borsh::BorshDeserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
 pub struct TokenHash(u32);
 
 impl TokenHash {
@@ -84,7 +88,7 @@ pub struct Analyzer {
 #[derive(Clone, Copy)]
 enum Memo {
     /// Most words are one short term, which is kept here to save two trips to memory.
-    Plain { token: TokenHash, length: u8, text: [u8; 14] },
+    Plain { token: TokenHash, text: ArrayString<12> },
     /// The start and end of its terms in `known`: text first, then tokens.
     Compound([u32; 4]),
 }
@@ -116,10 +120,23 @@ impl Analyzer {
     }
 
     pub fn append(&mut self, text: &str, terms: &mut Terms) {
-        for span in words(text) {
-            let (text, tokens) = self.word(&text[span]);
-            terms.text.push_str(text);
-            terms.tokens.extend_from_slice(tokens);
+        let mut words = words(text).map(|span| &text[span]).map(|word| (word, xxh3_64(word.as_bytes())));
+        let mut batch = ArrayVec::<_, BATCH>::new();
+        loop {
+            batch.extend(words.by_ref().take(BATCH));
+            if batch.is_empty() {
+                return;
+            }
+            // With nothing between them, the look-ups wait for memory together rather than in turn.
+            let is_all_known = batch.iter().fold(true, |so_far, (_, key)| so_far & self.memo.contains_key(key));
+            for (word, key) in batch.drain(..) {
+                if !is_all_known {
+                    self.memorize(key, word);
+                }
+                let (text, tokens) = self.recall(key);
+                terms.text.push_str(text);
+                terms.tokens.extend_from_slice(tokens);
+            }
         }
     }
 
@@ -132,13 +149,13 @@ impl Analyzer {
     /// The terms of one of [`words`].
     pub fn word(&mut self, word: &str) -> (&str, &[TokenHash]) {
         let key = xxh3_64(word.as_bytes());
-        if !self.memo.contains_key(&key) {
-            self.memorize(key, word);
-        }
+        self.memorize(key, word);
+        self.recall(key)
+    }
+
+    fn recall(&self, key: u64) -> (&str, &[TokenHash]) {
         match &self.memo[&key] {
-            Memo::Plain { token, length, text } => {
-                (str::from_utf8(&text[..usize::from(*length)]).unwrap_or_default(), std::slice::from_ref(token))
-            }
+            Memo::Plain { token, text } => (text, std::slice::from_ref(token)),
             Memo::Compound(bounds) => {
                 let [text_start, text_end, tokens_start, tokens_end] = bounds.map(|at| at as usize);
                 (&self.known.text[text_start..text_end], &self.known.tokens[tokens_start..tokens_end])
@@ -146,8 +163,10 @@ impl Analyzer {
         }
     }
 
-    #[cold]
     fn memorize(&mut self, key: u64, word: &str) {
+        if self.memo.contains_key(&key) {
+            return;
+        }
         if self.memo.len() >= MEMO_SIZE || self.known.text.len() >= MEMO_SIZE * 40 {
             self.memo.clear();
             self.known = Terms::default();
@@ -155,13 +174,8 @@ impl Analyzer {
         let text_start = self.known.text.len();
         let tokens_start = self.known.tokens.len();
         self.learn(word);
-        let term = &self.known.text.as_bytes()[text_start..];
-        let mut text = [0; 14];
-        let memo = match self.known.tokens[tokens_start..] {
-            [token] if term.len() <= text.len() => {
-                text[..term.len()].copy_from_slice(term);
-                Memo::Plain { token, length: term.len() as u8, text }
-            }
+        let memo = match (&self.known.tokens[tokens_start..], ArrayString::from(&self.known.text[text_start..])) {
+            (&[token], Ok(text)) => Memo::Plain { token, text },
             _ => Memo::Compound(
                 [text_start, self.known.text.len(), tokens_start, self.known.tokens.len()].map(|at| at as u32),
             ),

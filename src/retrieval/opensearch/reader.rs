@@ -38,7 +38,7 @@ impl ClusterReader {
 
     fn blocks(&self, response: &Value) -> Result<Vec<Block>> {
         let block = |hit: &Value| {
-            Block::from_end_of(&BASE64_STANDARD.decode(hit["_source"]["block"].as_str().unwrap_or_default())?)
+            Block::from_bytes(&BASE64_STANDARD.decode(hit["_source"]["block"].as_str().unwrap_or_default())?)
         };
         hits(response)
             .map(block)

@@ -1,10 +1,12 @@
 //! The embedded engine.
 
+mod blocks;
 mod directory;
 mod reader;
 mod schema;
 mod segment;
 mod store;
+mod tokenizer;
 mod top;
 mod writer;
 

@@ -1,6 +1,7 @@
 //! Reads one commit of a tantivy index.
 
 use std::{
+    hint::black_box,
     ops::{AddAssign, SubAssign},
     panic::{AssertUnwindSafe, catch_unwind},
 };
@@ -25,6 +26,9 @@ use crate::{
         reader::{Damaged, IndexReader, IndexSegment, Sieve},
     },
 };
+
+/// How many of a query's heaviest terms are tried for a first threshold.
+const PRIMING_TERMS: usize = 3;
 
 /// How much is in an index. tantivy's own totals include what is deleted, and are only estimates after a merge.
 #[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
@@ -115,11 +119,19 @@ impl TantivyReader {
             found.truncate(limit);
         }
         found.sort_unstable();
-        found.into_iter().map(|(_, address)| self.block(address)).collect()
+        self.blocks(&found.into_iter().map(|(_, address)| address).collect::<Vec<_>>())
     }
 
-    fn block(&self, address: DocAddress) -> Result<Block> {
-        self.segments[address.segment_ord as usize].block(address.doc_id)
+    fn blocks(&self, addresses: &[DocAddress]) -> Result<Vec<Block>> {
+        let stored = |address: &DocAddress| self.segments[address.segment_ord as usize].blocks.stored(address.doc_id);
+        let all: Vec<_> = addresses.iter().map(stored).collect();
+        // Touched together, they come from memory together rather than in turn.
+        black_box(all.iter().filter_map(|bytes| bytes.first()).fold(0, |sum, byte| sum ^ byte));
+        let mut blocks = Vec::with_capacity(all.len());
+        for bytes in all {
+            blocks.push(Block::from_bytes(bytes)?);
+        }
+        Ok(blocks)
     }
 
     fn top(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<DocAddress>> {
@@ -132,6 +144,14 @@ impl TantivyReader {
                     let postings =
                         segment.terms.read_block_postings_from_terminfo(&info, IndexRecordOption::WithFreqs)?;
                     cursors.push(Cursor::new(postings, term.weight));
+                }
+            }
+            for cursor in cursors.iter().take(PRIMING_TERMS) {
+                // A sieve only moves forward, so each pass needs its own.
+                if top.could_be_primed_by(cursor)
+                    && let Some(passes) = segment.sieve(filter)?
+                {
+                    top.prime(cursor.clone(), &segment.lengths, |doc| !segment.reader.is_deleted(doc) && passes(doc));
                 }
             }
             let is_admitted = |doc| !segment.reader.is_deleted(doc) && passes(doc);
@@ -149,7 +169,7 @@ impl IndexReader for TantivyReader {
     }
 
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
-        guarded(|| self.top(query, filter, limit)?.into_iter().map(|address| self.block(address)).collect())
+        guarded(|| self.blocks(&self.top(query, filter, limit)?))
     }
 
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {

@@ -1,6 +1,14 @@
-//! The fields of an index.
+//! The fields of an index, and what fills them.
 
-use tantivy::schema::{FAST, Field, IndexRecordOption, NumericOptions, STORED, Schema, TextFieldIndexing, TextOptions};
+use std::{array, iter};
+
+use tantivy::schema::{
+    Document, Field, IndexRecordOption, NumericOptions, Schema, TextFieldIndexing, TextOptions, Value,
+    document::{ReferenceValue, ReferenceValueLeaf},
+};
+
+use super::tokenizer::{KEYS_TOKENIZER, TERMS_TOKENIZER};
+use crate::{corpus::Origin, retrieval::block::Place};
 
 /// The analyzer's terms, already separated by spaces.
 pub const TERMS: Field = Field::from_field_id(0);
@@ -8,11 +16,6 @@ pub const TERMS: Field = Field::from_field_id(0);
 pub const KEYS: Field = Field::from_field_id(1);
 /// What a document is removed by.
 pub const ORIGIN: Field = Field::from_field_id(2);
-pub const PLACE: Field = Field::from_field_id(3);
-pub const PLACE_NAME: &str = "place";
-pub const AGE: Field = Field::from_field_id(4);
-pub const AGE_NAME: &str = "age";
-pub const BLOCK: Field = Field::from_field_id(5);
 
 pub fn schema() -> Schema {
     let indexed = |indexing| TextOptions::default().set_indexing_options(indexing);
@@ -20,13 +23,49 @@ pub fn schema() -> Schema {
     schema.add_text_field(
         "terms",
         indexed(
-            TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs),
+            TextFieldIndexing::default().set_tokenizer(TERMS_TOKENIZER).set_index_option(IndexRecordOption::WithFreqs),
         ),
     );
-    schema.add_text_field("keys", indexed(TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false)));
+    schema.add_text_field(
+        "keys",
+        indexed(TextFieldIndexing::default().set_tokenizer(KEYS_TOKENIZER).set_fieldnorms(false)),
+    );
     schema.add_u64_field("origin", NumericOptions::default().set_indexed());
-    schema.add_u64_field(PLACE_NAME, FAST);
-    schema.add_u64_field(AGE_NAME, FAST);
-    schema.add_bytes_field("block", STORED);
     schema.build()
+}
+
+/// A block on its way into an index. tantivy's own type of document would copy all of it.
+pub struct Entry {
+    pub terms: String,
+    /// Each is followed by [`Key::TERMINATOR`](crate::retrieval::Key::TERMINATOR).
+    pub keys: String,
+    pub origin: Origin,
+    pub place: Place,
+    pub stored: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Leaf<'a>(ReferenceValueLeaf<'a>);
+
+impl<'a> Value<'a> for Leaf<'a> {
+    type ArrayIter = iter::Empty<Self>;
+    type ObjectIter = iter::Empty<(&'a str, Self)>;
+
+    fn as_value(&self) -> ReferenceValue<'a, Self> {
+        ReferenceValue::Leaf(self.0.clone())
+    }
+}
+
+impl Document for Entry {
+    type Value<'a> = Leaf<'a>;
+    type FieldsValuesIter<'a> = array::IntoIter<(Field, Leaf<'a>), 3>;
+
+    fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
+        [
+            (TERMS, Leaf(ReferenceValueLeaf::Str(&self.terms))),
+            (KEYS, Leaf(ReferenceValueLeaf::Str(&self.keys))),
+            (ORIGIN, Leaf(ReferenceValueLeaf::U64(self.origin))),
+        ]
+        .into_iter()
+    }
 }

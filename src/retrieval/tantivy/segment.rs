@@ -4,11 +4,14 @@ use std::{cell::RefCell, sync::Arc};
 
 use anyhow::Result;
 use tantivy::{
-    DocId, DocSet, InvertedIndexReader, SegmentReader, TERMINATED, columnar::ColumnValues, fieldnorm::FieldNormReader,
-    postings::SegmentPostings, schema::IndexRecordOption, store::StoreReader,
+    DocId, DocSet, InvertedIndexReader, SegmentReader, TERMINATED, fieldnorm::FieldNormReader,
+    postings::SegmentPostings, schema::IndexRecordOption,
 };
 
-use super::schema::{AGE_NAME, KEYS, ORIGIN, PLACE_NAME, TERMS};
+use super::{
+    blocks::Blocks,
+    schema::{KEYS, ORIGIN, TERMS},
+};
 use crate::{
     corpus::Origin,
     retrieval::{
@@ -23,9 +26,7 @@ pub struct Segment {
     pub terms: Arc<InvertedIndexReader>,
     pub keys: Arc<InvertedIndexReader>,
     pub lengths: FieldNormReader,
-    places: Arc<dyn ColumnValues>,
-    ages: Arc<dyn ColumnValues>,
-    store: StoreReader,
+    pub blocks: Blocks,
     deleted: Vec<DocId>,
 }
 
@@ -37,21 +38,18 @@ impl Segment {
             terms: reader.inverted_index(TERMS)?,
             keys: reader.inverted_index(KEYS)?,
             lengths: reader.get_fieldnorms_reader(TERMS)?,
-            places: reader.fast_fields().u64(PLACE_NAME)?.first_or_default_col(0),
-            ages: reader.fast_fields().u64(AGE_NAME)?.first_or_default_col(0),
-            store: reader.get_store_reader(0)?,
+            blocks: Blocks::open(&reader)?,
             deleted: (0..checked).filter(|&doc| reader.is_deleted(doc)).collect(),
             reader,
         })
     }
 
     pub fn place(&self, doc: DocId) -> Place {
-        Place { age: self.ages.get_val(doc), hash: self.places.get_val(doc) }
+        self.blocks.place(doc)
     }
 
-    /// The block is the last field stored, and can be read from its end. tantivy would copy it out a byte at a time.
     pub fn block(&self, doc: DocId) -> Result<Block> {
-        Block::from_end_of(&self.store.get_document_bytes(doc)?)
+        Block::from_bytes(self.blocks.stored(doc))
     }
 
     pub fn with_key(&self, key: &str) -> Result<impl Iterator<Item = DocId>> {

@@ -17,9 +17,11 @@ use tantivy::{
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
+    blocks::BlocksPlugin,
     directory::IndexFolder,
     reader::{TantivyReader, Totals},
     schema::schema,
+    tokenizer::tokenizers,
     writer::Writer,
 };
 use crate::{
@@ -27,14 +29,15 @@ use crate::{
     corpus::Sink,
     files,
     retrieval::block_builder::BlockBuilder,
-    threads::cores,
 };
 
 const LOCK: &str = "lock";
 
 pub struct Store {
     folder: PathBuf,
-    /// How much is indexed in memory before it becomes a segment.
+    /// How many threads index. Each writes segments of its own.
+    threads: usize,
+    /// How much a thread indexes in memory before that becomes a segment.
     heap_bytes: usize,
     /// Stands in for a folder that cannot be written, with the reason.
     fallback: Option<(RamDirectory, String)>,
@@ -76,8 +79,8 @@ fn try_writing(folder: &Path) -> std::io::Result<()> {
 }
 
 impl Store {
-    pub fn new(folder: PathBuf, heap_bytes: usize) -> Self {
-        Self { folder, heap_bytes, fallback: None }
+    pub fn new(folder: PathBuf, threads: usize, heap_bytes: usize) -> Self {
+        Self { folder, threads, heap_bytes, fallback: None }
     }
 
     /// Why the index is kept in memory, if it is.
@@ -186,14 +189,15 @@ impl Store {
         let write = || {
             let latest = base.map(|commit| commit.payload.number).or_else(|| Some(self.open::<N>()?.payload.number));
             let (index, number) = match latest {
-                Some(latest) => (Index::open(self.directory()?)?, latest + 1),
+                Some(latest) => (self.reopen()?, latest + 1),
                 None => (self.create()?, 0),
             };
             let base = base.map(|commit| &*commit.reader);
-            // One thread keeps up with about four that read, and each writes segments of its own.
-            let threads = (cores() / 4).clamp(1, 4);
-            let mut writer =
-                Writer::new(index.writer_with_num_threads(threads, self.heap_bytes * threads)?, builder, base);
+            let mut writer = Writer::new(
+                index.writer_with_num_threads(self.threads, self.heap_bytes * self.threads)?,
+                builder,
+                base,
+            );
             // A killed writer leaves files whose names the next commit may need.
             writer.inner.garbage_collect_files().wait()?;
             if base.is_none() {
@@ -224,6 +228,13 @@ impl Store {
         write().with_context(|| format!("cannot update the index in {}", self.folder.display()))
     }
 
+    fn reopen(&self) -> Result<Index> {
+        let mut index = Index::open(self.directory()?)?;
+        index.register_plugin(Arc::new(BlocksPlugin));
+        index.set_tokenizers(tokenizers());
+        Ok(index)
+    }
+
     fn create(&self) -> Result<Index> {
         if self.fallback.is_none() {
             for entry in fs::read_dir(&self.folder)?
@@ -234,13 +245,17 @@ impl Store {
                 fs::remove_file(entry.path()).ok();
             }
         }
-        // Each query fetches dozens of blocks, so each is stored alone and uncompressed.
+        // Nothing is put in the document store.
         let settings = IndexSettings {
             docstore_compression: Compressor::None,
-            docstore_blocksize: 0,
             docstore_compress_dedicated_thread: false,
             ..IndexSettings::default()
         };
-        Ok(Index::create(self.directory()?, schema(), settings)?)
+        let builder = Index::builder()
+            .schema(schema())
+            .settings(settings)
+            .tokenizers(tokenizers())
+            .register_plugin(Arc::new(BlocksPlugin));
+        Ok(builder.open_or_create(self.directory()?)?)
     }
 }

@@ -15,7 +15,10 @@ use crate::retrieval::{
 
 /// Small enough for its scores to stay in the processor's first cache.
 const WINDOW: usize = 2048;
+/// How many of a term's postings are looked at for a first threshold.
+const SAMPLE: usize = 1024;
 
+#[derive(Clone)]
 pub struct Cursor {
     postings: BlockSegmentPostings,
     /// Where it is within the postings that are loaded.
@@ -36,7 +39,8 @@ impl Cursor {
     fn drain(&mut self, end: DocId, mut visit: impl FnMut(DocId, u32)) {
         while self.doc() < end {
             let docs = &self.postings.docs()[self.at..];
-            let count = docs.partition_point(|&doc| doc < end);
+            let is_all_before = docs.last().is_some_and(|&last| last < end);
+            let count = if is_all_before { docs.len() } else { docs.partition_point(|&doc| doc < end) };
             for (&doc, &term_frequency) in docs[..count].iter().zip(&self.postings.freqs()[self.at..]) {
                 visit(doc, term_frequency);
             }
@@ -48,11 +52,11 @@ impl Cursor {
         }
     }
 
-    fn term_frequency_in(&mut self, doc: DocId) -> u32 {
+    fn term_frequency_in(&mut self, doc: DocId) -> Option<u32> {
         if self.doc() < doc {
             self.at = self.postings.seek(doc);
         }
-        if self.doc() == doc { self.postings.freq(self.at) } else { 0 }
+        (self.doc() == doc).then(|| self.postings.freq(self.at))
     }
 }
 
@@ -74,6 +78,33 @@ impl Top {
         Self { limit, kept: BinaryHeap::with_capacity(limit + 1), threshold: 0.0, relative_lengths }
     }
 
+    pub fn could_be_primed_by(&self, cursor: &Cursor) -> bool {
+        self.threshold == 0.0 && (1..=SAMPLE.min(cursor.postings.doc_freq() as usize)).contains(&self.limit)
+    }
+
+    /// Starts the threshold at what one term alone gives enough blocks, so that pruning begins with the first window.
+    pub fn prime(&mut self, cursor: Cursor, lengths: &FieldNormReader, passes: impl Fn(DocId) -> bool) {
+        let Cursor { mut postings, weight, .. } = cursor;
+        let mut scores = Vec::with_capacity(SAMPLE);
+        let mut seen = 0;
+        while seen < SAMPLE && postings.block_len() > 0 {
+            for (&doc, &term_frequency) in postings.docs().iter().zip(postings.freqs()) {
+                if passes(doc) {
+                    scores.push(self.score(weight, term_frequency, lengths.fieldnorm_id(doc)).to_bits());
+                }
+            }
+            seen += postings.block_len();
+            postings.advance();
+        }
+        if let Some(place) = scores.len().checked_sub(self.limit) {
+            self.threshold = f32::from_bits(*scores.select_nth_unstable(place).1);
+        }
+    }
+
+    fn score(&self, weight: f32, term_frequency: u32, length_code: u8) -> f32 {
+        weight * saturation(term_frequency as f32, self.relative_lengths[usize::from(length_code)])
+    }
+
     /// `cursors` come heaviest first. `passes` is asked about blocks in rising order.
     pub fn search(
         &mut self,
@@ -89,26 +120,27 @@ impl Top {
             bounds[term] = bounds[term + 1] + cursors[term].weight * SATURATED;
         }
         let mut scores = [0f32; WINDOW];
-        let mut touched = [0u64; WINDOW / 64];
+        // The blocks of the window that the other terms could bring up to the threshold.
+        let mut promising = [0u64; WINDOW / 64];
         loop {
             let essential = bounds.partition_point(|&bound| bound > self.threshold);
             let (leading, following) = cursors.split_at_mut(essential);
             let Some(start) = leading.iter().map(Cursor::doc).min().filter(|&doc| doc != TERMINATED) else { return };
+            let needed = self.threshold - bounds[essential];
             for cursor in leading {
                 let weight = cursor.weight;
                 cursor.drain(start.saturating_add(WINDOW as u32).min(TERMINATED), |doc, term_frequency| {
                     let slot = (doc - start) as usize % WINDOW;
-                    scores[slot] += weight
-                        * saturation(term_frequency as f32, self.relative_lengths[lengths.fieldnorm_id(doc) as usize]);
-                    touched[slot / 64] |= 1 << (slot % 64);
+                    scores[slot] += self.score(weight, term_frequency, lengths.fieldnorm_id(doc));
+                    promising[slot / 64] |= u64::from(scores[slot] >= needed) << (slot % 64);
                 });
             }
-            for (word, bits) in touched.iter_mut().enumerate() {
+            for (word, bits) in promising.iter_mut().enumerate() {
                 while *bits != 0 {
                     let slot = word * 64 + bits.trailing_zeros() as usize;
                     *bits &= *bits - 1;
                     let doc = start + slot as u32;
-                    let mut score = std::mem::take(&mut scores[slot]);
+                    let mut score = scores[slot];
                     if score + bounds[essential] < self.threshold || !passes(doc) {
                         continue;
                     }
@@ -116,17 +148,16 @@ impl Top {
                         if score + bound < self.threshold {
                             break;
                         }
-                        score += cursor.weight
-                            * saturation(
-                                cursor.term_frequency_in(doc) as f32,
-                                self.relative_lengths[lengths.fieldnorm_id(doc) as usize],
-                            );
+                        if let Some(term_frequency) = cursor.term_frequency_in(doc) {
+                            score += self.score(cursor.weight, term_frequency, lengths.fieldnorm_id(doc));
+                        }
                     }
                     if score >= self.threshold {
                         self.offer(score, place_of(doc), DocAddress::new(segment, doc));
                     }
                 }
             }
+            scores.fill(0.0);
         }
     }
 
@@ -154,7 +185,10 @@ mod tests {
     use tantivy::{Index, Term, doc, schema::IndexRecordOption};
 
     use super::*;
-    use crate::retrieval::tantivy::schema::{TERMS, schema};
+    use crate::retrieval::tantivy::{
+        schema::{TERMS, schema},
+        tokenizer::tokenizers,
+    };
 
     #[test]
     fn pruning_finds_the_scores_that_scoring_everything_does() {
@@ -163,7 +197,7 @@ mod tests {
             let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&block.to_le_bytes(), term as u64);
             if hash.trailing_zeros() as usize >= term { 1 + (hash >> 62) as usize } else { 0 }
         };
-        let index = Index::create_in_ram(schema());
+        let index = Index::builder().schema(schema()).tokenizers(tokenizers()).create_in_ram().unwrap();
         let blocks = 3 * WINDOW as u32;
         let mut writer = index.writer_with_num_threads(1, 15_000_000).unwrap();
         for block in 0..blocks {
@@ -182,7 +216,11 @@ mod tests {
                 Some(Cursor::new(found.unwrap()?, weight(term)))
             };
             let mut top = Top::new(limit, 5.0);
-            top.search(0, terms.iter().rev().filter_map(cursor).collect(), &lengths, |block| block % step == 0, |block| Place { age: 0, hash: block.into() });
+            let cursors: Vec<_> = terms.iter().rev().filter_map(cursor).collect();
+            if let Some(first) = cursors.iter().find(|cursor| top.could_be_primed_by(cursor)) {
+                top.prime(first.clone(), &lengths, |block| block % step == 0);
+            }
+            top.search(0, cursors, &lengths, |block| block % step == 0, |block| Place { age: 0, hash: block.into() });
 
             let best = |blocks: Vec<u32>| {
                 let mut scores: Vec<_> = blocks.into_iter().map(score).filter(|score| *score > 0.0).collect();

@@ -3,20 +3,24 @@
 use anyhow::Result;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use tantivy::{IndexWriter, TantivyDocument, Term, indexer::UserOperation};
+use tantivy::{IndexWriter, Term, indexer::UserOperation};
 
 use super::{
     reader::{TantivyReader, Totals},
-    schema::{AGE, BLOCK, KEYS, ORIGIN, PLACE, TERMS},
+    schema::{Entry, ORIGIN},
 };
 use crate::{
     corpus::{Origin, Sink},
     document::Document,
-    retrieval::{block::Place, block_builder::BlockBuilder},
+    retrieval::{
+        block::Place,
+        block_builder::{BlockBuilder, IndexedBlock, IndexedDocument},
+        key::Key,
+    },
 };
 
 pub struct Writer<'a> {
-    pub inner: IndexWriter,
+    pub inner: IndexWriter<Entry>,
     builder: BlockBuilder,
     /// A builder remembers the words that it has seen, so each thread takes one, and puts it back.
     idle_builders: Mutex<Vec<BlockBuilder>>,
@@ -31,7 +35,7 @@ struct Counts {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(inner: IndexWriter, builder: BlockBuilder, base: Option<&'a TantivyReader>) -> Self {
+    pub fn new(inner: IndexWriter<Entry>, builder: BlockBuilder, base: Option<&'a TantivyReader>) -> Self {
         let counts = Counts { totals: base.map(|base| base.totals).unwrap_or_default(), added: HashMap::default() };
         Self { inner, builder, idle_builders: Mutex::default(), base, counts: Mutex::new(counts) }
     }
@@ -44,25 +48,20 @@ impl<'a> Writer<'a> {
 impl Sink for Writer<'_> {
     fn add(&self, origin: Origin, document: Document) -> Result<()> {
         let mut builder = self.idle_builders.lock().pop().unwrap_or_else(|| self.builder.clone());
-        let indexed = builder.build(&document);
+        let IndexedDocument { keys: document_keys, blocks } = builder.build(&document);
         self.idle_builders.lock().push(builder);
 
         let mut added = Totals::default();
-        let mut operations = Vec::with_capacity(indexed.blocks.len());
-        for (number, entry) in indexed.blocks.into_iter().enumerate() {
-            added += Totals::of(&entry.block);
-            let bytes = entry.block.to_bytes();
-            let mut fields = TantivyDocument::with_capacity(entry.terms.len() + bytes.len() + 256);
-            fields.add_text(TERMS, &entry.terms);
-            for key in entry.keys.iter().chain(if number == 0 { &indexed.keys[..] } else { &[] }) {
-                fields.add_text(KEYS, key.as_str());
+        let mut operations = Vec::with_capacity(blocks.len());
+        for (number, IndexedBlock { block, terms, keys: own_keys }) in blocks.into_iter().enumerate() {
+            added += Totals::of(&block);
+            let mut keys = String::with_capacity(160);
+            for key in own_keys.iter().chain(if number == 0 { &document_keys[..] } else { &[] }) {
+                keys.push_str(key.as_str());
+                keys.push(Key::TERMINATOR.into());
             }
-            fields.add_u64(ORIGIN, origin);
-            let place = Place::new(&entry.block.header, number);
-            fields.add_u64(AGE, place.age);
-            fields.add_u64(PLACE, place.hash);
-            fields.add_bytes(BLOCK, &bytes);
-            operations.push(UserOperation::Add(fields));
+            let place = Place::new(&block.header, number);
+            operations.push(UserOperation::Add(Entry { terms, keys, origin, place, stored: block.to_bytes() }));
         }
         // One batch stays in one segment, in a row, which filters depend on.
         self.inner.run(operations)?;

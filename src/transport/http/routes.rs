@@ -11,7 +11,6 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use rmcp::RoleServer;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
@@ -23,12 +22,12 @@ use super::{
 };
 use crate::{
     contracts::{Caller, CancellableHost, Health},
-    protocol::{MESSAGE_LIMIT, parse_message},
+    protocol::{MESSAGE_LIMIT, parse_from_client},
     transport::{calls::Calls, mcp::McpServer},
 };
 
 pub fn router(host: Arc<dyn CancellableHost>, health: Arc<dyn Fn() -> Health + Send + Sync>, guard: Guard) -> Router {
-    let calls = Calls::new(host, None);
+    let calls = Calls::new(host);
     // The guard checks Host and Origin for every route, so rmcp need not for its own.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -59,7 +58,7 @@ async fn read_message(request: Request, next: Next) -> Response {
     }
     let (mut head, body) = request.into_parts();
     let bytes = axum::body::to_bytes(body, MESSAGE_LIMIT).await.unwrap_or_default();
-    if let Err(unreadable) = parse_message::<RoleServer>(&bytes) {
+    if let Err(unreadable) = parse_from_client(&bytes) {
         let body = unreadable.reply().unwrap_or_else(|| json!({"error": unreadable.reason()}));
         return reply(StatusCode::BAD_REQUEST, body.to_string());
     }

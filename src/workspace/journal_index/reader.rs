@@ -43,7 +43,7 @@ pub struct JournalReader {
 pub fn document(entries: &Entries, number: u32) -> Option<Document> {
     let node = entries.overlay.node(number)?;
     let authored = entries.overlay.links_of(&node.id).filter(|(_, link)| link.is_authored && link.source == node.id);
-    Some(Node::parse(&node.json).ok()?.to_document(authored.map(|(_, link)| &*link.target)))
+    Some(Node::parse(&node.json)?.to_document(authored.map(|(_, link)| &*link.target)))
 }
 
 impl JournalReader {

@@ -81,7 +81,7 @@ impl View<'_> {
         if anchors.iter().any(|anchor| anchor.id == header.id) {
             return;
         }
-        let text: String = blocks.iter().map(|block| &*block.text).collect();
+        let text: String = blocks.iter().map(|block| block.text.as_str()).collect();
         // The words of the document's own id say nothing of where in it to look.
         let mut stretches = best_stretches(&self.workspace.analyzer, blocks, &text, &memory.replace(&header.id, " "));
         if stretches.is_empty() {

@@ -37,7 +37,7 @@ impl<'a> Annotator<'a> {
         let Ok(entries) = self.view.entries() else { return };
         let in_snapshot = || {
             let snapshot = self.view.snapshot().ok()?;
-            Some(Facts::of(&Node::parse(snapshot.node(snapshot.find(&note.id)?)).ok()?))
+            Some(Facts::of(&Node::parse(snapshot.node(snapshot.find(&note.id)?))?))
         };
         let in_journal = entries.overlay.find(&note.id).map(|number| entries.facts()[number as usize].clone());
         if let Some(facts) = in_journal.or_else(in_snapshot) {
@@ -67,9 +67,10 @@ impl<'a> Annotator<'a> {
 
     fn find(&self, anchor: &Anchor) -> Found {
         match self.view.with_searcher_of(Searched::Documents, |searcher| searcher.indexes.blocks_of(&anchor.id)) {
-            Ok(Some(blocks)) if !self.view.is_in_doubt(anchor, Some(&blocks[0])) => {
-                Found::Words(Wording::of(&blocks.iter().map(|block| &*block.text).collect::<String>(), anchor.code))
-            }
+            Ok(Some(blocks)) if !self.view.is_in_doubt(anchor, Some(&blocks[0])) => Found::Words(Wording::of(
+                &blocks.iter().map(|block| block.text.as_str()).collect::<String>(),
+                anchor.code,
+            )),
             Ok(None) if !self.view.is_in_doubt(anchor, None) => Found::Gone,
             _ => Found::InDoubt,
         }

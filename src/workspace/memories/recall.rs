@@ -209,7 +209,7 @@ fn newest(recall: &Recall, entries: &Entries, admitted: &[bool], snapshot: Optio
 fn whole_note(id: &str, score: f32, entries: &Entries, snapshot: Option<&SnapshotCopy>) -> Option<ContextDocument> {
     let in_journal = entries.overlay.find(id).and_then(|number| entries.overlay.node(number)).map(|node| &*node.json);
     let json = in_journal.or_else(|| snapshot.and_then(|copy| Some(copy.compiled.node(copy.compiled.find(id)?))))?;
-    let node = Node::parse(json).ok()?;
+    let node = Node::parse(json)?;
     Some(ContextDocument {
         id: id.to_owned(),
         kind: node.kind(),

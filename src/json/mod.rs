@@ -1,10 +1,14 @@
 //! JSON as people and programs really write it.
 
+mod split;
+
 use std::borrow::Cow;
 
-use crate::text::shorten;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+
+pub use self::split::Splitter;
+use crate::text::shorten;
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(&well_formed(json))
@@ -76,7 +80,8 @@ pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
 
 /// The value of `key` or, failing that, of the first key that differs only in case.
 pub fn get_ignoring_case<'a>(keys: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
-    keys.get(key).or_else(|| keys.iter().find(|(written, _)| written.eq_ignore_ascii_case(key)).map(|(_, value)| value))
+    let alike = keys.iter().filter(|(written, _)| written.eq_ignore_ascii_case(key));
+    alike.min_by_key(|(written, _)| *written != key).map(|(_, value)| value)
 }
 
 pub fn remove_ignoring_case(keys: &mut Map<String, Value>, key: &str) -> Option<Value> {
@@ -93,21 +98,20 @@ pub fn members(value: &Value) -> &[Value] {
 /// of a surrogate pair, which many parsers refuse.
 pub fn push_compact(json: &str, out: &mut Vec<u8>) {
     let json = well_formed(json);
-    let mut rest = json.as_bytes();
-    while let Some(quote) = memchr::memchr(b'"', rest) {
-        out.extend(rest[..quote].iter().filter(|byte| !byte.is_ascii_whitespace()));
-        let mut end = quote + 1;
-        while let Some(at) = memchr::memchr2(b'"', b'\\', &rest[end..]) {
-            end += at + 1;
-            if rest[end - 1] == b'"' {
-                break;
-            }
-            end += 1;
-        }
-        out.extend_from_slice(&rest[quote..end]);
-        rest = &rest[end..];
+    let start = out.len();
+    out.extend_from_slice(json.as_bytes());
+    let copy = &mut out[start..];
+    let mut length = 0;
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    // Each byte is written, and then kept or not, so that the loop has no branch to mispredict.
+    for byte in json.bytes() {
+        copy[length] = byte;
+        length += usize::from(is_in_string | (byte > b' '));
+        is_in_string ^= (byte == b'"') & !is_escaped;
+        is_escaped = (byte == b'\\') & !is_escaped;
     }
-    out.extend(rest.iter().filter(|byte| !byte.is_ascii_whitespace()));
+    out.truncate(start + length);
 }
 
 pub fn compact(json: &str) -> String {
