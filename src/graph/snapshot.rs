@@ -13,7 +13,7 @@ use crate::{
     json::{self, Splitter},
 };
 
-/// Each part is JSON.
+/// Its meta, nodes and links are slices of the file's text.
 pub struct Snapshot<'a> {
     meta: &'a str,
     pub nodes: Vec<&'a str>,
@@ -35,8 +35,8 @@ struct Shape {
 impl<'a> Snapshot<'a> {
     pub fn parse(json: &'a str) -> Result<Self> {
         Self::split(json).ok_or_else(|| match serde_json::from_str::<Shape>(json) {
-            Err(error) => anyhow!("not a valid snapshot: {error}"),
-            Ok(_) => anyhow!("not a valid snapshot: it is a list, not an object with `meta`, `nodes` and `links`"),
+            Err(error) if !json.trim_ascii_start().starts_with('[') => anyhow!("not a valid snapshot: {error}"),
+            _ => anyhow!("not a valid snapshot: it is a list, not an object with `meta`, `nodes` and `links`"),
         })
     }
 
@@ -49,7 +49,9 @@ impl<'a> Snapshot<'a> {
             let is_repeated = match &*text_of(key)? {
                 "meta" => meta.replace(splitter.value()?).is_some(),
                 "nodes" => nodes.replace(splitter.members()?).is_some(),
-                "links" => links.replace(splitter.members()?).is_some(),
+                "links" => {
+                    links.replace(if splitter.skip("null") { Vec::new() } else { splitter.members()? }).is_some()
+                }
                 other => {
                     has_edges |= splitter.value()? != "null" && other == "edges";
                     false
@@ -90,5 +92,18 @@ impl AuthoredLinks<'_> {
             let node = Node::parse(json)?;
             Some(node.to_document(self.0.get(&*node.id()?).into_iter().flatten().map(|target| &**target)))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_another_shape_is_told_what_is_wrong() {
+        let error = |json| Snapshot::parse(json).err().unwrap().to_string();
+        assert!(error(r#"[{"id": "a"}]"#).contains("it is a list"));
+        assert!(error("{\n\"nodes\": null}").contains("expected a sequence at line 2"));
+        assert!(Snapshot::parse(r#"{"nodes": [], "links": null}"#).is_ok());
     }
 }

@@ -1,4 +1,4 @@
-//! Splits JSON into the text of its parts, three times as fast as serde's `RawValue` does.
+//! Splits JSON into the text of its parts, faster than serde's `RawValue` does.
 
 use jiter::Jiter;
 use serde::de::IgnoredAny;
@@ -27,12 +27,10 @@ impl<'a> Splitter<'a> {
         Some(value)
     }
 
-    /// The members of an array. Null has none.
+    /// The members of an array.
     pub fn members(&mut self) -> Option<Vec<&'a str>> {
         let mut members = Vec::new();
-        if !self.skip("null") {
-            self.list("[", "]", |splitter| splitter.value().map(|member| members.push(member)))?;
-        }
+        self.list("[", "]", |splitter| splitter.value().map(|member| members.push(member)))?;
         Some(members)
     }
 
@@ -60,7 +58,7 @@ impl<'a> Splitter<'a> {
 
     /// Passes `mark`, if it comes next.
     #[inline]
-    fn skip(&mut self, mark: &str) -> bool {
+    pub fn skip(&mut self, mark: &str) -> bool {
         let after = self.rest.trim_ascii_start().strip_prefix(mark);
         self.rest = after.unwrap_or(self.rest);
         after.is_some()

@@ -63,7 +63,7 @@ impl Unreadable {
     }
 }
 
-/// As [`parse_message`], but quicker for a call. rmcp would try a dozen other methods first, on a copy of it each.
+/// As [`parse_message`], but quicker for `tools/call`, which rmcp recognises only after trying a dozen other methods.
 pub fn parse_from_client(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Unreadable> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -76,7 +76,8 @@ pub fn parse_from_client(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Unreadabl
         params: CallToolRequestParams,
     }
     match serde_json::from_slice(bytes) {
-        Ok(Call { id, mut params, .. }) => {
+        // serde would fill the struct from an array too.
+        Ok(Call { id, mut params, .. }) if bytes.trim_ascii_start().starts_with(b"{") => {
             let meta = params.meta.take();
             let mut request = CallToolRequest::new(params);
             if let Some(meta) = meta {
@@ -84,7 +85,7 @@ pub fn parse_from_client(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Unreadabl
             }
             Ok(JsonRpcMessage::request(request.into(), id))
         }
-        Err(_) => parse_message::<RoleServer>(bytes),
+        _ => parse_message::<RoleServer>(bytes),
     }
 }
 
@@ -146,6 +147,11 @@ mod tests {
     use rmcp::model::{GetExtensions, RequestMetaObject};
 
     use super::*;
+
+    #[test]
+    fn an_array_is_no_call() {
+        assert!(parse_from_client(br#"["2.0",1,"tools/call",{"name":"status"}]"#).is_err());
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(128))]

@@ -14,7 +14,7 @@ use crate::{
 pub struct Key(String);
 
 impl Key {
-    /// No key has this, so it can follow each in a list. A value that has it is replaced by its hash.
+    /// Ends each key in a list of keys. So a value that contains it is replaced by its hash.
     pub const TERMINATOR: u8 = 0;
     /// Engines limit the length of a term, so a longer value is replaced by its hash too.
     const MAX_BYTES: usize = 300;

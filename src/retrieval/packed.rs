@@ -1,6 +1,6 @@
 //! A value that is stored compressed, and unpacked when it is first used.
 //!
-//! Most of the blocks that a query ranks are never shown, so their text costs neither room nor time.
+//! Most of the blocks that a query ranks are never shown, so their text is never unpacked.
 
 use std::{
     io::{self, Read, Write},

@@ -1,6 +1,8 @@
 //! Lets the thread that reads a request run it too. Handing it to another thread and back takes as long as a search.
 //!
 //! Nothing drives the runtime meanwhile. So a second thread stands by, and takes over if the work is not soon done.
+//! tokio allows that: any thread may call `block_on` on a current-thread runtime, and one at a time drives it.
+//! The work itself runs outside `block_on`, so it may block on a runtime of its own.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -16,8 +18,8 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-/// The longest that work in the lane holds up anything else.
-const PATIENCE: Duration = Duration::from_millis(5);
+/// About the longest that work in the lane holds up anything else.
+const TAKEOVER_DELAY: Duration = Duration::from_millis(5);
 
 type Work = Box<dyn FnOnce() + Send>;
 
@@ -36,7 +38,7 @@ struct Notice {
 }
 
 impl Lane {
-    /// Work that finds the lane taken goes to a thread of its own.
+    /// Work that finds the lane taken goes to tokio's pool of blocking threads.
     pub fn spawn(&self, work: impl FnOnce() + Send + 'static) {
         match self.room.clone().try_acquire_owned() {
             Ok(room) => drop(self.queue.send((Box::new(work), room))),
@@ -46,7 +48,7 @@ impl Lane {
 }
 
 /// Runs `serve` to its end on a runtime with a lane. Work that is still going on then is left behind.
-pub fn block_on<F>(serve: impl FnOnce(Lane) -> F) -> Result<F::Output>
+pub fn run<F>(serve: impl FnOnce(Lane) -> F) -> Result<F::Output>
 where
     F: Future<Output: Send> + Send + 'static,
 {
@@ -70,10 +72,12 @@ where
     })?;
     stand_by(&runtime, &notices, &finished);
 
+    // A worker that is still at work is not waited for.
     if room.try_acquire().is_ok() {
         worker.join().ok();
     }
     let outcome = runtime.block_on(outcome).context("the server stopped on an internal error");
+    // Dropping the runtime would wait for its blocking threads.
     if let Some(runtime) = Arc::into_inner(runtime) {
         runtime.shutdown_background();
     }
@@ -87,6 +91,7 @@ fn drive_and_work(
     finished: &CancellationToken,
 ) {
     while let Some(Some((work, _room))) = runtime.block_on(finished.run_until_cancelled(queued.recv())) {
+        // Dropping `_working` and `_room` tells the thread that stands by, and frees the lane.
         let (_working, ended) = oneshot::channel();
         notify.send(Notice { started: Instant::now(), ended }).ok();
         catch_unwind(AssertUnwindSafe(work)).ok();
@@ -97,7 +102,7 @@ fn stand_by(runtime: &Runtime, notices: &std_mpsc::Receiver<Notice>, finished: &
     while !finished.is_cancelled()
         && let Ok(Notice { started, mut ended }) = notices.recv()
     {
-        thread::sleep(PATIENCE.saturating_sub(started.elapsed()));
+        thread::sleep(TAKEOVER_DELAY.saturating_sub(started.elapsed()));
         if ended.try_recv() == Err(oneshot::error::TryRecvError::Empty) {
             runtime.block_on(finished.run_until_cancelled(ended));
         }
@@ -117,7 +122,7 @@ mod tests {
     #[test]
     fn work_that_never_ends_holds_up_neither_other_work_nor_the_end() {
         let (_never, awaited) = std_mpsc::channel::<()>();
-        let names = block_on(|lane| async move {
+        let names = run(|lane| async move {
             let before = thread_name(&lane).await;
             lane.room.acquire().await.map(drop).unwrap();
             let (started, has_started) = oneshot::channel();
@@ -133,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_panic_costs_only_its_own_work() {
-        let name = block_on(|lane| async move {
+        let name = run(|lane| async move {
             lane.spawn(|| panic!("on purpose"));
             lane.room.acquire().await.map(drop).unwrap();
             thread_name(&lane).await

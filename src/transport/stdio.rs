@@ -30,7 +30,7 @@ pub type ListCheck = Arc<dyn Fn() -> bool + Send + Sync>;
 
 /// Serves until stdin closes.
 pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) -> Result<()> {
-    lane::block_on(|lane| async move {
+    lane::run(|lane| async move {
         let (input, output) = stdio_pipes();
         let outbox = Outbox::new(output);
         let (requests, incoming) = mpsc::channel(1);

@@ -79,8 +79,7 @@ impl CorpusSource {
         Some(Self {
             corpus,
             builder: BlockBuilder { analyzer: analyzer.clone(), index_chars: settings.index_chars },
-            // One thread that indexes keeps up with about four that read files.
-            store: Store::new(folder.clone(), (threads::cores() / 4).clamp(1, 4), WRITER_HEAP),
+            store: Store::new(folder.clone(), WRITER_HEAP),
             folder,
             commit: None,
             follows_changes,
@@ -227,7 +226,9 @@ impl CorpusSource {
             return Ok(listings);
         }
         let (base, ledger) = self.base().filter(|_| !job.rebuild).unzip();
-        let commit = self.store.write(base, self.builder.clone(), |sink| {
+        // One thread that indexes keeps up with about four that read files.
+        let writers = (threads::cores() / 4).clamp(1, 4);
+        let commit = self.store.write(base, self.builder.clone(), writers, |sink| {
             let mut manifest = base.map(|commit| commit.notes.clone()).unwrap_or_default();
             let mut ledger = ledger.unwrap_or_default();
             corpus::update(&mut manifest, &mut ledger, &listings, &self.corpus.conversions, sink, job.progress)?;

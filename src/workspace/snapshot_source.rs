@@ -53,7 +53,7 @@ impl SnapshotSource {
             .with_path("path", &files::tidy(&file.path))
             .with("language", analyzer.language().name());
         let folder = key.folder_in(&settings.index_dir);
-        let store = Store::new(folder.join("text"), threads::cores().min(MAX_WRITERS), WRITER_HEAP);
+        let store = Store::new(folder.join("text"), WRITER_HEAP);
         Some(Self { file, folder, store, analyzer: analyzer.clone(), last: None })
     }
 
@@ -144,7 +144,8 @@ impl SnapshotSource {
         let has_failed = || matches!(compiled.get(), Some(Err(_)));
         progress.start(snapshot.nodes.len() as u64);
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: None };
-        let text = self.store.write(None, builder, |sink| {
+        let writers = (snapshot.nodes.len() / MIN_SHARE).clamp(1, threads::cores().min(MAX_WRITERS));
+        let text = self.store.write(None, builder, writers, |sink| {
             std::thread::scope(|scope| {
                 scope.spawn(|| compiled.get_or_init(compile));
                 let authored = snapshot.authored_links();

@@ -50,7 +50,7 @@ fn one_altered_byte_in_any_cache_file_changes_no_answer() {
     };
     let mut running = project.serve(&flags);
     let expected = answers(&mut running);
-    for ending in ["compiled", "idx", "term", "fieldnorm", "blocks"] {
+    for ending in ["compiled", "idx", "term", "fieldnorm", "fast", "store", "blocks"] {
         for is_restarted in [false, true] {
             for path in project.cache_files().iter().filter(|file| file.to_str().unwrap().ends_with(ending)) {
                 let mut bytes = fs::read(path).unwrap();
@@ -72,19 +72,38 @@ fn one_altered_byte_in_any_cache_file_changes_no_answer() {
 fn any_truncated_or_altered_file_is_rebuilt() {
     let project = Project::new();
     project.write("c.jsonl", many_records("ibis", 20)).run(&INDEX);
-    for sort in ["blocks", "idx", "term", "fieldnorm", "meta.json", "notes-0"] {
+    for sort in ["blocks", "idx", "term", "fieldnorm", "fast", "store", "meta.json", "notes-0"] {
         let file = project.cache_files().into_iter().find(|file| file.to_str().unwrap().ends_with(sort)).unwrap();
         let bytes = fs::read(&file).unwrap();
         fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
         assert_eq!(project.serve(&CORPUS).find("number7")[0], "r7", "{sort}");
     }
-    let store =
+    let blocks =
         project.cache_files().into_iter().find(|file| file.extension().is_some_and(|sort| sort == "blocks")).unwrap();
-    let mut bytes = fs::read(&store).unwrap();
+    let mut bytes = fs::read(&blocks).unwrap();
     let at = bytes.windows(7).position(|window| window == b"number7").unwrap();
     bytes[at] = b'X';
-    fs::write(&store, bytes).unwrap();
+    fs::write(&blocks, bytes).unwrap();
     assert_mentions(project.serve(&CORPUS).call("read", json!({"id": "r7"})), &["ibis number7"]);
+}
+
+#[test]
+fn merged_segments_answer_as_a_new_index_does() {
+    const UPDATES: usize = 12;
+    let project = Project::new();
+    for update in 0..UPDATES {
+        // Each update makes a segment, and deletes a record from the one before.
+        let edited = json!({"id": "edited", "text": format!("ibis edition{update}")});
+        project.write("c.jsonl", format!("{}\n{edited}\n", many_records("ibis", 3 * (update + 1)))).run(&INDEX);
+    }
+    let is_blocks = |file: &&PathBuf| file.extension().is_some_and(|sort| sort == "blocks");
+    assert!(project.cache_files().iter().filter(is_blocks).count() < UPDATES, "nothing was merged");
+
+    let hits = || project.serve(&CORPUS).call("search", json!({"query": "ibis number4 edition3", "top_k": 50}));
+    let merged = hits();
+    fs::remove_dir_all(project.path(".cache")).unwrap();
+    assert_eq!(merged["results"].as_array().unwrap().len(), 3 * UPDATES + 1);
+    assert_eq!(merged, hits());
 }
 
 #[test]

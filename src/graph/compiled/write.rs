@@ -102,7 +102,7 @@ impl Nodes<'_> {
         (ranked, names, sorted)
     }
 
-    /// Loads what finding each of `ids` will need. Step by step, they wait for memory together rather than in turn.
+    /// Loads what finding each of `ids` will need. Each step is taken for all of them, so that the cache misses overlap.
     fn prefetch<'i>(&self, ids: impl Iterator<Item = &'i str>) {
         let slots: Vec<_> = ids.map(|id| first_slot(&self.id_table, id)).collect();
         let nodes: Vec<_> = slots.into_iter().map(|slot| self.id_table[slot]).collect();

@@ -127,7 +127,7 @@ impl Analyzer {
             if batch.is_empty() {
                 return;
             }
-            // With nothing between them, the look-ups wait for memory together rather than in turn.
+            // This prefetches too: the cache misses overlap, which they would not if `all` branched after each.
             let is_all_known = batch.iter().fold(true, |so_far, (_, key)| so_far & self.memo.contains_key(key));
             for (word, key) in batch.drain(..) {
                 if !is_all_known {

@@ -15,17 +15,24 @@ use tantivy::{
     indexer::DocIdMapping,
     schema::{Schema, document::ErasedDocument},
 };
-use zerocopy::{FromBytes, IntoBytes, little_endian::U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, little_endian::U64};
 
-use super::schema::Entry;
+use super::document::BlockDocument;
 use crate::retrieval::block::Place;
 
 const EXTENSION: &str = "blocks";
 /// Large writes leave large pages in the system's cache, which take fewer faults to map.
 const BUFFER_BYTES: usize = 2 << 20;
 
-/// Where a block ends in the file, and the age and hash of its [`Place`].
-type Row = [U64; 3];
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+struct Row {
+    /// Where the block ends in the file.
+    end: U64,
+    /// With `hash`, its [`Place`].
+    age: U64,
+    hash: U64,
+}
 
 pub struct Blocks {
     stored: OwnedBytes,
@@ -40,22 +47,22 @@ impl Blocks {
         Ok(Self { stored, table })
     }
 
-    fn row(&self, doc: DocId) -> [u64; 3] {
-        <[Row]>::ref_from_bytes(&self.table).expect("the table is whole rows")[doc as usize].map(U64::get)
+    fn row(&self, doc: DocId) -> &Row {
+        &<[Row]>::ref_from_bytes(&self.table).expect("the table is whole rows")[doc as usize]
     }
 
     pub fn place(&self, doc: DocId) -> Place {
-        let [_, age, hash] = self.row(doc);
-        Place { age, hash }
+        let row = self.row(doc);
+        Place { age: row.age.get(), hash: row.hash.get() }
     }
 
     pub fn stored(&self, doc: DocId) -> &[u8] {
-        let start = doc.checked_sub(1).map_or(0, |before| self.row(before)[0]);
-        &self.stored[start as usize..self.row(doc)[0] as usize]
+        let start = doc.checked_sub(1).map_or(0, |before| self.row(before).end.get());
+        &self.stored[start as usize..self.row(doc).end.get() as usize]
     }
 }
 
-/// Has tantivy write the file with each segment.
+/// Makes tantivy write, merge and delete the file along with a segment's own.
 pub struct BlocksPlugin;
 
 impl SegmentPlugin for BlocksPlugin {
@@ -92,8 +99,9 @@ impl BlocksWriter {
     }
 
     fn push(&mut self, stored: &[u8], place: Place) -> io::Result<()> {
-        let start = self.table.last().map_or(0, |[end, ..]| end.get());
-        self.table.push([start + stored.len() as u64, place.age, place.hash].map(U64::new));
+        let start = self.table.last().map_or(0, |row| row.end.get());
+        let end = start + stored.len() as u64;
+        self.table.push(Row { end: end.into(), age: place.age.into(), hash: place.hash.into() });
         self.file.write_all(stored)
     }
 
@@ -105,8 +113,8 @@ impl BlocksWriter {
 
 impl PluginWriter for BlocksWriter {
     fn add_document(&mut self, _: DocId, document: &dyn ErasedDocument, _: &Schema) -> tantivy::Result<()> {
-        let entry: &Entry = document.as_any().downcast_ref().expect("only entries are indexed");
-        Ok(self.push(&entry.stored, entry.place)?)
+        let block: &BlockDocument = document.as_any().downcast_ref().expect("only blocks are indexed");
+        Ok(self.push(&block.stored, block.place)?)
     }
 
     fn serialize(self: Box<Self>, _: &Segment, _: Option<&DocIdMapping>) -> tantivy::Result<()> {

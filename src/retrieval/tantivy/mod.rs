@@ -2,6 +2,7 @@
 
 mod blocks;
 mod directory;
+mod document;
 mod reader;
 mod schema;
 mod segment;

@@ -125,7 +125,7 @@ impl TantivyReader {
     fn blocks(&self, addresses: &[DocAddress]) -> Result<Vec<Block>> {
         let stored = |address: &DocAddress| self.segments[address.segment_ord as usize].blocks.stored(address.doc_id);
         let all: Vec<_> = addresses.iter().map(stored).collect();
-        // Touched together, they come from memory together rather than in turn.
+        // Prefetch, so that the cache misses overlap.
         black_box(all.iter().filter_map(|bytes| bytes.first()).fold(0, |sum, byte| sum ^ byte));
         let mut blocks = Vec::with_capacity(all.len());
         for bytes in all {

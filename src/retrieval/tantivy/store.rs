@@ -35,8 +35,6 @@ const LOCK: &str = "lock";
 
 pub struct Store {
     folder: PathBuf,
-    /// How many threads index. Each writes segments of its own.
-    threads: usize,
     /// How much a thread indexes in memory before that becomes a segment.
     heap_bytes: usize,
     /// Stands in for a folder that cannot be written, with the reason.
@@ -79,8 +77,8 @@ fn try_writing(folder: &Path) -> std::io::Result<()> {
 }
 
 impl Store {
-    pub fn new(folder: PathBuf, threads: usize, heap_bytes: usize) -> Self {
-        Self { folder, threads, heap_bytes, fallback: None }
+    pub fn new(folder: PathBuf, heap_bytes: usize) -> Self {
+        Self { folder, heap_bytes, fallback: None }
     }
 
     /// Why the index is kept in memory, if it is.
@@ -179,11 +177,12 @@ impl Store {
     }
 
     /// Commits what `fill` does on top of `base`, or in place of everything, with the notes and details that it gives.
-    /// The caller holds the lock.
+    /// Each of `threads` writes segments of its own. The caller holds the lock.
     pub fn write<N: BorshSerialize + BorshDeserialize, D: BorshSerialize>(
         &self,
         base: Option<&Commit<N>>,
         builder: BlockBuilder,
+        threads: usize,
         fill: impl FnOnce(&dyn Sink) -> Result<(N, D)>,
     ) -> Result<Commit<N>> {
         let write = || {
@@ -193,11 +192,8 @@ impl Store {
                 None => (self.create()?, 0),
             };
             let base = base.map(|commit| &*commit.reader);
-            let mut writer = Writer::new(
-                index.writer_with_num_threads(self.threads, self.heap_bytes * self.threads)?,
-                builder,
-                base,
-            );
+            let mut writer =
+                Writer::new(index.writer_with_num_threads(threads, self.heap_bytes * threads)?, builder, base);
             // A killed writer leaves files whose names the next commit may need.
             writer.inner.garbage_collect_files().wait()?;
             if base.is_none() {
@@ -256,6 +252,7 @@ impl Store {
             .settings(settings)
             .tokenizers(tokenizers())
             .register_plugin(Arc::new(BlocksPlugin));
+        // The builder's plain `create` is private. The folder holds no index by now.
         Ok(builder.open_or_create(self.directory()?)?)
     }
 }

@@ -65,7 +65,7 @@ pub struct Top {
     limit: usize,
     /// Scores are positive, so their bits sort as they do. The worst block kept is on top.
     kept: BinaryHeap<(Reverse<u32>, Place, DocAddress)>,
-    /// A block that scores less cannot be kept.
+    /// A block that scores less cannot be kept. It is 0 until something is known.
     threshold: f32,
     /// By tantivy's one-byte code for a length.
     relative_lengths: [f32; 256],
@@ -82,7 +82,8 @@ impl Top {
         self.threshold == 0.0 && (1..=SAMPLE.min(cursor.postings.doc_freq() as usize)).contains(&self.limit)
     }
 
-    /// Starts the threshold at what one term alone gives enough blocks, so that pruning begins with the first window.
+    /// The k-th best score of one term is a lower bound on the k-th best total. With that as the first threshold,
+    /// pruning begins in the first window.
     pub fn prime(&mut self, cursor: Cursor, lengths: &FieldNormReader, passes: impl Fn(DocId) -> bool) {
         let Cursor { mut postings, weight, .. } = cursor;
         let mut scores = Vec::with_capacity(SAMPLE);
@@ -169,7 +170,7 @@ impl Top {
             *worst = entry;
         }
         if let Some((Reverse(worst), ..)) = self.kept.peek().filter(|_| self.kept.len() == self.limit) {
-            self.threshold = f32::from_bits(*worst);
+            self.threshold = self.threshold.max(f32::from_bits(*worst));
         }
     }
 
@@ -215,12 +216,17 @@ mod tests {
                 let found = postings.read_block_postings(&Term::from_field_text(TERMS, &format!("t{term}")), IndexRecordOption::WithFreqs);
                 Some(Cursor::new(found.unwrap()?, weight(term)))
             };
-            let mut top = Top::new(limit, 5.0);
-            let cursors: Vec<_> = terms.iter().rev().filter_map(cursor).collect();
-            if let Some(first) = cursors.iter().find(|cursor| top.could_be_primed_by(cursor)) {
-                top.prime(first.clone(), &lengths, |block| block % step == 0);
-            }
-            top.search(0, cursors, &lengths, |block| block % step == 0, |block| Place { age: 0, hash: block.into() });
+            let search = |is_primed: bool| {
+                let mut top = Top::new(limit, 5.0);
+                let cursors: Vec<_> = terms.iter().rev().filter_map(cursor).collect();
+                if let Some(first) = cursors.iter().find(|cursor| is_primed && top.could_be_primed_by(cursor)) {
+                    top.prime(first.clone(), &lengths, |block| block % step == 0);
+                }
+                top.search(0, cursors, &lengths, |block| block % step == 0, |block| Place { age: 0, hash: block.into() });
+                top.into_addresses()
+            };
+            let addresses = search(true);
+            prop_assert_eq!(&addresses, &search(false));
 
             let best = |blocks: Vec<u32>| {
                 let mut scores: Vec<_> = blocks.into_iter().map(score).filter(|score| *score > 0.0).collect();
@@ -228,7 +234,7 @@ mod tests {
                 scores.truncate(limit);
                 scores
             };
-            let found = best(top.into_addresses().iter().map(|address| address.doc_id).collect());
+            let found = best(addresses.iter().map(|address| address.doc_id).collect());
             let expected = best((0..blocks).step_by(step as usize).collect());
             prop_assert!(found.len() == expected.len() && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4));
         });

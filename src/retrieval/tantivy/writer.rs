@@ -6,8 +6,9 @@ use parking_lot::Mutex;
 use tantivy::{IndexWriter, Term, indexer::UserOperation};
 
 use super::{
+    document::BlockDocument,
     reader::{TantivyReader, Totals},
-    schema::{Entry, ORIGIN},
+    schema::ORIGIN,
 };
 use crate::{
     corpus::{Origin, Sink},
@@ -20,7 +21,7 @@ use crate::{
 };
 
 pub struct Writer<'a> {
-    pub inner: IndexWriter<Entry>,
+    pub inner: IndexWriter<BlockDocument>,
     builder: BlockBuilder,
     /// A builder remembers the words that it has seen, so each thread takes one, and puts it back.
     idle_builders: Mutex<Vec<BlockBuilder>>,
@@ -35,7 +36,7 @@ struct Counts {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(inner: IndexWriter<Entry>, builder: BlockBuilder, base: Option<&'a TantivyReader>) -> Self {
+    pub fn new(inner: IndexWriter<BlockDocument>, builder: BlockBuilder, base: Option<&'a TantivyReader>) -> Self {
         let counts = Counts { totals: base.map(|base| base.totals).unwrap_or_default(), added: HashMap::default() };
         Self { inner, builder, idle_builders: Mutex::default(), base, counts: Mutex::new(counts) }
     }
@@ -61,7 +62,7 @@ impl Sink for Writer<'_> {
                 keys.push(Key::TERMINATOR.into());
             }
             let place = Place::new(&block.header, number);
-            operations.push(UserOperation::Add(Entry { terms, keys, origin, place, stored: block.to_bytes() }));
+            operations.push(UserOperation::Add(BlockDocument { terms, keys, origin, place, stored: block.to_bytes() }));
         }
         // One batch stays in one segment, in a row, which filters depend on.
         self.inner.run(operations)?;
