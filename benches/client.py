@@ -32,6 +32,12 @@ def index(command: list[str], flags: list[str], home: Path) -> float:
     return time.perf_counter() - start
 
 
+def private_mib(pid: int) -> float:
+    """Linux's RssAnon: what a process holds that is not a mapped file. One that has ended has none."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) / 1024
+
+
 class Server:
     def __init__(self, command: list[str], flags: list[str], home: Path) -> None:
         self.started = time.perf_counter()
@@ -59,9 +65,7 @@ class Server:
         return json.loads(text)
 
     def private_mib(self) -> float:
-        """Linux's RssAnon: what the process holds that is not a mapped file."""
-        lines = Path(f"/proc/{self._process.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) / 1024
+        return private_mib(self._process.pid)
 
     def _send(self, message: Json) -> None:
         assert self._process.stdin
