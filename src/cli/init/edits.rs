@@ -52,10 +52,11 @@ pub fn name_corpus(text: &str, name: &str, is_project: impl Fn(&str) -> bool) ->
             if !path.is_some_and(&is_project) || written.get("name").is_some() {
                 continue;
             }
-            if let Some(object) = entry.as_object() {
-                object.append("name", name.into());
-            } else if let Some(string) = entry.as_string_lit() {
-                string.replace_with(input(&json!({"path": path, "name": name})));
+            // A replacement's own keys would not be indented, but appended ones are.
+            let object =
+                entry.as_object().or_else(|| entry.as_string_lit()?.replace_with(input(&json!({})))?.as_object());
+            if let Some(object) = object {
+                merge_objects(&object, &Map::from_iter([("path".into(), path.into()), ("name".into(), name.into())]))?;
             }
         }
         Ok(())
@@ -143,4 +144,15 @@ pub fn add_line(text: &str, line: &str) -> String {
     }
     let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     format!("{text}{gap}{line}\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_that_is_given_a_name_is_indented_like_the_rest() {
+        let named = name_corpus(&format!("{:#}", json!({"corpus": ["docs", "."]})), "shop", |path| path == ".");
+        assert_eq!(named.unwrap(), format!("{:#}", json!({"corpus": ["docs", {"path": ".", "name": "shop"}]})));
+    }
 }
