@@ -50,30 +50,37 @@ struct Growing {
     dictionary: Dictionary,
 }
 
+/// Where in a node a field lies.
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Own,
+    Data,
+}
+
 #[derive(Default)]
 pub struct ColumnsBuilder {
-    /// By prefix and key; `None` once a field has proved unfit.
-    columns: Vec<(&'static str, String, Option<Growing>)>,
+    /// By level and key; `None` once a field has proved unfit.
+    columns: Vec<(Level, String, Option<Growing>)>,
 }
 
 impl ColumnsBuilder {
     pub fn add(&mut self, row: usize, node: &Node) {
         let own = node.fields.iter().filter(|(key, _)| !matches!(*key, "id" | "label" | "data"));
         for (key, value) in own {
-            self.set(row, "", key, value);
+            self.set(row, Level::Own, key, value);
         }
         for (key, value) in node.data.iter() {
-            self.set(row, "data.", key, value);
+            self.set(row, Level::Data, key, value);
         }
     }
 
-    fn set(&mut self, row: usize, prefix: &'static str, key: &str, value: &str) {
-        let place = self.columns.iter().position(|column| column.1 == key && column.0 == prefix);
+    fn set(&mut self, row: usize, level: Level, key: &str, value: &str) {
+        let place = self.columns.iter().position(|column| column.0 == level && column.1 == key);
         if place.is_none() {
-            if self.columns.len() == MAX_COLUMNS || prefix.is_empty() && key.starts_with("data.") {
+            if self.columns.len() == MAX_COLUMNS || level == Level::Own && key.starts_with("data.") {
                 return;
             }
-            self.columns.push((prefix, key.to_owned(), Some(Growing::default())));
+            self.columns.push((level, key.to_owned(), Some(Growing::default())));
         }
         let place = place.unwrap_or(self.columns.len() - 1);
         let slot = &mut self.columns[place].2;
@@ -89,13 +96,13 @@ impl ColumnsBuilder {
 
     pub fn write(self, rows: usize, writer: &mut Writer) -> io::Result<Vec<ColumnAt>> {
         let mut written = Vec::new();
-        for (prefix, key, column) in self.columns {
+        for (level, key, column) in self.columns {
             let Some(Growing { mut codes, dictionary: Dictionary { values, .. } }) = column else { continue };
             codes.resize(rows, 0);
             let moment = |index| moment_of(values.as_strings().get(index), false).unwrap_or(Column::NO_DATE);
             let moments = writer.array(&(0..values.as_strings().ends.len() as u32).map(moment).collect::<Vec<_>>())?;
             written.push(ColumnAt {
-                field: [prefix, &key].concat(),
+                field: if level == Level::Data { format!("data.{key}") } else { key },
                 codes: writer.array(&codes)?,
                 values: writer.strings(values)?,
                 moments,
