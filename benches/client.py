@@ -32,6 +32,10 @@ def index(command: list[str], flags: list[str], home: Path) -> float:
     return time.perf_counter() - start
 
 
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
+
+
 def private_mib(pid: int) -> float:
     """Linux's RssAnon: what a process holds that is not a mapped file. One that has ended has none."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()

@@ -13,11 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import answers
-from client import Server, command_of, index
-
-
-def megabytes(folder: Path) -> float:
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
+from client import Server, command_of, index, megabytes
 
 
 def pages_by_pdftotext(file: Path) -> int:

@@ -26,6 +26,8 @@ def index_and_watch(command: list[str], flags: list[str], home: Path) -> None:
         while indexing.poll() is None:
             peak = max(peak, private_mib(indexing.pid))
             time.sleep(0.02)
+    if indexing.returncode:
+        sys.exit("indexing failed")
     print(f"indexing: {time.perf_counter() - start:.1f} s, and {peak:.0f} MiB of private memory at its peak")
 
 
@@ -63,6 +65,8 @@ def measure_files(command: list[str], count: int, home: Path) -> None:
             start = time.perf_counter()
             file.write_text(word)
             while not server.call("search", query=word)["results"]:
+                if time.perf_counter() - start > 60:
+                    sys.exit(f"the edit of {file} was not found in a minute")
                 time.sleep(0.01)
             times.append((time.perf_counter() - start) * 1000)
         print(f"from an edit to finding it, p50: {statistics.median(times):.0f} ms")

@@ -18,7 +18,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import generate
-from client import Json, Server, command_of, index
+from client import Json, Server, command_of, index, megabytes
 
 Call = tuple[str, str, Json]
 """What it is called in the table, its tool, and its arguments."""
@@ -57,6 +57,7 @@ def measure(commands: list[list[str]], flags: list[str], calls: list[Call]) -> d
             starting = time.perf_counter() - servers[-1].started
             figures["index and first answer, s"].append(indexing + starting)
             figures["spawn to first answer, ms"].append(starting * 1000)
+            figures["index on disk, MB"].append(megabytes(home))
 
         times: dict[str, dict[Server, list[float]]] = defaultdict(lambda: {server: [] for server in servers})
         dice = random.Random(3)

@@ -1,4 +1,4 @@
-//! Every weight of the ranking. `docs/ranking.md` says what each group of them is worth.
+//! Every weight of the ranking. `docs/ranking.md` says what each group of them does.
 
 // BM25.
 
