@@ -90,11 +90,12 @@ fn remember(bencher: Bencher) {
     time(bencher, &boop, "booboo_remember", |dice| json!({"text": dice.phrase(25)}));
 }
 
+/// Each sample has new records, since one that is indexed already would be passed over.
 #[divan::bench(sample_count = 5)]
 fn index_10_000_documents(bencher: Bencher) {
-    let content = records(&mut Dice(0), 10_000);
+    let mut dice = Dice(0);
     bencher
-        .with_inputs(|| content.clone())
+        .with_inputs(|| records(&mut dice, 10_000))
         .bench_local_values(|content| open("indexing", &json!({"corpus": "data.json"}), |_| content));
 }
 
