@@ -5,13 +5,11 @@ benches/load.py target/release/boop 100000
 """
 
 import json
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from urllib.error import URLError
 from urllib.request import ProxyHandler, Request, build_opener
 
 import generate
@@ -26,23 +24,9 @@ request = function() return wrk.format("POST", "/tools/search", headers, bodies[
 WRITES_A_SECOND = 25
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 def call(address: str, tool: str, **arguments: Json) -> None:
     request = Request(f"{address}/tools/{tool}", json.dumps(arguments).encode(), {"Content-Type": "application/json"})
     build_opener(ProxyHandler({})).open(request).close()
-
-
-def wait_for(server: subprocess.Popen[bytes], address: str) -> None:
-    while server.poll() is None:
-        try:
-            return call(address, "search", query="ready")
-        except URLError:
-            time.sleep(0.1)
-    sys.exit("the server did not start")
 
 
 def main(command: list[str], count: int, home: Path) -> None:
@@ -53,14 +37,18 @@ def main(command: list[str], count: int, home: Path) -> None:
     flags = ["--corpus", str(generate.cached(generate.records, count)), "--journal", str(journal)]
     index(command, flags, home)
 
-    port = free_port()
-    address = f"http://127.0.0.1:{port}"
-    wrk = ["wrk", "-t1", "-c64", "-d30s", "--timeout", "30s", "--latency", "--script", "search.lua", address]
+    serve = [*command, "serve", "--port", "0", *flags]
+    wrk = ["wrk", "-t1", "-c64", "-d30s", "--timeout", "30s", "--latency", "--script", "search.lua"]
     acknowledged = 0
-    with subprocess.Popen([*command, "serve", "--port", str(port), *flags], cwd=home, env=environment(home)) as server:
+    with subprocess.Popen(serve, cwd=home, env=environment(home), stderr=subprocess.PIPE, text=True) as server:
+        assert server.stderr
         try:
-            wait_for(server, address)
-            with subprocess.Popen(wrk, cwd=home) as searching:
+            announcement = server.stderr.readline()
+            address = announcement.partition("listening on ")[2].strip()
+            if not address:
+                sys.exit(f"the server did not start: {announcement}")
+            call(address, "search", query="ready")
+            with subprocess.Popen([*wrk, address], cwd=home) as searching:
                 while searching.poll() is None:
                     due = time.perf_counter() + 1 / WRITES_A_SECOND
                     call(address, "booboo_remember", text=words.phrase(10, 40))
@@ -68,6 +56,7 @@ def main(command: list[str], count: int, home: Path) -> None:
                     time.sleep(max(0, due - time.perf_counter()))
         finally:
             server.terminate()
+            sys.stderr.write(server.stderr.read())
     print(f"{acknowledged} writes were acknowledged, and the journal has {len(journal.read_text().splitlines())}")
 
 
