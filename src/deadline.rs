@@ -17,6 +17,10 @@ impl Deadline {
         Self { at, cancellation }
     }
 
+    pub fn passed() -> Self {
+        Self::new(Some(Instant::now()), CancellationToken::new())
+    }
+
     /// The same deadline, but no more than `limit` from now. One that never comes stays so.
     pub fn sooner(&self, limit: Duration) -> Self {
         Self { at: self.at.map(|at| at.min(Instant::now() + limit)), cancellation: self.cancellation.clone() }

@@ -6,6 +6,16 @@ pub struct Warnings {
     more: usize,
 }
 
+impl FromIterator<String> for Warnings {
+    fn from_iter<I: IntoIterator<Item = String>>(all: I) -> Self {
+        let mut warnings = Self::default();
+        for warning in all {
+            warnings.push(warning);
+        }
+        warnings
+    }
+}
+
 impl Warnings {
     const MAX: usize = 20;
 

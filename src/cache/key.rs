@@ -2,6 +2,9 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// Names the format of everything derived. Raise it when a stored form or the analyzer changes.
+pub const FORMAT: &str = "10";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CacheKind {
     Corpus,
@@ -9,10 +12,12 @@ pub enum CacheKind {
     Journal,
     Converted,
     Vectors,
+    HookSessions,
 }
 
 impl CacheKind {
-    const ALL: [Self; 5] = [Self::Corpus, Self::Graph, Self::Journal, Self::Converted, Self::Vectors];
+    const ALL: [Self; 6] =
+        [Self::Corpus, Self::Graph, Self::Journal, Self::Converted, Self::Vectors, Self::HookSessions];
 
     fn name(self) -> &'static str {
         match self {
@@ -21,6 +26,7 @@ impl CacheKind {
             Self::Journal => "journal",
             Self::Converted => "converted",
             Self::Vectors => "vectors",
+            Self::HookSessions => "sessions",
         }
     }
 }
@@ -32,8 +38,11 @@ pub struct CacheKey {
 }
 
 impl CacheKey {
+    /// Each format of an index has folders of its own, so that two versions of boop never rebuild each other's.
+    /// Conversions and vectors take long to make and depend on no index, so all versions share them.
     pub fn new(kind: CacheKind) -> Self {
-        Self { kind, hash: 0 }
+        let key = Self { kind, hash: 0 };
+        if matches!(kind, CacheKind::Converted | CacheKind::Vectors) { key } else { key.with("format", FORMAT) }
     }
 
     pub fn with(self, name: &str, value: impl AsRef<[u8]>) -> Self {
@@ -45,13 +54,15 @@ impl CacheKey {
         self.with(name, path.as_os_str().as_encoded_bytes())
     }
 
+    /// It ends with a checksum of the rest, by which boop tells its own folders from any that only look alike.
     pub fn name(&self) -> String {
-        format!("{}-{:016x}", self.kind.name(), self.hash)
+        let kind = self.kind.name();
+        format!("{kind}-{:016x}-{:08x}", self.hash, xxh3_64_with_seed(kind.as_bytes(), self.hash) as u32)
     }
 
     /// `None` unless `name` is that of some key.
-    pub(super) fn kind_of(name: &str) -> Option<CacheKind> {
-        let hash = u64::from_str_radix(name.split_once('-')?.1, 16).ok()?;
+    pub fn kind_of(name: &str) -> Option<CacheKind> {
+        let hash = u64::from_str_radix(name.split('-').nth(1).filter(|hash| hash.len() == 16)?, 16).ok()?;
         CacheKind::ALL.into_iter().find(|&kind| Self { kind, hash }.name() == name)
     }
 

@@ -9,16 +9,21 @@ use crate::{
 pub fn run(flags: &Flags) -> Result<()> {
     let workspace = Workspace::new(Settings::resolve(flags)?, RunMode::Command)?;
     ensure!(!workspace.settings.read_only, "boop is read-only here, so the journal is left as it is");
-    let journal = &workspace.journal;
-    let removed = workspace.compact()?;
-    let copies = match removed.unreadable_lines {
-        0 => String::new(),
-        count => format!(" and {count} unreadable copies of them"),
-    };
-    output::line(format_args!(
-        "{}: removed {} forgotten entries{copies}; {} remain",
-        journal.path().display(),
-        removed.entries,
-        journal.entries()?.overlay.nodes().count()
-    ))
+    let report = workspace.memory.compact()?;
+    for (path, erased) in &report {
+        let copies = match erased.unreadable_copies {
+            0 => String::new(),
+            count => format!(" and {count} unreadable copies of them"),
+        };
+        output::line(format_args!("{}: removed {} forgotten entries{copies}", path.display(), erased.ids.len()))?;
+    }
+    let remaining = workspace.memory.entries()?.overlay.nodes().count();
+    let outcome = if report.is_empty() { "There was nothing to remove; " } else { "" };
+    output::line(format_args!("{outcome}{remaining} remain"))?;
+    if workspace.settings.project.checkout.is_some() {
+        output::line(
+            "If a forgotten text was ever committed or stashed, git's history, other worktrees and other clones may still have it.",
+        )?;
+    }
+    Ok(())
 }

@@ -14,19 +14,21 @@ use serde::Deserialize;
 use super::{output, results};
 use crate::{
     Boop,
+    cache::{CacheKey, CacheKind},
     config::{Flags, variable},
     contracts::{BYTES_PER_TOKEN, ContextDocument, Kind, RetrievalRequest, SessionStore},
     deadline::Deadline,
     files, json,
+    memory::{Annotator, Recall},
     retrieval::{Analyzer, words},
     router::fingerprint,
     sessions::FileSessions,
     text::{first_chars, printable},
-    workspace::{Annotator, Recall, RunMode, Searched, View},
+    workspace::{RunMode, Searched, View},
 };
 
 const BUDGET: usize = 800 * BYTES_PER_TOKEN;
-/// How long the index may take to catch up. After that, its last copy answers.
+/// How long the index may take to catch up. After that, only memories are offered.
 const INDEX_WAIT: Duration = Duration::from_millis(1000);
 const TIME_LIMIT: Duration = Duration::from_millis(1700);
 const RECENT_REPORTS: usize = 3;
@@ -48,7 +50,7 @@ struct Event {
 pub fn run(flags: Flags) {
     let start = Instant::now();
     let (finished, outcome) = channel();
-    std::thread::spawn(move || finished.send(answer(&flags, start)).ok());
+    std::thread::spawn(move || finished.send(answer(flags, start)).ok());
     match outcome.recv_timeout(TIME_LIMIT) {
         Ok(Ok(text)) if text.is_empty() => {}
         Ok(Ok(text)) => drop(output::line(text.trim_end())),
@@ -57,14 +59,12 @@ pub fn run(flags: Flags) {
     }
 }
 
-fn answer(flags: &Flags, start: Instant) -> Result<String> {
+fn answer(flags: Flags, start: Instant) -> Result<String> {
     let mut input = Vec::new();
     io::stdin().take(4 << 20).read_to_end(&mut input)?;
     let event: Event = json::parse(&files::decode(&input).0).context("stdin must be the JSON of a hook's event")?;
-    if let Some(folder) = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(event.cwd) {
-        std::env::set_current_dir(&folder).with_context(|| format!("cannot enter {}", folder.display()))?;
-    }
-    let boop = Boop::new(flags, RunMode::Command)?;
+    let clients_project = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(event.cwd);
+    let boop = Boop::new(&Flags { clients_project, ..flags }, RunMode::Hook)?;
     let view = View::new(&boop.workspace, Deadline::new(Some(start + INDEX_WAIT), Default::default()));
     let (found, most_each) = match event.hook_event_name.as_str() {
         "SessionStart" => (for_session_start(&view)?, BUDGET / 4),
@@ -73,7 +73,8 @@ fn answer(flags: &Flags, start: Instant) -> Result<String> {
     };
     let Some(session_id) = event.session_id else { return Ok(render(&found, most_each, &mut HashSet::new())) };
     let mut text = String::new();
-    let sessions = FileSessions::new(files::resolve(&boop.workspace.settings.index_dir.join("hook-sessions")).into());
+    let folder = CacheKey::new(CacheKind::HookSessions).folder_in(&boop.workspace.settings.index_dir);
+    let sessions = FileSessions::new(files::resolve(&folder).into());
     sessions.update(&session_id, &mut |session| {
         if matches!(event.source.as_deref(), Some("clear" | "compact")) {
             session.sent.clear();
@@ -108,6 +109,8 @@ fn for_prompt(view: &View, prompt: &str) -> Result<Vec<ContextDocument>> {
     let search = |searched| view.with_searcher_of(searched, |searcher| searcher.close_matches(&request));
     // The memories are there even before the documents' first index is.
     let mut found = search(Searched::Everything).or_else(|_| search(Searched::Graph))?.results;
+    // Nobody asked for this text, so nobody would check whether it is still true.
+    found.retain(|hit| hit.kind != Kind::Document || !view.is_in_doubt(&hit.id, hit.lines.is_none(), true));
     found.truncate(MAX_MATCHES);
     let mut annotator = Annotator::new(view);
     for result in &mut found {

@@ -1,10 +1,10 @@
-use std::{path::Path, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, ensure};
 
 use crate::{
     Boop,
-    config::{self, DEFAULT_FILE, Flags},
+    config::{self, Flags, Project},
     tools::Registry,
     transport::{bridge::Bridge, stdio},
     workspace::RunMode,
@@ -21,8 +21,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
     let Some(bridge) = bridge_to(url.as_deref(), flags)?.map(Arc::new) else {
-        enter_project(flags);
-        return stdio::serve(Arc::new(Boop::new(flags, RunMode::Server)?), None);
+        return stdio::serve(Arc::new(Boop::new(&with_clients_project(flags)?, RunMode::Server)?), None);
     };
     let watched = bridge.clone();
     stdio::serve(bridge, Some(Arc::new(move || watched.has_new_list())))
@@ -39,13 +38,10 @@ pub fn bridge_to(url: Option<&str>, flags: &Flags) -> Result<Option<Bridge>> {
 }
 
 /// Some clients start a project's server in another folder, and name the project's in a variable.
-fn enter_project(flags: &Flags) {
-    let has_config = |folder: &str| Path::new(folder).join(DEFAULT_FILE).exists();
-    let is_set_up = flags.names_a_source()
-        || has_config(".")
-        || ["BOOP_CONFIG", "CTF_RAG_CORPUS_PATH"].into_iter().any(|name| config::variable(name).is_some());
-    let mut named = ["BOOP_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].into_iter().filter_map(config::variable);
-    if let Some(folder) = named.find(|folder| !is_set_up && has_config(folder)) {
-        std::env::set_current_dir(folder).ok();
-    }
+fn with_clients_project(flags: &Flags) -> Result<Flags> {
+    let found = Project::find(flags)?;
+    let leads_to_nothing =
+        found.config_file.is_none() && found.checkout.is_none() && !flags.names_something_to_search();
+    let named = config::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    Ok(Flags { clients_project: named.filter(|folder| leads_to_nothing && folder.is_dir()), ..flags.clone() })
 }

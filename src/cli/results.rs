@@ -27,6 +27,7 @@ pub fn caption(result: &ContextDocument) -> String {
             ("", first_chars(&result.date, 10).to_owned()),
             ("status ", result.status.clone()),
             ("", if result.pinned { "pinned".into() } else { String::new() }),
+            ("", if result.personal { "personal".into() } else { String::new() }),
             ("about ", a_few(&result.about)),
             ("MAY BE OUT OF DATE after a change to ", a_few(&result.changed)),
         ];
@@ -97,20 +98,17 @@ pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String
             tell(gap);
         }
     }
-    let has_memories = boop.workspace.journal.entries().is_ok_and(|entries| entries.overlay.nodes().next().is_some());
-    if is_empty
-        && gaps.is_empty()
-        && health.documents == 0
-        && boop.workspace.settings.snapshot.is_none()
-        && !has_memories
-    {
-        tell("There is nothing to search. Add a corpus with --corpus PATH; `boop status` says more.");
+    if !boop.workspace.settings.has_something_to_search() && is_empty {
+        tell("Add one with --corpus PATH; `boop status` says more.");
         return;
+    }
+    if is_empty && gaps.is_empty() && health.documents == 0 && boop.workspace.settings.snapshot.is_none() {
+        tell("The corpus has no documents; `boop status --files` says why.");
     }
     if !unmatched.is_empty() {
         tell(format_args!("Words that no text has: {}", unmatched.join(", ")));
     }
     if is_empty {
-        tell("No results. Try other words, or fewer filters. A --path starts with its source's name, as ids do.");
+        tell("No results. Try other words, or fewer filters.");
     }
 }

@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let port = port.map_or_else(usual_port, Ok).context("CTF_RAG_HTTP_PORT must be a port number")?;
     let listener =
         Listener::bind(Options { host, port, token: config::token(), allow_anonymous, allowed_hosts: allow_host })?;
-    let boop = Arc::new(Boop::new(&flags, RunMode::Server)?);
+    let boop = Arc::new(Boop::new(&Flags { serves_a_team: true, ..flags }, RunMode::Server)?);
     let address = listener.address;
     let watched = boop.clone();
     listener.serve(

@@ -16,7 +16,7 @@ pub struct Arguments {
     /// Print the `status` tool's answer
     #[arg(long)]
     json: bool,
-    /// Also list every file that is left out, and why
+    /// Also list every file that is left out and why, and those whose secrets are masked
     #[arg(long)]
     files: bool,
     #[command(flatten)]
@@ -38,6 +38,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     for file in status.left_out.iter().flatten() {
         line(format_args!("left out {}: {}", file.path, file.reason))?;
     }
+    for file in status.masked.iter().flatten() {
+        line(format_args!("masked   {file}"))?;
+    }
     Ok(exit_code(&status))
 }
 
@@ -50,7 +53,10 @@ pub fn print(status: &Status) -> Result<()> {
     for source in &status.sources {
         line(format_args!(
             "corpus   {}: {} documents, {} passages, from {}",
-            source.name, source.documents, source.passages, source.path
+            source.label(),
+            source.documents,
+            source.passages,
+            source.path
         ))?;
         let skipped = &source.skipped;
         let counts = [
@@ -65,6 +71,9 @@ pub fn print(status: &Status) -> Result<()> {
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
         if !left_out.is_empty() {
             line(format_args!("         left out: {}", left_out.join(", ")))?;
+        }
+        if source.masked > 0 {
+            line(format_args!("         files with secrets masked: {}", source.masked))?;
         }
     }
     if status.sources.is_empty() && status.documents > 0 {

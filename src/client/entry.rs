@@ -6,7 +6,8 @@ use super::call::{call, is_for_want_of_a_source};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, McpHost},
     json::scalar_text,
-    text::{first_chars, quoted},
+    memory::is_own_title,
+    text::quoted,
 };
 
 /// What `read` says of it, with the whole of its text.
@@ -16,11 +17,6 @@ pub struct Saved {
     /// The entry's own, if the text was the same.
     pub id: String,
     pub warnings: Vec<String>,
-}
-
-/// An entry without a title gets the start of its text as one.
-pub fn is_own_title(title: &str, text: &str) -> bool {
-    !title.is_empty() && title != first_chars(text, 80)
 }
 
 impl Entry {
@@ -71,6 +67,7 @@ impl Entry {
             status: excerpt.status.clone(),
             in_snapshot: excerpt.in_snapshot,
             pinned: excerpt.pinned,
+            personal: excerpt.personal,
             about: excerpt.about.clone(),
             changed: excerpt.changed.clone(),
             ..ContextDocument::default()

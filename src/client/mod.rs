@@ -7,5 +7,5 @@ mod entry;
 pub use self::{
     call::{call, is_for_want_of_a_source},
     citation::citation,
-    entry::{Entry, Saved, is_own_title},
+    entry::{Entry, Saved},
 };

@@ -1,6 +1,6 @@
 //! The format of `boop.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
@@ -10,7 +10,6 @@ use super::{
     adapters::{Adapters, WrittenRetrieval, WrittenSessions, WrittenTelemetry, WrittenTools},
     embeddings::WrittenEmbeddings,
     expand::{Expander, Trust},
-    journal,
     source::Source,
 };
 use crate::{
@@ -21,14 +20,10 @@ use crate::{
 /// A config file with its variables and paths resolved.
 #[derive(Default)]
 pub struct ConfigFile {
-    pub path: Option<PathBuf>,
     pub corpus: Vec<Source>,
     pub snapshot: Option<Location>,
     pub org: Option<Location>,
     pub journal: Option<Location>,
-    /// The journals that it implies, should it name none.
-    pub journal_beside_snapshot: Option<Location>,
-    pub journal_beside_config: Option<Location>,
     pub read_only: bool,
     pub language: Option<String>,
     pub adapters: Adapters,
@@ -64,15 +59,24 @@ struct WrittenSource {
     exclude: Option<Vec<String>>,
     convert: Option<bool>,
     follow_links: Option<bool>,
+    secrets: Option<WrittenSecrets>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum WrittenSecrets {
+    Mask,
+    Keep,
 }
 
 impl ConfigFile {
     pub fn load(path: &Path, trust: Trust) -> Result<Self> {
-        let text = files::read_text(&path.into())?;
-        Self::parse(&text, path, &Expander::new(path, trust)).with_context(|| path.display().to_string())
+        let expander = Expander::new(path, trust);
+        let text = files::read_text(&expander.confine(path.to_owned())?)?;
+        Self::parse(&text, &expander).with_context(|| path.display().to_string())
     }
 
-    fn parse(text: &str, path: &Path, expander: &Expander) -> Result<Self> {
+    fn parse(text: &str, expander: &Expander) -> Result<Self> {
         let mut json: Value = json::parse_commented(text).map_err(|error| anyhow!("not valid JSON: {error}"))?;
         if let Value::Object(keys) = &mut json {
             keys.shift_remove("$schema");
@@ -110,23 +114,12 @@ impl ConfigFile {
             allow_writes: tools.allow_writes.unwrap_or(false),
             servers: tools.resolve(expander)?,
         };
-        let snapshot = file_at("graph.snapshot", graph.snapshot)?;
-        // A journal that the file only implies could be a link to anywhere.
-        let journal_at = |path: PathBuf| {
-            let journal = expander.log(expander.confine(path)?)?;
-            expander.confine(journal::lock_of(&journal.path))?;
-            anyhow::Ok(journal)
-        };
-        let beside_snapshot = snapshot.as_ref().map(|snapshot| journal::beside_snapshot(&snapshot.path));
         Ok(Self {
             adapters,
-            path: Some(path.to_owned()),
             corpus,
-            snapshot,
+            snapshot: file_at("graph.snapshot", graph.snapshot)?,
             org: file_at("graph.org", graph.org)?,
-            journal: file_at("graph.journal", graph.journal)?.map(|named| journal_at(named.path)).transpose()?,
-            journal_beside_snapshot: beside_snapshot.map(journal_at).transpose()?,
-            journal_beside_config: Some(journal_at(journal::beside_config(path))?),
+            journal: file_at("graph.journal", graph.journal)?.map(|named| expander.log(named)).transpose()?,
             language: retrieval.language.map(|name| expander.text(&name)).transpose()?,
             read_only: graph.read_only.unwrap_or(false),
         })
@@ -147,7 +140,8 @@ fn source(entry: Value, expander: &Expander) -> Result<Source> {
     let mut source = Source::at(expander.path(&written.path)?);
     if let Some(name) = written.name {
         source.name = expander.text(&name)?.trim().to_owned();
-        ensure!(!source.name.is_empty() && !source.name.contains('/'), "`name` must be a word without a slash");
+        ensure!(!source.name.contains('/'), "`name` must be a word without a slash");
+        ensure!(!source.name.is_empty() || !source.location.path.is_file(), "only a folder may have an empty `name`");
     }
     let globs = |patterns: Option<Vec<String>>| -> Result<Vec<String>> {
         let checked = |pattern: &String| Ok(globset::Glob::new(&expander.text(pattern)?)?.glob().to_owned());
@@ -159,6 +153,10 @@ fn source(entry: Value, expander: &Expander) -> Result<Source> {
     source.follows_links = written.follow_links.unwrap_or(false);
     if source.follows_links {
         expander.require_trust("set `follow_links`")?;
+    }
+    source.masks_secrets = written.secrets != Some(WrittenSecrets::Keep);
+    if !source.masks_secrets {
+        expander.require_trust("set `secrets` to \"keep\"")?;
     }
     Ok(source)
 }

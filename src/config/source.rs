@@ -1,5 +1,7 @@
 //! The entries of a corpus.
 
+use std::{ffi::OsStr, path::Path};
+
 use anyhow::{Result, bail};
 
 use crate::{
@@ -11,11 +13,13 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     pub location: Location,
+    /// What the ids of its documents start with. If it is empty, they are plain paths below it.
     pub name: String,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub converts: bool,
     pub follows_links: bool,
+    pub masks_secrets: bool,
 }
 
 impl Source {
@@ -32,8 +36,30 @@ impl Source {
             exclude: Vec::new(),
             converts: true,
             follows_links: false,
+            masks_secrets: true,
         }
     }
+
+    /// The id of the file or folder at the path `below` it.
+    pub fn id_of(&self, below: &Path) -> String {
+        below.iter().fold(self.name.clone(), |folder, name| child_id(&folder, name))
+    }
+
+    /// The path below it, with `/`, of what has this `id`. `None` if that cannot be one of its ids.
+    pub fn path_in<'a>(&self, id: &'a str) -> Option<&'a str> {
+        let rest = id.strip_prefix(&self.name)?;
+        if self.name.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+}
+
+/// Bytes of a name that are not UTF-8 are written as in `\xe9`, so that two such names stay two.
+pub fn child_id(folder_id: &str, name: &OsStr) -> String {
+    let mut id = if folder_id.is_empty() { String::new() } else { format!("{folder_id}/") };
+    for chunk in name.as_encoded_bytes().utf8_chunks() {
+        id.push_str(chunk.valid());
+        id.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    id
 }
 
 /// Drops exact repeats, and refuses two sources whose documents would share ids.

@@ -19,7 +19,7 @@ pub struct ContextRequest {
     pub category: Option<String>,
     #[schemars(description = "")]
     pub kind: Option<Kind>,
-    /// Only this folder or file id.
+    /// Only this folder, file or glob.
     pub path: Option<String>,
     /// Your agent id: adds your rules, and leaves out other teams' memories.
     pub agent: Option<String>,

@@ -22,6 +22,9 @@ pub(crate) struct Excerpt {
     pub pages: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub converted: bool,
+    /// `text` has `[secret]` where its file has a secret.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub masked: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub path: String,
     #[serde(skip_serializing_if = "Map::is_empty")]
@@ -44,6 +47,9 @@ pub(crate) struct Excerpt {
     pub status: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
+    /// A memory of the user's own, which comes in all of their projects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub personal: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub about: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -43,6 +43,9 @@ pub struct ContextDocument {
     /// `text` and `lines` refer to what `read` gives, which is not what the file itself holds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub converted: bool,
+    /// `text` has `[secret]` where its file has a secret.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub masked: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub category: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -56,6 +59,9 @@ pub struct ContextDocument {
     pub status: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
+    /// A memory of the user's own, which comes in all of their projects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub personal: bool,
     /// `recall` says so of an entry that is the snapshot's, and so cannot be pinned or forgotten.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_snapshot: bool,
@@ -99,7 +105,7 @@ pub struct RetrievalRequest {
     pub limit: usize,
     pub category: Option<String>,
     pub kind: Option<Kind>,
-    /// A folder or file id.
+    /// The id or path of a folder or file, or a glob.
     pub path: Option<String>,
     /// Metadata values that must match; a list matches by any member.
     pub metadata: Map<String, Value>,

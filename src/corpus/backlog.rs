@@ -158,9 +158,9 @@ impl Shared {
 
     fn convert(&self, file: &ListedFile) -> Task {
         let opened = file.format.zip(file.location.open_exactly().ok());
-        match opened
-            .map(|(format, opened)| self.conversions.find_or_make(format, &opened).map(|entry| entry.conversion))
-        {
+        match opened.map(|(format, opened)| {
+            self.conversions.find_or_make(format, file.masks_secrets, &opened).map(|entry| entry.conversion)
+        }) {
             Some(Ok(Conversion::Text(converted))) => Task::Ready { text_bytes: converted.text.len() },
             Some(Err(Obstacle::NoConverter(cause))) => Task::Blocked { cause, since: Instant::now() },
             _ => Task::Ready { text_bytes: 0 },

@@ -70,14 +70,14 @@ impl Conversions {
     }
 
     /// What has come of this content before, if anything.
-    pub fn find(&self, format: Format, file: &File) -> io::Result<Option<Entry>> {
-        Ok(name_of(format, file)?.map_or(Some(Entry::VERBATIM), |name| self.load(&name)))
+    pub fn find(&self, format: Format, masks_secrets: bool, file: &File) -> io::Result<Option<Entry>> {
+        Ok(name_of(format, masks_secrets, file)?.map_or(Some(Entry::VERBATIM), |name| self.load(&name)))
     }
 
-    pub fn find_or_make(&self, format: Format, mut file: &File) -> Result<Entry, Obstacle> {
+    pub fn find_or_make(&self, format: Format, masks_secrets: bool, mut file: &File) -> Result<Entry, Obstacle> {
         let stamp = Stamp::from(&file.metadata()?);
         stamp.settle();
-        let Some(name) = name_of(format, file)? else { return Ok(Entry::VERBATIM) };
+        let Some(name) = name_of(format, masks_secrets, file)? else { return Ok(Entry::VERBATIM) };
         if let Some(known) = self.load(&name) {
             return Ok(known);
         }
@@ -94,10 +94,13 @@ impl Conversions {
         if Stamp::from(&file.metadata()?) != stamp {
             return Err(io::Error::other("it changed while it was being converted").into());
         }
-        let (name, conversion) = match outcome {
+        let (name, mut conversion) = match outcome {
             Ok(conversion) => (name, conversion),
             Err(stop) => (name + UNFINISHED, Conversion::Refused(explain(stop)?)),
         };
+        if masks_secrets && let Conversion::Text(converted) = &mut conversion {
+            converted.mask_secrets();
+        }
         self.save(name.clone(), &conversion)?;
         Ok(Entry { name: Some(name), conversion })
     }
@@ -153,14 +156,14 @@ impl Conversions {
 
 /// The name of the file's entry, or `None` if it needs no converter.
 /// The hash is a cryptographic one, because a stranger's file must not be able to stand in for another.
-fn name_of(format: Format, mut file: &File) -> io::Result<Option<String>> {
+fn name_of(format: Format, masks_secrets: bool, mut file: &File) -> io::Result<Option<String>> {
     let mut piece = Vec::new();
     file.rewind()?;
     file.take(8192).read_to_end(&mut piece)?;
     if !format.needs_converter(&piece) {
         return Ok(None);
     }
-    let mut hasher = Sha256::new_with_prefix([format as u8]);
+    let mut hasher = Sha256::new_with_prefix([format as u8, masks_secrets.into()]);
     while !piece.is_empty() {
         hasher.update(&piece);
         piece.clear();

@@ -6,94 +6,181 @@ use std::{
     sync::Arc,
 };
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use super::skip::Skip;
-use crate::files::{self, Location};
+use crate::{
+    files::{self, Location},
+    git::{Checkout, GitConfig, Pattern, Patterns, TrackedFiles},
+};
 
-/// A rule in an earlier one of these beats any rule in a later one, whatever their folders.
-pub const IGNORE_FILES: [&str; 4] = [".boopignore", ".ignore", ".gitignore", ".git/info/exclude"];
-/// How many of [`IGNORE_FILES`] are not git's.
-const OWN_FILES: usize = 2;
+/// The first five say what agents may not see, so none of them can bring back what another leaves out. A rule in any of
+/// them beats one in `.ignore`, which beats git's, whatever their folders.
+pub const IGNORE_FILES: [&str; 7] =
+    [".boopignore", ".cursorignore", ".aiignore", ".aiexclude", ".geminiignore", ".ignore", ".gitignore"];
+const DOT_IGNORE: usize = 5;
+const GITIGNORE: usize = 6;
 const MAX_BYTES: u64 = 4 << 20;
 
 /// The rules that hold in one folder.
 #[derive(Clone, Debug, Default)]
 pub struct IgnoreRules {
-    /// For each of [`IGNORE_FILES`], those that apply, outermost first.
-    files: [Vec<Arc<Gitignore>>; 4],
+    /// For each of [`IGNORE_FILES`], those that apply, the weakest first.
+    files: [Vec<Arc<Patterns>>; IGNORE_FILES.len()],
+    repository: Option<Arc<Repository>>,
+    /// git ignores the folder, and so everything in it that it does not track.
+    ignored_folder: Option<Skip>,
+}
+
+#[derive(Debug)]
+struct Repository {
+    checkout: Checkout,
+    ignores_case: bool,
+    tracked: TrackedFiles,
+}
+
+/// Reads files of rules for one source.
+pub struct RuleReader<'a> {
+    /// Says where a link may not lead.
+    pub source: &'a Location,
+    pub warnings: &'a mut Vec<String>,
 }
 
 /// The folders above `root` whose ignore files apply to it, innermost first. None is above its checkout.
-pub fn folders_above(root: &Path) -> impl Iterator<Item = &Path> {
-    let count = root.ancestors().position(is_checkout).unwrap_or(usize::MAX);
+fn folders_above(root: &Path) -> impl Iterator<Item = &Path> {
+    let count = root.ancestors().position(Checkout::is_root).unwrap_or(usize::MAX);
     root.ancestors().skip(1).take(count)
 }
 
-fn is_checkout(folder: &Path) -> bool {
-    folder.join(".git").exists()
+/// The files outside the folder `root` that decide what is left out of it, whether or not they exist.
+pub fn rule_files_outside(root: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> = folders_above(root).flat_map(|folder| IGNORE_FILES.map(|name| folder.join(name))).collect();
+    if let Some(checkout) = root.ancestors().find_map(Checkout::at) {
+        let config = GitConfig::of(&checkout);
+        files.extend(exclude_files(&checkout, &config));
+        files.extend(checkout.dirs.iter().map(TrackedFiles::index_file));
+    }
+    files
+}
+
+/// The weaker first.
+fn exclude_files(checkout: &Checkout, config: &GitConfig) -> impl Iterator<Item = PathBuf> {
+    let of_clone = checkout.dirs.iter().map(|dirs| dirs.common.join("info").join("exclude"));
+    config.global_excludes.clone().into_iter().chain(of_clone)
 }
 
 impl IgnoreRules {
     /// What a source inherits from the folders above it.
-    pub fn above(root: &Path) -> Self {
+    pub fn above(root: &Path, reader: &mut RuleReader) -> Self {
         let folders: Vec<_> = folders_above(root).collect();
         // Those folders may be other people's, and closed to this user.
-        folders.into_iter().rev().fold(Self::default(), |rules, folder| rules.entering(folder).unwrap_or(rules))
+        let enter = |rules: Self, folder| rules.with_rules_of(folder, Checkout::at(folder), reader).unwrap_or(rules);
+        folders.into_iter().rev().fold(Self::default(), enter)
     }
 
-    /// These rules, and those of `folder` itself. An error means that what is to be left out is unknown.
-    pub fn entering(&self, folder: &Path) -> io::Result<Self> {
-        let mut rules = self.clone();
-        if is_checkout(folder) {
-            // As in git. The other files are there to keep things from being searched, wherever they lie.
-            rules.files[OWN_FILES..].fill(Vec::new());
+    /// These rules and those of `folder` itself, or else why the folder is left out. A source's own folder `is_named`,
+    /// and never is. An error means that what is to be left out is unknown.
+    pub fn entering(&self, folder: &Path, is_named: bool, reader: &mut RuleReader) -> io::Result<Result<Self, Skip>> {
+        let checkout = Checkout::at(folder);
+        let checkouts = checkout.as_ref().zip(self.repository.as_ref());
+        if !is_named && checkouts.is_some_and(|(inner, outer)| inner.is_worktree_of_same_clone(&outer.checkout)) {
+            return Ok(Err(Skip::OtherWorktree));
         }
-        for (name, applying) in IGNORE_FILES.iter().zip(&mut rules.files) {
-            applying.extend(read(folder, locate(folder, name))?.map(Arc::new));
+        let is_in_same_checkout = checkout.is_none();
+        let mut rules = self.with_rules_of(folder, checkout, reader)?;
+        if !is_named && is_in_same_checkout {
+            rules.ignored_folder = self.own_verdict(folder, true).unwrap_or_else(|| self.gits_verdict(folder, true));
+        }
+        Ok(Ok(rules))
+    }
+
+    fn with_rules_of(&self, folder: &Path, checkout: Option<Checkout>, reader: &mut RuleReader) -> io::Result<Self> {
+        let mut rules = self.clone();
+        if let Some(checkout) = checkout {
+            rules.start_checkout(checkout, reader.warnings)?;
+        }
+        for (place, name) in IGNORE_FILES.iter().enumerate() {
+            let file = folder.join(name);
+            // git follows no link to a `.gitignore`.
+            if let Some(text) = reader.read(&file)?.filter(|_| place != GITIGNORE || !file.is_symlink()) {
+                rules.files[place].push(Arc::new(Patterns::parse(&text, &file, folder)));
+            }
         }
         Ok(rules)
     }
 
+    /// git's rules start afresh in each checkout. The other files keep things from being searched wherever they lie.
+    fn start_checkout(&mut self, checkout: Checkout, warnings: &mut Vec<String>) -> io::Result<()> {
+        let config = GitConfig::of(&checkout);
+        self.ignored_folder = None;
+        self.files[GITIGNORE].clear();
+        for file in exclude_files(&checkout, &config).filter(|file| file.is_file()) {
+            self.files[GITIGNORE].push(Arc::new(Patterns::parse(&read_text(&file)?, &file, &checkout.root)));
+        }
+        let tracked = checkout.dirs.as_ref().map_err(|cause| format!("git's own rules are unknown, because {cause}"));
+        let tracked = tracked.and_then(|dirs| TrackedFiles::read(&checkout.root, dirs, &config));
+        warnings.extend(tracked.as_ref().err().into_iter().chain(&config.warnings).cloned());
+        if config.is_bare {
+            warnings
+                .push(format!("{} is a bare repository. Start boop in one of its worktrees", checkout.root.display()));
+        }
+        let tracked = tracked.unwrap_or_default();
+        self.repository = Some(Arc::new(Repository { checkout, ignores_case: config.ignores_case, tracked }));
+        Ok(())
+    }
+
     pub fn skips(&self, path: &Path, is_folder: bool) -> Option<Skip> {
-        let mut strongest_first = self.files.iter().flat_map(|applying| applying.iter().rev());
-        let rule = strongest_first.find_map(|file| file.matched(path, is_folder).inner().copied())?;
-        let file = rule.from().map(|file| file.display().to_string()).unwrap_or_default();
-        (!rule.is_whitelist()).then(|| Skip::Ignored { pattern: rule.original().to_owned(), file })
+        let gits_verdict = || self.gits_verdict(path, is_folder).filter(|_| !self.is_tracked(path));
+        self.own_verdict(path, is_folder).unwrap_or_else(gits_verdict)
+    }
+
+    /// Whether git tracks the file at `path` or, if it is a folder, any file in it.
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        self.repository.as_ref().is_some_and(|repository| repository.tracked.has(path))
+    }
+
+    /// What the files other than git's say, if they say anything. `Some(None)` means that a rule brings it back.
+    fn own_verdict(&self, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
+        let for_agents = (0..DOT_IGNORE).filter_map(|place| self.verdict(place, path, is_folder));
+        for_agents.reduce(Option::or).or_else(|| self.verdict(DOT_IGNORE, path, is_folder))
+    }
+
+    fn gits_verdict(&self, path: &Path, is_folder: bool) -> Option<Skip> {
+        self.ignored_folder.clone().or_else(|| self.verdict(GITIGNORE, path, is_folder)?)
+    }
+
+    /// What the files with the name at `place` in [`IGNORE_FILES`] say.
+    fn verdict(&self, place: usize, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
+        let ignores_case = self.repository.as_ref().is_some_and(|repository| repository.ignores_case);
+        let mut strongest_first = self.files[place].iter().rev();
+        strongest_first.find_map(|file| Some(skip_by(file.deciding(path, is_folder, ignores_case)?, file)))
     }
 }
 
-/// In a linked worktree or a submodule, `.git` is a file that says where git's folder is.
-fn locate(folder: &Path, name: &str) -> PathBuf {
-    let linked = || {
-        let below_git = name.strip_prefix(".git/")?;
-        let git_folder = folder.join(first_line(&folder.join(".git"))?.strip_prefix("gitdir:")?.trim());
-        let common_folder = git_folder.join(first_line(&git_folder.join("commondir")).unwrap_or_default());
-        Some(files::resolve(&common_folder.join(below_git)))
-    };
-    linked().unwrap_or_else(|| folder.join(name))
+fn skip_by(pattern: &Pattern, patterns: &Patterns) -> Option<Skip> {
+    (!pattern.is_negative())
+        .then(|| Skip::Ignored { pattern: pattern.to_string(), file: patterns.file.display().to_string() })
 }
 
-fn first_line(file: &Path) -> Option<String> {
-    read_text(file).ok()??.lines().next().map(str::to_owned)
-}
-
-fn read_text(file: &Path) -> io::Result<Option<String>> {
-    if !file.is_file() {
-        return Ok(None);
+impl RuleReader<'_> {
+    /// `None` if there is no such file.
+    pub fn read(&mut self, file: &Path) -> io::Result<Option<String>> {
+        if !file.is_file() {
+            return Ok(None);
+        }
+        // A link in the folders above the project is the user's own.
+        if self.source.fences_in(file) && self.source.with_path(file.to_owned()).check().is_err() {
+            self.warnings.push(format!(
+                "the rules in {} do not count, as it is a link that leads outside the project. Copy them there",
+                file.display()
+            ));
+            return Ok(None);
+        }
+        read_text(file).map(Some)
     }
+}
+
+fn read_text(file: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     let outcome = Location::from(file).open_exactly().and_then(|opened| opened.take(MAX_BYTES).read_to_end(&mut bytes));
     outcome.map_err(|error| io::Error::other(format!("{}: {error}", file.display())))?;
-    Ok(Some(files::decode(&bytes).0.into_owned()))
-}
-
-fn read(folder: &Path, file: PathBuf) -> io::Result<Option<Gitignore>> {
-    let Some(text) = read_text(&file)? else { return Ok(None) };
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in text.split(['\n', '\r']) {
-        // git passes over a pattern that it cannot read, too.
-        builder.add_line(Some(file.clone()), line).ok();
-    }
-    builder.build().map(Some).map_err(io::Error::other)
+    Ok(files::decode(&bytes).0.into_owned())
 }

@@ -2,14 +2,13 @@
 
 use std::{
     collections::BTreeMap,
-    fs::Metadata,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
 
 use super::{convert::Format, skip::Skip};
-use crate::{cache::Stamp, files::Location};
+use crate::{cache::Stamp, config::Source, files::Location, secrets};
 
 /// The most bytes in a text file, or in one record.
 pub const SIZE_LIMIT: usize = 16 << 20;
@@ -49,6 +48,8 @@ pub struct Listing {
     pub closed_folders: Vec<(String, String)>,
     /// The files and folders that are left out without being opened.
     pub skipped: Vec<(PathBuf, Skip)>,
+    /// About the rules for what is left out.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +59,23 @@ pub struct ListedFile {
     /// What it is converted from, if it is.
     pub format: Option<Format>,
     pub conversion: ConversionPlan,
+    pub masks_secrets: bool,
+    /// Where in its id the path below its source starts.
+    pub path_start: usize,
+}
+
+impl ListedFile {
+    pub(super) fn new(source: &Source, id: &str, location: Location, stamp: Stamp, format: Option<Format>) -> Self {
+        let below = source.path_in(id).filter(|below| !below.is_empty()).unwrap_or(id);
+        Self {
+            location,
+            stamp,
+            format,
+            conversion: ConversionPlan::Convert,
+            masks_secrets: source.masks_secrets,
+            path_start: id.len() - below.len(),
+        }
+    }
 }
 
 /// What an update does about a file that needs converting.
@@ -79,28 +97,22 @@ impl Listing {
             files: BTreeMap::new(),
             closed_folders: Vec::new(),
             skipped: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 
-    pub(super) fn add_file(&mut self, id: String, location: Location, metadata: &Metadata, format: Option<Format>) {
-        let length = if self.kind == SourceKind::Records { 0 } else { metadata.len() };
-        if let Some(skip) = skip_unopened(&location.path, length, format) {
-            self.skipped.push((location.path, skip));
-        } else {
-            self.files.insert(
-                id,
-                ListedFile { location, stamp: Stamp::from(metadata), format, conversion: ConversionPlan::Convert },
-            );
+    pub(super) fn add_file(&mut self, id: String, file: ListedFile) {
+        let skip = skip_unopened(&file.location.path, file.stamp.len, file.format, file.masks_secrets);
+        match skip.filter(|_| self.kind != SourceKind::Records) {
+            Some(skip) => self.skipped.push((file.location.path, skip)),
+            None => drop(self.files.insert(id, file)),
         }
     }
 }
 
 /// What a file's name and size alone say against it.
-pub(super) fn skip_unopened(path: &Path, length: u64, format: Option<Format>) -> Option<Skip> {
-    const ENDINGS: [&str; 8] = [".env", ".pem", ".key", ".tfstate", ".tfstate.backup", ".ppk", ".p12", ".pfx"];
-    const SSH_KEYS: [&str; 6] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk"];
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    if ENDINGS.iter().any(|ending| name.ends_with(ending)) || SSH_KEYS.contains(&&*name) {
+pub(super) fn skip_unopened(path: &Path, length: u64, format: Option<Format>, masks_secrets: bool) -> Option<Skip> {
+    if masks_secrets && secrets::holds_secrets(&path.file_name().unwrap_or_default().to_string_lossy()) {
         return Some(Skip::Secret);
     }
     let limit = if format.is_some() { CONVERTIBLE_SIZE_LIMIT } else { SIZE_LIMIT } as u64;

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
@@ -33,8 +34,31 @@ pub(super) struct FileState {
     /// The name of the stored conversion that it was read from.
     pub conversion_entry: Option<String>,
     pub warnings: Vec<String>,
+    pub is_masked: bool,
+    /// Set if its parser ran out of time.
+    pub reparse: Option<Retry>,
     /// Why the file at `stamp` is unusable. The other fields of a record file are then those of its last good copy.
     pub failure: Option<Failure>,
+}
+
+/// The first try comes with the next update. Later ones come ever more seldom, in case the file is to blame.
+#[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
+pub(super) struct Retry {
+    failures: u32,
+    /// In seconds since 1970.
+    due: i64,
+}
+
+impl Retry {
+    pub fn after(earlier: Option<Self>) -> Self {
+        let failures = earlier.map_or(0, |earlier| earlier.failures);
+        let pause = if failures == 0 { 0 } else { 60 << failures.min(10) };
+        Self { failures: failures + 1, due: Timestamp::now().as_second() + pause }
+    }
+
+    fn is_due(&self) -> bool {
+        self.due <= Timestamp::now().as_second()
+    }
 }
 
 /// What has become of each record, by its source's name. It is large, and only an update needs it.
@@ -65,7 +89,10 @@ impl FileState {
     pub fn is_current(&self, file: &ListedFile) -> bool {
         let has_recovered =
             matches!(self.failure, Some(Failure::Unreadable(_))) && file.location.open_exactly().is_ok();
-        self.stamp == file.stamp && !has_recovered && (file.conversion == ConversionPlan::Defer || !self.is_deferred)
+        self.stamp == file.stamp
+            && !has_recovered
+            && !self.reparse.is_some_and(|retry| retry.is_due())
+            && (file.conversion == ConversionPlan::Defer || !self.is_deferred)
     }
 }
 
@@ -115,5 +142,19 @@ impl Manifest {
                 listing.skipped.iter().filter(|(_, skip)| matches!(skip, Skip::Secret | Skip::TooLarge { .. }));
             by_content.chain(unopened.map(|(path, _)| path.clone()))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Source;
+
+    #[test]
+    fn a_parse_that_timed_out_is_tried_again_at_once_and_then_after_a_pause() {
+        let file = ListedFile::new(&Source::at("/d".into()), "d/a.rs", "/d/a.rs".into(), Stamp::default(), None);
+        let is_current = |reparse| FileState { reparse, ..FileState::default() }.is_current(&file);
+        let first = Retry::after(None);
+        assert_eq!([None, Some(first), Some(Retry::after(Some(first)))].map(is_current), [true, false, true]);
     }
 }

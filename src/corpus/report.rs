@@ -20,6 +20,10 @@ pub struct CorpusReport {
     /// Sources that are sound as far as they go, each with what is left out of it.
     pub omissions: Vec<(String, String)>,
     pub warnings: Vec<String>,
+    /// The files whose secrets are masked.
+    pub masked: Vec<PathBuf>,
+    /// The ids of the files that are served from an older conversion, while a new one is made.
+    pub outdated: Vec<String>,
     /// Why the files that are yet to be converted cannot be, if they cannot.
     pub conversion_obstacle: Option<String>,
 }
@@ -34,6 +38,9 @@ pub struct SourceReport {
     pub skipped: SkipCounts,
     /// Files that are yet to be converted.
     pub converting: usize,
+    /// Files whose secrets are masked.
+    #[serde(default)]
+    pub masked: usize,
 }
 
 /// A source, or a part of one, that cannot be read as it is.
@@ -49,6 +56,13 @@ pub struct Fault {
     pub has_old_copy: bool,
     /// It may pass with no change to any file.
     pub is_retryable: bool,
+}
+
+impl SourceReport {
+    /// What messages call it.
+    pub fn label(&self) -> &str {
+        if self.name.is_empty() { self.path.rsplit(['/', '\\']).next().unwrap_or_default() } else { &self.name }
+    }
 }
 
 impl CorpusReport {
@@ -75,7 +89,7 @@ impl CorpusReport {
                 )
             };
             let part = |name: &str, cause: &str| {
-                let below = name.split_once('/').map_or("", |(_, below)| below);
+                let below = source.path_in(name).unwrap_or_default();
                 let path = source.location.path.join(below);
                 Fault { name: name.to_owned(), path, problem: None, has_old_copy: false, ..unreadable(cause) }
             };
@@ -103,7 +117,7 @@ impl CorpusReport {
             for fault in faults.iter().filter(|fault| fault.problem.is_none()) {
                 warnings.push(format!("cannot read {}: {}", fault.path.display(), fault.cause));
             }
-            for warning in files.values().flat_map(|file| &file.warnings) {
+            for warning in listing.warnings.iter().chain(files.values().flat_map(|file| &file.warnings)) {
                 warnings.push(warning.clone());
             }
             if documents + converting == 0 && faults.is_empty() {
@@ -114,6 +128,10 @@ impl CorpusReport {
                 omission(listing.kind, skips.first().map(|(_, skip)| *skip), sum(|file| file.unreadable_records));
             report.omissions.extend(omission.filter(|_| faults.is_empty()).map(|what| (source.name.clone(), what)));
             report.faults.extend(faults);
+            let masked = files.iter().filter(|(_, file)| file.is_masked).filter_map(|(id, _)| listing.files.get(id));
+            report.masked.extend(masked.map(|file| file.location.path.clone()));
+            let outdated = files.iter().filter(|(_, file)| file.is_deferred && file.documents > 0);
+            report.outdated.extend(outdated.map(|(id, _)| id.clone()));
             report.sources.push(SourceReport {
                 name: source.name.clone(),
                 path,
@@ -122,6 +140,7 @@ impl CorpusReport {
                 passages: sum(|file| file.passages),
                 skipped: skips.iter().map(|(_, skip)| *skip).collect(),
                 converting,
+                masked: sum(|file| file.is_masked.into()),
             });
         }
         report

@@ -18,6 +18,9 @@ pub enum Skip {
         pattern: String,
         file: String,
     },
+    OtherWorktree,
+    /// In a source without a name, its id would be that of another source.
+    NameTaken,
     Symlink,
     /// A link that was followed, to something that the source has already.
     SecondPath,
@@ -36,7 +39,7 @@ pub enum Skip {
 impl Skip {
     /// Whoever put the file there expects it to be searched.
     pub fn deserves_warning(&self) -> bool {
-        matches!(self, Self::TooLarge { .. } | Self::Unconvertible(_))
+        matches!(self, Self::TooLarge { .. } | Self::Unconvertible(_) | Self::NameTaken)
     }
 }
 
@@ -49,6 +52,8 @@ impl fmt::Display for Skip {
             Self::NotIncluded => write!(out, "it matches no `include` pattern"),
             Self::Excluded { glob } => write!(out, "it matches `{glob}` in `exclude`"),
             Self::Ignored { pattern, file } => write!(out, "it matches `{pattern}` in {file}"),
+            Self::OtherWorktree => write!(out, "it is another worktree of this repository"),
+            Self::NameTaken => write!(out, "another source has its name. Give that source another `name`"),
             Self::Symlink => write!(out, "it is a symbolic link, and `follow_links` is off"),
             Self::SecondPath => write!(out, "it leads to what the source has under another path"),
             Self::NotAFile => write!(out, "it is neither a file nor a folder"),

@@ -9,15 +9,17 @@ use std::{
 use super::{
     conversions::Conversions,
     convert::Format,
-    ignore_rules::{IGNORE_FILES, folders_above},
-    listing::{Listing, SourceKind},
+    deny_rules::{self, DenyRules},
+    ignore_rules::{RuleReader, rule_files_outside},
+    listing::{ListedFile, Listing, SourceKind},
     read,
+    selection::Selection,
     skip::Skip,
     walk::{self, OnFolder},
 };
 use crate::{
-    cache::{CacheKey, CacheKind},
-    config::Source,
+    cache::{CacheKey, CacheKind, Stamp},
+    config::{Project, Settings, Source},
     files,
 };
 
@@ -25,16 +27,24 @@ use crate::{
 pub struct Corpus {
     pub sources: Vec<Source>,
     pub conversions: Arc<Conversions>,
+    pub(super) project: Option<Project>,
     /// boop's own files and folders, where a source could reach them.
     own: Arc<[PathBuf]>,
 }
 
 impl Corpus {
+    pub fn of(settings: &Settings) -> Self {
+        let corpus = Self::new(settings.corpus.clone(), &settings.own_paths(), Some(&settings.index_dir));
+        Self { project: Some(settings.project.clone()), ..corpus }
+    }
+
+    /// For sources that belong to no project.
     pub fn new(sources: Vec<Source>, own_paths: &[PathBuf], cache_folder: Option<&Path>) -> Self {
         let roots: Vec<_> = sources.iter().map(|source| files::resolve(&source.location.path)).collect();
         let follows_links = sources.iter().any(|source| source.follows_links);
         let own = own_paths.iter().filter(|path| follows_links || roots.iter().any(|root| path.starts_with(root)));
-        Self { own: own.cloned().collect(), sources, conversions: Arc::new(Conversions::new(cache_folder)) }
+        let conversions = Arc::new(Conversions::new(cache_folder));
+        Self { own: own.cloned().collect(), sources, conversions, project: None }
     }
 
     pub fn cache_key(&self) -> CacheKey {
@@ -43,9 +53,11 @@ impl Corpus {
             key = key.with_path("path", &source.location.path).with("name", &source.name);
             key = source.include.iter().fold(key, |key, glob| key.with("include", glob));
             key = source.exclude.iter().fold(key, |key, glob| key.with("exclude", glob));
-            for (setting, is_set) in [("no conversion", !source.converts), ("follow_links", source.follows_links)] {
-                key = if is_set { key.with(setting, []) } else { key };
-            }
+            key = key.with("switches", [source.converts, source.follows_links, source.masks_secrets].map(u8::from));
+        }
+        // Projects that share a source share its index, unless one of them keeps agents from a part of it.
+        for file in self.settings_files().filter(|file| file.exists()) {
+            key = key.with_path("denied by", &file);
         }
         self.own.iter().fold(key, |key, path| key.with_path("own", path))
     }
@@ -62,16 +74,59 @@ impl Corpus {
 
     fn fill(&self, listing: &mut Listing, source: &Source, on_folder: OnFolder) -> io::Result<()> {
         let real = source.location.follow()?;
+        let mut reader = RuleReader { source: &source.location, warnings: &mut listing.warnings };
+        let denied =
+            self.project.as_ref().map(|project| DenyRules::of(project, &mut reader)).transpose()?.unwrap_or_default();
+        if let Some(skip) = denied.skips_with_folders(&real.path) {
+            listing.skipped.push((real.path, skip));
+            return Ok(());
+        }
         if listing.kind == SourceKind::Folder {
-            return walk::walk(source, real, self.own.clone(), listing, on_folder);
+            let selection = Selection::new(source, &real.path, self.own.clone(), denied, &mut reader)?;
+            walk::walk(source, real, selection, self.own.clone(), listing, on_folder)?;
+            if source.name.is_empty() {
+                self.yield_ids_to_named_sources(listing);
+            }
+            return Ok(());
         }
         let metadata = real.path.metadata()?;
         if !metadata.is_file() {
             return Err(io::Error::other(Skip::NotAFile.to_string()));
         }
         let format = Format::of(&real.path).filter(|_| source.converts);
-        listing.add_file(source.name.clone(), real, &metadata, format);
+        listing
+            .add_file(source.name.clone(), ListedFile::new(source, &source.name, real, Stamp::from(&metadata), format));
         Ok(())
+    }
+
+    /// The plain path `docs/a.md` is also an id of a source that is named `docs`.
+    fn yield_ids_to_named_sources(&self, unnamed: &mut Listing) {
+        for named in self.sources.iter().filter(|source| !source.name.is_empty()) {
+            let root = files::resolve(&named.location.path);
+            for (_, file) in unnamed.files.extract_if(.., |id, _| named.path_in(id).is_some()) {
+                let skip = if file.location.path.starts_with(&root) { Skip::SecondPath } else { Skip::NameTaken };
+                unnamed.skipped.push((file.location.path, skip));
+            }
+        }
+    }
+
+    /// What decides the sources' files without being in a folder that is watched: their own paths, and files of rules.
+    pub fn unwatched_paths(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = self.settings_files().collect();
+        for source in &self.sources {
+            paths.push(source.location.path.clone());
+            let root = files::resolve(&source.location.path);
+            if SourceKind::of(&root) != SourceKind::Records {
+                paths.extend(rule_files_outside(&root));
+            }
+        }
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    fn settings_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.project.iter().flat_map(deny_rules::settings_files).map(|(file, _)| file)
     }
 
     /// Every file that gives no document, and why. A folder that is left out stands for all that is in it.
@@ -81,7 +136,7 @@ impl Corpus {
             let root = &source.location.path;
             left_out.extend(listing.missing.map(|cause| (root.clone(), Skip::Unreadable(cause))));
             for (id, cause) in listing.closed_folders {
-                left_out.push((root.join(id.split_once('/').map_or("", |(_, below)| below)), Skip::Unreadable(cause)));
+                left_out.push((root.join(source.path_in(&id).unwrap_or_default()), Skip::Unreadable(cause)));
             }
             left_out.extend(listing.skipped);
             for file in listing.files.into_values().filter(|_| listing.kind != SourceKind::Records) {
@@ -93,15 +148,4 @@ impl Corpus {
         left_out.sort_by(|(a, _), (b, _)| a.cmp(b));
         left_out
     }
-}
-
-/// What decides a source's files without being inside it: its own path, and ignore files in the folders above.
-pub fn unwatched_paths(source: &Source) -> Vec<PathBuf> {
-    let mut paths = vec![source.location.path.clone()];
-    let root = files::resolve(&source.location.path);
-    if SourceKind::of(&root) != SourceKind::Records {
-        let names = IGNORE_FILES.iter().filter(|name| !name.contains('/'));
-        paths.extend(folders_above(&root).flat_map(|folder| names.clone().map(|name| folder.join(name))));
-    }
-    paths
 }

@@ -2,8 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    ffi::OsStr,
-    fs::DirEntry,
+    fs::{DirEntry, Metadata},
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -12,12 +11,14 @@ use std::{
 use foldhash::HashSet;
 
 use super::{
-    listing::{Listing, skip_unopened},
+    ignore_rules::RuleReader,
+    listing::{ListedFile, Listing, skip_unopened},
     selection::Selection,
     skip::Skip,
 };
 use crate::{
-    config::Source,
+    cache::Stamp,
+    config::{Source, child_id},
     files::{Location, real_path},
 };
 
@@ -34,8 +35,8 @@ struct Entry {
 }
 
 struct Walk<'a, 'b> {
+    source: &'a Source,
     root: Location,
-    follows_links: bool,
     own: Arc<[PathBuf]>,
     listing: &'a mut Listing,
     on_folder: OnFolder<'b>,
@@ -46,23 +47,20 @@ struct Walk<'a, 'b> {
     seen: HashSet<PathBuf>,
 }
 
-/// `root` is where `source` really is. An error is about that folder itself.
+/// `root` is where `source` really is, and `selection` what holds above that. An error is about that folder itself.
 pub fn walk(
     source: &Source,
     root: Location,
+    selection: Selection,
     own: Arc<[PathBuf]>,
     listing: &mut Listing,
     on_folder: OnFolder,
 ) -> io::Result<()> {
-    let top = Entry {
-        path: root.path.clone(),
-        id: source.name.clone(),
-        inherited: Selection::new(source, &root.path, own.clone())?,
-    };
+    let top = Entry { path: root.path.clone(), id: source.name.clone(), inherited: selection };
     let mut walk = Walk {
+        source,
         // A file that is swapped for a link after it is listed must not bring in one from elsewhere.
         root: if source.follows_links { root } else { root.within(&top.path) },
-        follows_links: source.follows_links,
         own,
         listing,
         on_folder,
@@ -91,35 +89,41 @@ pub fn walk(
 
 impl Walk<'_, '_> {
     fn enter(&mut self, folder: &Entry) -> io::Result<()> {
-        let real = if self.follows_links { real_path(&folder.path)? } else { folder.path.clone() };
-        if self.follows_links && !self.seen.insert(real.clone()) {
+        let real = if self.source.follows_links { real_path(&folder.path)? } else { folder.path.clone() };
+        if self.source.follows_links && !self.seen.insert(real.clone()) {
             self.listing.skipped.push((folder.path.clone(), Skip::SecondPath));
             return Ok(());
         }
-        let selection = folder.inherited.entering(&folder.path)?;
+        let mut reader = RuleReader { source: &self.source.location, warnings: &mut self.listing.warnings };
+        let selection = match folder.inherited.entering(&folder.path, &mut reader)? {
+            Ok(selection) => selection,
+            Err(skip) => {
+                self.listing.skipped.push((folder.path.clone(), skip));
+                return Ok(());
+            }
+        };
         (self.on_folder)(&folder.path, &selection);
         let mut entries = folder.path.read_dir()?.collect::<io::Result<Vec<_>>>()?;
         entries.sort_by_cached_key(DirEntry::file_name);
         for entry in entries {
             let Ok(kind) = entry.file_type() else { continue };
             let path = entry.path();
-            let is_followed = self.follows_links && kind.is_symlink();
+            let is_followed = self.source.follows_links && kind.is_symlink();
             let is_own =
                 || (real != folder.path && self.own.contains(&real.join(entry.file_name()))).then_some(Skip::Own);
             if let Some(skip) = selection.skips(&path, kind.is_dir() || is_followed && path.is_dir()).or_else(is_own) {
                 self.listing.skipped.push((path, skip));
                 continue;
             }
-            let id = format!("{}/{}", folder.id, name_in_id(&entry.file_name()));
+            let id = child_id(&folder.id, &entry.file_name());
             if kind.is_dir() {
                 self.folders.push(Entry { path, id, inherited: selection.clone() });
             } else if is_followed {
                 self.links.push_back(Entry { path, id, inherited: selection.clone() });
             } else if kind.is_file() {
-                let format = selection.format_of(&path);
                 // A file whose stamp cannot be had has just been deleted, or its folder is closed.
                 match entry.metadata() {
-                    Ok(metadata) => self.listing.add_file(id, self.root.with_path(path), &metadata, format),
+                    Ok(metadata) => self.add_file(id, path, &metadata, &selection),
                     Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                     Err(error) => return Err(error),
                 }
@@ -137,6 +141,9 @@ impl Walk<'_, '_> {
         if self.own.iter().any(|own| real.starts_with(own)) {
             return Ok(Some(Skip::Own));
         }
+        if let Some(denied) = link.inherited.denies(&real) {
+            return Ok(Some(denied));
+        }
         if metadata.is_dir() {
             self.folders.push(link);
             return Ok(None);
@@ -145,21 +152,20 @@ impl Walk<'_, '_> {
             return Ok(Some(Skip::NotAFile));
         }
         // A link's own name may hide that of a secret.
-        if let Some(secret) = skip_unopened(&real, 0, None) {
+        if let Some(secret) = skip_unopened(&real, 0, None, self.source.masks_secrets) {
             return Ok(Some(secret));
         }
         if real.parent().is_some_and(|folder| self.seen.contains(folder)) || !self.seen.insert(real) {
             return Ok(Some(Skip::SecondPath));
         }
         (self.on_folder)(&link.path, &link.inherited);
-        let format = link.inherited.format_of(&link.path);
-        self.listing.add_file(link.id, self.root.with_path(link.path), &metadata, format);
+        self.add_file(link.id, link.path, &metadata, &link.inherited);
         Ok(None)
     }
-}
 
-/// Bytes that are not UTF-8 are written as in `\xe9`, so that two such names stay two.
-fn name_in_id(name: &OsStr) -> String {
-    let chunks = name.as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    fn add_file(&mut self, id: String, path: PathBuf, metadata: &Metadata, selection: &Selection) {
+        let format = selection.format_of(&path);
+        let file = ListedFile::new(self.source, &id, self.root.with_path(path), Stamp::from(metadata), format);
+        self.listing.add_file(id, file);
+    }
 }

@@ -87,8 +87,8 @@ impl Link {
         Self { span: None, choices: Choices(vec![Address::Id(id.to_owned())]) }
     }
 
-    /// What `written` means in the document `id`, which may be a `file`.
-    pub(super) fn new(written: &WrittenLink, id: &str, file: Option<&Path>) -> Option<Self> {
+    /// What `written` means in a document, which may be a `file` that has `path_in_source`.
+    pub(super) fn new(written: &WrittenLink, path_in_source: &str, file: Option<&Path>) -> Option<Self> {
         let link = |choices| Self { span: Some(written.span.clone()), choices: Choices(choices) };
         let whole = written.target.trim().trim_end_matches('\\');
         let page = whole.split(['#', '?']).next().filter(|page| !page.is_empty())?;
@@ -99,7 +99,7 @@ impl Link {
         }
         let page = percent_decode_str(page).decode_utf8_lossy();
         if let Some(path) = file {
-            let root = path.ancestors().nth(id.matches('/').count().max(1))?;
+            let root = path.ancestors().nth(path_in_source.split('/').count())?;
             if !written.is_wiki {
                 choices.clear();
             }

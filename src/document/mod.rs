@@ -54,6 +54,8 @@ pub struct Document {
     pub metadata: Map<String, Value>,
     /// The file that this is the whole of.
     pub file: Option<PathBuf>,
+    /// Where in `id` that file's path below its source starts.
+    pub path_start: usize,
     pub role: Role,
     pub definitions: Vec<Definition>,
     pub links: Vec<Link>,
@@ -67,6 +69,8 @@ pub struct Document {
     pub has_broken_front_matter: bool,
     /// Its text is not what its file holds, but what a converter made of that.
     pub is_converted: bool,
+    /// Secrets have been taken out of its text.
+    pub is_masked: bool,
 }
 
 impl Document {
@@ -78,7 +82,8 @@ impl Document {
 
     /// The same document, with the passages and links that `outline` gives its text.
     pub fn outlined(self, outline: Outline, preferred_chars: usize) -> Self {
-        let links = outline.links.iter().filter_map(|written| Link::new(written, &self.id, self.file.as_deref()));
+        let links =
+            outline.links.iter().filter_map(|written| Link::new(written, self.path_in_source(), self.file.as_deref()));
         Self {
             passages: passages::cut(&self.text, &outline, preferred_chars),
             links: links.collect(),
@@ -86,6 +91,10 @@ impl Document {
             inline_tags: if self.file.is_some() { outline.tags } else { Vec::new() },
             ..self
         }
+    }
+
+    pub fn path_in_source(&self) -> &str {
+        &self.id[self.path_start..]
     }
 
     /// A metadata value as text; a list's members are joined, and what is absent is empty.

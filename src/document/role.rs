@@ -2,6 +2,8 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::text::is_among;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Role {
     /// Docs, notes, settings, and whatever is no file.
@@ -26,10 +28,6 @@ const DATA: &str = "json jsonl ndjson geojson xml sql csv tsv";
 const DUMP_BYTES: usize = 256 << 10;
 /// No person writes this much code without a blank line.
 const UNBROKEN_BYTES: usize = 32 << 10;
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
 
 impl Role {
     /// `path` is below the source's folder, with `/`.

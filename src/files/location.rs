@@ -4,9 +4,9 @@
 //! opened one part at a time, each from the folder before it, and no part may be a link.
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fmt,
-    fs::File,
+    fs::{File, Metadata},
     io,
     path::{Path, PathBuf},
 };
@@ -47,6 +47,11 @@ impl Location {
         Self { fence: self.fence.or_else(|| Some(folder.to_owned())), ..self }
     }
 
+    /// Whether it is confined to a folder that `path` is in, by its spelling alone.
+    pub fn fences_in(&self, path: &Path) -> bool {
+        self.fence.as_ref().is_some_and(|fence| path.starts_with(fence))
+    }
+
     /// Another path, confined as this one is.
     pub fn with_path(&self, path: PathBuf) -> Self {
         Self { path, fence: self.fence.clone() }
@@ -71,7 +76,7 @@ impl Location {
     pub fn check(&self) -> io::Result<()> {
         match &self.fence {
             Some(fence) if !resolve(&self.path).starts_with(fence) => Err(io::Error::other(
-                "it leads outside the folder of a config file that was only found there. If you trust that file, pass it with --config",
+                "it leads outside the project's folder. If you trust the project, pass its boop.json with --config",
             )),
             _ => Ok(()),
         }
@@ -85,7 +90,7 @@ impl Location {
     /// Opens a plain file to read it. If it is confined, no link is followed.
     pub fn open_exactly(&self) -> io::Result<File> {
         let (folder, name) = self.entry(false)?;
-        open_plain(&folder, &name, OpenOptions::new().read(true))
+        Ok(open_plain(&folder, &name, OpenOptions::new().read(true))?.0)
     }
 
     /// Opens a plain file of boop's own, and makes it and its folders if need be. If it is confined, no link is followed.
@@ -93,25 +98,33 @@ impl Location {
         let (folder, name) = self.entry(true)?;
         #[cfg(unix)]
         cap_std::fs::OpenOptionsExt::mode(options, 0o600);
-        open_plain(&folder, &name, options.create(true))
+        Ok(open_plain(&folder, &name, options.create(true))?.0)
     }
 
     /// Opens a folder, making it first if `create` says to. If it is confined, no link is followed.
     pub fn open_folder(&self, create: bool) -> io::Result<Dir> {
-        let Some(fence) = &self.fence else {
-            if create {
-                create_private_folder(&self.path)?;
-            }
-            return Dir::open_ambient_dir(&self.path, ambient_authority());
-        };
+        if self.fence.is_none() && create {
+            create_private_folder(&self.path)?;
+        }
         #[cfg_attr(not(unix), expect(unused_mut))]
-        let mut builder = DirBuilder::new();
+        let mut private = DirBuilder::new();
         #[cfg(unix)]
-        cap_std::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        cap_std::fs::DirBuilderExt::mode(&mut private, 0o700);
+        self.descend(create.then_some(&private))
+    }
+
+    /// Opens a confined folder that is the user's to share, making it with the usual permissions if need be.
+    pub fn create_users_folder(&self) -> io::Result<Dir> {
+        self.descend(Some(&DirBuilder::new()))
+    }
+
+    /// If it is confined, `builder` makes the folders that are missing.
+    fn descend(&self, builder: Option<&DirBuilder>) -> io::Result<Dir> {
+        let Some(fence) = &self.fence else { return Dir::open_ambient_dir(&self.path, ambient_authority()) };
         let mut folder = Dir::open_ambient_dir(fence, ambient_authority())?;
         for name in self.path.strip_prefix(fence).map_err(io::Error::other)? {
-            if create
-                && let Err(error) = folder.create_dir_with(name, &builder)
+            if let Some(builder) = builder
+                && let Err(error) = folder.create_dir_with(name, builder)
                 && error.kind() != io::ErrorKind::AlreadyExists
             {
                 return Err(error);
@@ -129,11 +142,13 @@ impl Location {
     }
 }
 
-pub(super) fn open_plain(folder: &Dir, name: &OsString, options: &mut OpenOptions) -> io::Result<File> {
+/// Opens a file that is neither a link nor a device.
+pub fn open_plain(folder: &Dir, name: &OsStr, options: &mut OpenOptions) -> io::Result<(File, Metadata)> {
     // Opening a pipe could otherwise block for ever.
     let opened = folder.open_with(name, options.follow(FollowSymlinks::No).nonblock(true));
     let file = opened.map_err(|error| blame_link(folder, name.as_ref(), error))?.into_std();
-    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a plain file")) }
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("it is not a plain file")) }
 }
 
 fn blame_link(folder: &Dir, name: &Path, error: io::Error) -> io::Error {

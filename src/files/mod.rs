@@ -12,10 +12,10 @@ mod sync;
 pub use self::{
     decoding::{NotUtf8, decode, read_text},
     editions::Editions,
-    location::Location,
+    location::{Location, open_plain},
     lock::{lock, lock_by, try_lock_until},
-    paths::{real_path, resolve, tidy},
+    paths::{real_path, resolve, slashed, tidy},
     private::{create_private_folder, private},
-    replace::{remove_drafts, replace, replace_users_file},
+    replace::{create_users_file, remove_drafts, replace, replace_users_file},
     sync::{sync, sync_folder},
 };

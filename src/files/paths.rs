@@ -1,6 +1,7 @@
 //! Where a path leads.
 
 use std::{
+    borrow::Cow,
     fs, io,
     path::{Component, Path, PathBuf},
 };
@@ -19,6 +20,16 @@ pub fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidied
+}
+
+/// The bytes of a relative `path`, with `/` between its parts on every system.
+pub fn slashed(path: &Path) -> Cow<'_, [u8]> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    if cfg!(windows) {
+        bytes.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect()
+    } else {
+        bytes.into()
+    }
 }
 
 /// Where `path` leads, which must exist. On Windows it is written as people write it, without `\\?\`.

@@ -8,6 +8,7 @@ use std::{
 };
 
 use cap_std::fs::{Dir, OpenOptions};
+use uuid::Uuid;
 
 use super::{
     location::{Location, open_plain},
@@ -25,42 +26,67 @@ pub fn replace_users_file(file: &Location, write: impl FnOnce(&File) -> io::Resu
     replace_with_mode(file, if file.path.exists() { 0o600 } else { 0o666 }, write)
 }
 
+/// Adds the file `name` to `folder` all at once. Its draft lies among those of `elsewhere`, on the same disk.
+pub fn create_users_file(
+    folder: &Dir,
+    name: &OsStr,
+    elsewhere: &Location,
+    write: impl FnOnce(&File) -> io::Result<()>,
+) -> io::Result<()> {
+    let draft = Draft::beside(elsewhere, 0o666)?;
+    write(&draft.file)?;
+    draft.move_to(folder, name)
+}
+
 fn replace_with_mode<T, E: From<io::Error>>(
     file: &Location,
-    #[cfg_attr(not(unix), expect(unused_variables))] mode: u32,
+    mode: u32,
     write: impl FnOnce(&File) -> Result<T, E>,
 ) -> Result<T, E> {
     let (folder, name) = file.entry(true)?;
-    let draft_name = OsString::from(format!("{}{}", draft_prefix(&name), uuid::Uuid::new_v4().simple()));
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    cap_std::fs::OpenOptionsExt::mode(&mut options, mode);
-    let draft = open_plain(&folder, &draft_name, options.write(true).create_new(true))?;
-    let finish = || {
-        if let Ok(original) = file.open_exactly() {
-            copy_access(&original, &draft)?;
-        }
-        let written = write(&draft)?;
-        sync(&draft, File::sync_all)?;
-        rename(&folder, &draft_name, &name)?;
-        sync_folder(&folder)?;
-        Ok(written)
-    };
-    let outcome = finish();
-    if outcome.is_err() {
-        folder.remove_file(&draft_name).ok();
+    let draft = Draft::beside(file, mode)?;
+    if let Ok(original) = file.open_exactly() {
+        copy_access(&original, &draft.file)?;
     }
-    outcome
+    let written = write(&draft.file)?;
+    draft.move_to(&folder, &name)?;
+    Ok(written)
 }
 
-/// Windows refuses while a virus scanner or an indexer has either file open, which it does only for a moment.
-fn rename(folder: &Dir, from: &OsStr, to: &OsStr) -> io::Result<()> {
-    let mut pauses = (0..if cfg!(windows) { 7 } else { 0 }).map(|attempt| Duration::from_millis(10 << attempt));
-    loop {
-        match (folder.rename(from, folder, to), pauses.next()) {
-            (Err(_), Some(pause)) => std::thread::sleep(pause),
-            (outcome, _) => return outcome,
+/// A new file, which is deleted unless it is moved into place.
+struct Draft {
+    folder: Dir,
+    name: OsString,
+    file: File,
+}
+
+impl Draft {
+    fn beside(file: &Location, #[cfg_attr(not(unix), expect(unused_variables))] mode: u32) -> io::Result<Self> {
+        let (folder, name) = file.entry(true)?;
+        let name = OsString::from(format!("{}{}", draft_prefix(&name), Uuid::new_v4().simple()));
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        cap_std::fs::OpenOptionsExt::mode(&mut options, mode);
+        let (file, _) = open_plain(&folder, &name, options.write(true).create_new(true))?;
+        Ok(Self { folder, name, file })
+    }
+
+    fn move_to(self, folder: &Dir, name: &OsStr) -> io::Result<()> {
+        sync(&self.file, File::sync_all)?;
+        // Windows refuses while a virus scanner or an indexer has either file open, which it does only for a moment.
+        let mut pauses = (0..if cfg!(windows) { 7 } else { 0 }).map(|attempt| Duration::from_millis(10 << attempt));
+        loop {
+            match (self.folder.rename(&self.name, folder, name), pauses.next()) {
+                (Err(_), Some(pause)) => std::thread::sleep(pause),
+                (outcome, _) => return outcome.and_then(|()| sync_folder(folder)),
+            }
         }
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.folder.remove_file(&self.name).ok();
     }
 }
 
@@ -69,7 +95,7 @@ pub fn remove_drafts(file: &Location) -> io::Result<()> {
     let (folder, name) = file.entry(true)?;
     let prefix = draft_prefix(&name);
     for entry in folder.entries()?.flatten() {
-        if entry.file_name().to_string_lossy().starts_with(&prefix) {
+        if entry.file_name().to_string_lossy().strip_prefix(&prefix).is_some_and(|id| Uuid::try_parse(id).is_ok()) {
             entry.remove_file()?;
         }
     }

@@ -4,6 +4,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use jiff::Timestamp;
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{DeserializeOwned, Error},
@@ -11,7 +12,7 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::anchor::Anchor;
-use crate::json;
+use crate::{graph::Node, json};
 
 /// How a line can start.
 const OPENINGS: [&[u8]; 4] = [br#"{"node":"#, br#"{"forget":"#, br#"{"supersedes":"#, br#"{"amend":"#];
@@ -48,6 +49,9 @@ pub struct Line<'a> {
     pub about: Option<Vec<Anchor>>,
     #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub at: Option<Cow<'a, str>>,
+    /// In the clone's journal: the line is meant for the team, and so should be in a shared file too.
+    #[serde(deserialize_with = "is_true", skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
 }
 
 /// A string that may hold half of a surrogate pair.
@@ -60,7 +64,32 @@ fn if_fitting<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -
     Ok(json::parse(<&RawValue>::deserialize(deserializer)?.get()).ok())
 }
 
-impl Line<'_> {
+fn is_true<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(if_fitting(deserializer)? == Some(true))
+}
+
+/// A moment in milliseconds, as a line's `at`.
+pub fn written_at(moment: i64) -> Option<Cow<'static, str>> {
+    Timestamp::from_millisecond(moment).ok().map(|time| format!("{time:.3}").into())
+}
+
+impl<'a> Line<'a> {
+    pub fn parsed_node(&self) -> Option<Node<'a>> {
+        Node::parse(self.node?.get())
+    }
+
+    /// The id of the entry that it adds or amends. The line is erased with that entry.
+    pub fn subject(&self) -> Option<String> {
+        self.parsed_node().and_then(|node| node.id()).map(String::from).or_else(|| self.amend.clone())
+    }
+
+    /// What must outlast the line's erasure: that its entry superseded another, which may not return.
+    pub fn remains(&self) -> Option<Line<'a>> {
+        let node = self.parsed_node()?;
+        let (supersedes, shared) = (Some(self.supersedes.clone()?), self.shared);
+        Some(Line { supersedes, by: node.id(), at: node.date(), shared, ..Line::default() })
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a line has only string keys")
     }

@@ -1,19 +1,35 @@
-//! The journal: the only data that boop owns. Append-only JSON Lines that any number of processes share.
+//! What agents have saved: the only data that boop owns.
+//!
+//! Every write is a line, which is first synced to a journal, and may then be copied to a shared file for the team to
+//! commit. [`Store`] follows all the files that hold lines, and adds them up to [`Entries`].
 
 mod anchor;
-mod append;
-mod compact;
-mod credentials;
+mod anchoring;
+mod annotator;
+mod compaction;
 mod entries;
-mod follower;
+mod index;
 mod journal;
 mod line;
-mod marks;
-mod notes;
+mod places;
+mod reading;
+mod recall;
+mod shared_files;
+mod sharing;
+mod similar;
+mod store;
+mod surroundings;
+mod writes;
 
-pub use anchor::{Anchor, Wording};
-pub use compact::Removed;
-pub use credentials::seems_to_hold_credential;
-pub use entries::Entries;
-pub use journal::Journal;
-pub use notes::{Memory, Report};
+pub use self::{
+    anchoring::anchors_for,
+    annotator::Annotator,
+    entries::Entries,
+    places::{Places, has_entries},
+    reading::Shortfall,
+    recall::{Recall, Recalled},
+    similar::{Similar, similar_to},
+    store::Store,
+    surroundings::{Served, Surroundings},
+    writes::{Memory, Report, Saved, is_own_title},
+};

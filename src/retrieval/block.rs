@@ -17,6 +17,8 @@ use super::{analyzer::TokenHash, key::Key, packed::Packed};
 use crate::{
     contracts::{ContextDocument, Kind},
     document::{Choices, DefinitionKind, Role},
+    secrets::MASK,
+    text::composed,
 };
 
 /// What every result says about its document.
@@ -32,6 +34,9 @@ pub struct DocumentHeader {
     pub moment: Option<i64>,
     pub role: Role,
     pub is_converted: bool,
+    pub is_masked: bool,
+    /// How many parts a file's path below its source has.
+    pub depth: u8,
     /// The file on disk; empty for anything else.
     pub path: String,
 }
@@ -157,8 +162,17 @@ impl Place {
     pub fn new(header: &DocumentHeader, block_number: usize) -> Self {
         Self {
             age: i64::MAX.abs_diff(header.moment.unwrap_or(i64::MIN)),
-            hash: xxh3_64(header.id.as_bytes()) << 16 | block_number.min(Self::MAX_BLOCKS - 1) as u64,
+            hash: Self::hash_of_id(&header.id) | block_number.min(Self::MAX_BLOCKS - 1) as u64,
         }
+    }
+
+    /// The part of `hash` that all the blocks of the document `id` share.
+    pub fn hash_of_id(id: &str) -> u64 {
+        xxh3_64(composed(id).as_bytes()) << 16
+    }
+
+    pub fn id_hash(self) -> u64 {
+        self.hash >> 16 << 16
     }
 
     pub fn moment(self) -> Option<i64> {
@@ -186,6 +200,7 @@ impl Block {
             lines: (!header.path.is_empty()).then_some(span.lines),
             page: span.page,
             converted: header.is_converted,
+            masked: header.is_masked && self.text[span.range()].contains(MASK),
             category: header.category.clone(),
             source: header.source.clone(),
             date: header.date.clone(),

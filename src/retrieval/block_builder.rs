@@ -214,7 +214,7 @@ impl BlockBuilder {
         }
         let mut file_name = 0..0;
         if document.file.is_some() {
-            let (folders, name) = folders_and_name(&document.id);
+            let (folders, name) = folders_and_name(document.path_in_source());
             file_name = add(folders)..add(name);
         }
         for key in DESCRIPTIVE {
@@ -244,8 +244,7 @@ fn group_into_blocks(spans: &[Span]) -> Vec<Range<usize>> {
 }
 
 /// A file's path below its source, without its extension. A file such as `mod.rs` goes by the name of its folder.
-fn folders_and_name(id: &str) -> (&str, &str) {
-    let path = id.split_once('/').map_or(id, |(_, below_source)| below_source);
+fn folders_and_name(path: &str) -> (&str, &str) {
     let split = |path: &'_ str| path.rfind('/').map_or(0, |at| at + 1);
     let (folders, name) = path.split_at(split(path));
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
@@ -268,6 +267,8 @@ fn header(document: &Document) -> DocumentHeader {
         date,
         role: document.role,
         is_converted: document.is_converted,
+        is_masked: document.is_masked,
+        depth: document.path_in_source().split('/').count().min(255) as u8,
         path: document.file.as_ref().map(|path| path.display().to_string()).unwrap_or_default(),
     }
 }

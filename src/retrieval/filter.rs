@@ -1,10 +1,11 @@
 //! Which documents a request may see.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use anyhow::{Result, bail, ensure};
+use foldhash::HashMap;
 
-use super::key::Key;
+use super::{block::Place, key::Key};
 use crate::{
     contracts::{Kind, RetrievalRequest},
     json::{self, scalar_text},
@@ -20,22 +21,28 @@ pub struct Filter<K = Key> {
     pub without: Vec<K>,
     /// Its date must lie within this, in milliseconds.
     pub period: Option<RangeInclusive<i64>>,
+    /// Its id must be one of these, each of which is under its [`Place::hash_of_id`].
+    pub ids: Option<Arc<HashMap<u64, String>>>,
     /// One block of each document is enough, as when following links.
     pub first_blocks_only: bool,
 }
 
 impl<K> Default for Filter<K> {
     fn default() -> Self {
-        Self { groups: Vec::new(), without: Vec::new(), period: None, first_blocks_only: false }
+        Self { groups: Vec::new(), without: Vec::new(), period: None, ids: None, first_blocks_only: false }
     }
 }
 
 impl<K> Filter<K> {
-    /// Whether a document passes, given which keys it `has` and its date.
-    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, moment: impl FnOnce() -> Option<i64>) -> bool {
+    /// Whether a document passes, given which keys it `has` and its place in an index.
+    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, place: impl Fn() -> Option<Place>) -> bool {
         self.groups.iter().all(|group| group.iter().any(&mut has))
             && !self.without.iter().any(has)
-            && self.period.as_ref().is_none_or(|period| moment().is_some_and(|moment| period.contains(&moment)))
+            && self
+                .period
+                .as_ref()
+                .is_none_or(|period| place().and_then(Place::moment).is_some_and(|moment| period.contains(&moment)))
+            && self.ids.as_ref().is_none_or(|ids| place().is_some_and(|place| ids.contains_key(&place.id_hash())))
     }
 
     /// The same filter in an engine's own terms. `find` gives `None` for a key that no document has.
@@ -45,12 +52,17 @@ impl<K> Filter<K> {
             groups: self.groups.iter().map(&mut prepare).collect::<Result<_>>()?,
             without: prepare(&self.without)?,
             period: self.period.clone(),
+            ids: self.ids.clone(),
             first_blocks_only: self.first_blocks_only,
         })
     }
 
     pub fn admits_everything(&self) -> bool {
-        self.groups.is_empty() && self.without.is_empty() && self.period.is_none() && !self.first_blocks_only
+        self.groups.is_empty()
+            && self.without.is_empty()
+            && self.period.is_none()
+            && self.ids.is_none()
+            && !self.first_blocks_only
     }
 
     pub fn admits_nothing(&self) -> bool {
@@ -59,14 +71,11 @@ impl<K> Filter<K> {
 }
 
 impl Filter {
+    /// Every condition of `request` but its `path`, which only an index can make sense of.
     pub fn of(request: &RetrievalRequest) -> Result<Self> {
         let mut filter = Self::scoped(request.scope.as_deref());
         filter.groups.extend(request.category.iter().map(|category| vec![Key::category(category)]));
         filter.groups.extend(request.kind.map(|kind| vec![Key::kind(kind)]));
-        if let Some(path) = &request.path {
-            let path = path.trim_start_matches("./").trim_end_matches('/');
-            filter.groups.push(vec![Key::id(path), Key::folder(path)]);
-        }
         for (name, wanted) in request.metadata.iter().filter(|(_, wanted)| !wanted.is_null()) {
             let key = |value: &str| match name.as_str() {
                 "id" => Key::id(value),

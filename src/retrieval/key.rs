@@ -129,6 +129,7 @@ impl Key {
         let mut keys = Vec::with_capacity(12);
         keys.extend([Self::id(&document.id), Self::kind(document.kind), Self::scope(document.scope.as_deref())]);
         keys.extend(document.id.match_indices('/').take(64).map(|(at, _)| Self::folder(&document.id[..at])));
+        keys.extend((document.file.is_some() && document.path_start == 0).then(|| Self::folder("")));
         keys.extend((document.role == Role::Bulk).then(Self::bulk));
         keys.extend(document.values("category").map(|category| Self::category(&category)));
         let outcome = document.field("outcome");

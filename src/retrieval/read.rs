@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::{filter::Filter, indexes::Indexes, links, rank::rank};
+use super::{block::Block, filter::Filter, indexes::Indexes, links, rank::rank};
 use crate::{
     contracts::Kind,
     text::{first_chars, quoted, suggestion},
@@ -13,12 +13,14 @@ use crate::{
 
 #[derive(Default)]
 pub struct Reading {
+    pub id: String,
     pub kind: Kind,
     pub title: String,
     pub text: String,
     /// Empty unless the document is a file.
     pub path: String,
     pub is_converted: bool,
+    pub is_masked: bool,
     /// The first and last line of each page that has text.
     pub pages: BTreeMap<u32, [u32; 2]>,
     pub metadata: Map<String, Value>,
@@ -30,11 +32,8 @@ pub struct Reading {
     pub stale: bool,
 }
 
-/// `gaps` may be why an id is unknown.
-pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
-    let Some(blocks) = indexes.blocks_of(id)? else {
-        bail!(unknown_id(indexes, id, gaps)?);
-    };
+/// `blocks` are all of one document's, in order.
+pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<Reading> {
     let first = &blocks[0];
     let mut pages = BTreeMap::new();
     for span in blocks.iter().flat_map(|block| &block.passages) {
@@ -43,6 +42,8 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
         }
     }
     Ok(Reading {
+        id: first.header.id.clone(),
+        is_masked: first.header.is_masked,
         kind: first.header.kind(),
         superseded_by: None,
         superseded: false,
@@ -53,12 +54,12 @@ pub fn read(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<Reading> {
         is_converted: first.header.is_converted,
         pages,
         metadata: first.metadata(),
-        links: links::links_from(indexes, &blocks)?,
+        links: links::links_from(indexes, blocks)?,
         backlinks: links::links_to(indexes, first)?,
     })
 }
 
-/// What to tell whoever asked for `id`.
+/// What to tell whoever asked for `id`. `gaps` may be why it is unknown.
 pub fn unknown_id(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<String> {
     let near = ids_near(indexes, id)?;
     let near = suggestion(id, near.iter().map(String::as_str));

@@ -29,6 +29,11 @@ pub trait IndexReader: Send + Sync {
     /// For each of `keys`, up to `limit` blocks that have it and pass `filter`.
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>>;
 
+    /// Whether any block has one of `keys`.
+    fn has_any(&self, keys: &[Key]) -> Result<bool> {
+        Ok(self.lookup(keys, &Filter::default(), 1)?.iter().any(|blocks| !blocks.is_empty()))
+    }
+
     /// Up to `limit` document ids that start with `prefix`.
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>>;
 

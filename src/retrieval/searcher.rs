@@ -1,20 +1,23 @@
 //! Everything searchable at one moment, and the answers that can be made from it.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{
+    block::Block,
     filter::Filter,
     highlight::focus,
     indexes::Indexes,
     passages::{self, rounded, show},
+    paths,
     query::{Query, check_query},
     rank::{Hit, Scored, rank, rank_for_payload, weights},
     read::{self, Reading},
 };
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Passage, RetrievalRequest, Retrieved},
+    corpus::Corpus,
     document::Role,
     json::{self, scalar_text},
     text::{first_chars, stretch_around},
@@ -22,6 +25,8 @@ use crate::{
 
 pub struct Searcher<'a> {
     pub indexes: Indexes<'a>,
+    /// Says which ids a path may mean.
+    pub corpus: &'a Corpus,
     pub stale: bool,
     /// What could not be searched, or only in part or in an old copy.
     pub gaps: Vec<String>,
@@ -43,8 +48,19 @@ pub struct Writeup {
 }
 
 impl Searcher<'_> {
-    pub fn read(&self, id: &str) -> Result<Reading> {
-        read::read(&self.indexes, id, &self.gaps)
+    /// `name` is an id or a path, here and in the next two.
+    pub fn read(&self, name: &str) -> Result<Reading> {
+        let Some(blocks) = self.document(name)? else { bail!(self.unknown_document(name)?) };
+        read::read(&self.indexes, &blocks)
+    }
+
+    pub fn document(&self, name: &str) -> Result<Option<Vec<Block>>> {
+        paths::document_at(&self.indexes, self.corpus, name)
+    }
+
+    /// What to tell whoever asked for a document that does not exist.
+    pub fn unknown_document(&self, name: &str) -> Result<String> {
+        read::unknown_id(&self.indexes, name, &self.gaps)
     }
 
     pub fn has(&self, id: &str) -> Result<bool> {
@@ -137,7 +153,10 @@ impl Searcher<'_> {
         results: impl FnOnce(&[Hit], &Query) -> Result<Vec<T>>,
     ) -> Result<Retrieved<T>> {
         check_query(&request.query)?;
-        let filter = Filter::of(request)?;
+        let mut filter = Filter::of(request)?;
+        if let Some(path) = &request.path {
+            paths::narrow(&mut filter, &self.indexes, self.corpus, path, !self.gaps.is_empty())?;
+        }
         let query = self.indexes.query(&request.query)?;
         let hits = rank(&self.indexes, &query, &filter, request.limit)?;
         Ok(Retrieved {

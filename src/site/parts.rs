@@ -102,6 +102,7 @@ pub fn standing(entry: &ContextDocument) -> Markup {
         span.badge.(kind_name(entry.kind)) { (shorten(if entry.category.is_empty() { kind_name(entry.kind) } else { &entry.category }, 40)) }
         @if !entry.status.is_empty() { span.badge.warning[entry.status != "ok"] { (shorten(&entry.status, 40)) } }
         @if entry.pinned { span.badge.pinned { "pinned" } }
+        @if entry.personal { span.badge { "personal" } }
         @if !entry.changed.is_empty() { span.badge.warning { "may be out of date" } }
         @if !entry.author.is_empty() { a href=(Address::of("memory").with("author", &entry.author)) { (entry.author) } }
         @if !entry.date.is_empty() { span { (first_chars(&entry.date, 10)) } }

@@ -63,13 +63,7 @@ impl<'a> Dispatcher<'a> {
             return Err(CallError::Invalid(format!("{name} writes")));
         }
         let host = Self { is_for_router: true, ..*self };
-        let call = Call {
-            view: self.view,
-            journal: &workspace.journal,
-            deadline: &self.view.deadline,
-            caller: self.caller,
-            host: &host,
-        };
+        let call = Call { view: self.view, deadline: &self.view.deadline, caller: self.caller, host: &host };
         match catch_unwind(AssertUnwindSafe(|| tool.run(&call, arguments))) {
             Ok(outcome) => Ok(outcome?),
             Err(_) => Err(CallError::Unavailable(format!(

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::{Map, Value};
 
 use super::{
     schema::IdArgument,
@@ -12,8 +12,7 @@ use super::{
 use crate::{
     contracts::Effect,
     json,
-    memory::{Memory, Report, seems_to_hold_credential},
-    workspace::Similar,
+    memory::{Memory, Report, Saved, Similar, anchors_for, similar_to},
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -49,6 +48,8 @@ struct RememberArguments {
     about: Option<Vec<String>>,
     /// Send it to every session; only for standing rules.
     pin: Option<bool>,
+    /// For this user's own preference or habit: it comes in all their projects, and is never shared.
+    personal: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -62,16 +63,8 @@ struct Written {
 }
 
 impl Written {
-    fn new(line: &str, texts: [&str; 2]) -> Result<Self> {
-        let line: Map<String, Value> = json::parse(line)?;
-        let mut warnings = Vec::new();
-        if texts.into_iter().any(seems_to_hold_credential) {
-            warnings.push(format!(
-                "The text seems to hold a credential. If it does, call forget with the id {}, run `boop compact` to erase it from the file, and change the credential.",
-                line["node"]["id"]
-            ));
-        }
-        Ok(Self { line, similar: Vec::new(), warnings })
+    fn new(Saved { line, warnings }: Saved) -> Result<Self> {
+        Ok(Self { line: json::parse(&line)?, similar: Vec::new(), warnings })
     }
 }
 
@@ -99,38 +92,33 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<Written> {
         supersedes: trimmed(&arguments.supersedes),
         pin: arguments.pin,
         about: None,
+        is_personal: arguments.personal == Some(true),
     };
     memory.check()?;
-    let mut warnings = Vec::new();
-    let (anchors, similar) = {
+    let ((anchors, warnings), similar) = {
         let view = call.view.before_write();
         // If the journal cannot be read, the write says why.
         let entries = view.entries().cloned().unwrap_or_default();
-        let same = entries.same_as(memory.agent, memory.bucket.or(memory.agent), memory.text);
+        memory.is_personal |= memory.supersedes.is_some_and(|old| entries.is_personal(old));
+        let same = entries.same_as(memory.agent, memory.cluster(), memory.text, memory.is_personal);
         // A correction is about what its predecessor was about, unless it says otherwise.
-        let known: Vec<_> = same.into_iter().map(|(id, _)| id).chain(memory.supersedes).collect();
+        let known: Vec<_> = same.into_iter().chain(memory.supersedes).collect();
         let stored = known.iter().map(|id| entries.marks.anchors(id)).find(|anchors| !anchors.is_empty());
-        let anchors =
-            view.anchors_for(memory.text, arguments.about.as_deref(), stored.unwrap_or_default(), &mut warnings)?;
+        let anchored = if memory.is_personal {
+            let warning = "A personal memory comes in every project, so it is about no file.";
+            (Vec::new(), arguments.about.iter().map(|_| warning.to_owned()).collect())
+        } else {
+            anchors_for(&view, memory.text, arguments.about.as_deref(), stored.unwrap_or_default())?
+        };
         // Nothing that goes wrong with these may cost the memory.
         let scope = view.scope_of(memory.agent).unwrap_or_default();
-        (anchors, view.similar_to(memory.text, scope, &known).unwrap_or_default())
+        (anchored, similar_to(&view, memory.text, scope, &known).unwrap_or_default())
     };
     memory.about =
         Some(&anchors[..]).filter(|anchors| !anchors.is_empty() || arguments.about.is_some() || !warnings.is_empty());
-    let line = call.journal.remember(call.view.snapshot_for_writing(), &memory, call.deadline)?;
-
-    let mut written = Written { similar, ..Written::new(&line, [memory.text, memory.title.unwrap_or_default()])? };
-    written.warnings.extend(warnings);
-    // An entry's own line does not show what later lines have changed.
-    if let Ok(entries) = call.journal.entries() {
-        let id = written.line["node"]["id"].as_str().unwrap_or_default().to_owned();
-        let anchors = entries.marks.anchors(&id);
-        written.line.retain(|key, _| !matches!(key.as_str(), "pin" | "about"));
-        written.line.extend(entries.marks.is_pinned(&id).then(|| ("pin".to_owned(), true.into())));
-        written.line.extend((!anchors.is_empty()).then(|| ("about".to_owned(), serde_json::json!(anchors))));
-    }
-    Ok(written)
+    let mut saved = call.view.workspace.memory.remember(call.view.snapshot_for_writing(), &memory, call.deadline)?;
+    saved.warnings.extend(warnings);
+    Ok(Written { similar, ..Written::new(saved)? })
 }
 
 fn report(call: &Call, arguments: ReportArguments) -> Result<Written> {
@@ -140,9 +128,9 @@ fn report(call: &Call, arguments: ReportArguments) -> Result<Written> {
         status: trimmed(&arguments.status).unwrap_or("ok"),
         supersedes: trimmed(&arguments.supersedes),
     };
-    Written::new(&call.journal.report(call.view.snapshot_for_writing(), &report, call.deadline)?, [report.text, ""])
+    Written::new(call.view.workspace.memory.report(call.view.snapshot_for_writing(), &report, call.deadline)?)
 }
 
-fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<Box<RawValue>> {
-    Ok(RawValue::from_string(call.view.workspace.forget(id.trim(), call.deadline)?)?)
+fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<Written> {
+    Written::new(call.view.workspace.memory.forget(id.trim(), call.deadline)?)
 }

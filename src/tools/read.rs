@@ -10,15 +10,16 @@ use super::{
 };
 use crate::{
     contracts::{BYTES_PER_TOKEN, ContextDocument, Excerpt, Kind},
+    memory::Annotator,
     retrieval::Reading,
+    secrets::MASK,
     text::{count_newlines, first_chars, json_len, json_prefix, quoted},
-    workspace::Annotator,
 };
 
 pub fn tools() -> Vec<Tool> {
     vec![Tool::new(
         "read",
-        "Open a result by its id. Gives the whole text or a range of lines, with its links and backlinks; go on from next_line.",
+        "Open a result by its id or path. Gives the whole text or a range of lines, with its links and backlinks; go on from next_line.",
         read,
     )]
 }
@@ -46,7 +47,7 @@ struct Arguments {
 
 fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
     let reading = call.view.read(&arguments.id)?;
-    let mut note = ContextDocument { id: arguments.id.clone(), kind: reading.kind, ..ContextDocument::default() };
+    let mut note = ContextDocument { id: reading.id.clone(), kind: reading.kind, ..ContextDocument::default() };
     Annotator::new(call.view).annotate(&mut note);
     let is_in_journal = call.view.entries().is_ok_and(|entries| entries.overlay.find(&note.id).is_some());
     let about_it = Excerpt {
@@ -55,6 +56,7 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
         author: note.author,
         status: note.status,
         pinned: note.pinned,
+        personal: note.personal,
         about: note.about,
         changed: note.changed,
         ..Excerpt::default()
@@ -64,9 +66,10 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
 
 /// `note` has what is known of it as a memory.
 fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Excerpt> {
-    let &Arguments { ref id, from_column, max_tokens, .. } = arguments;
+    let &Arguments { from_column, max_tokens, .. } = arguments;
     let [from_line, last_line] = wanted_lines(&reading, arguments)?;
-    let Reading { title, text, path, is_converted, pages, metadata, links, backlinks, stale, .. } = reading;
+    let Reading { id, title, text, path, is_converted, is_masked, pages, metadata, links, backlinks, stale, .. } =
+        reading;
 
     let mut breaks = memchr::memchr_iter(b'\n', text.as_bytes());
     let line_start = from_line.checked_sub(2).and_then(|before| breaks.nth(before)).map_or(0, |at| at + 1);
@@ -77,12 +80,13 @@ fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Exc
     // The answer is measured with the widest numbers that it could have.
     let budget = max_tokens * BYTES_PER_TOKEN;
     let mut excerpt = Excerpt {
-        id: id.clone(),
+        id,
         title,
         lines: [from_line, last_line],
         pages: pages.keys().next_back().copied(),
         page: pages.into_iter().find(|(_, [_, last])| from_line <= *last as usize).map(|(page, _)| page),
         converted: is_converted,
+        masked: is_masked,
         path,
         metadata,
         links,
@@ -111,6 +115,7 @@ fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Exc
         Some(_) => (Some(excerpt.lines[1] + 1), None),
         None => (Some(from_line), Some(from_column + shown.chars().count())),
     };
+    excerpt.masked &= shown.contains(MASK);
     excerpt.text = shown.to_owned();
     Ok(excerpt)
 }

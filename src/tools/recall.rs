@@ -9,10 +9,10 @@ use super::{
 use crate::{
     contracts::{BYTES_PER_TOKEN, ContextDocument, Kind},
     date,
+    memory::Recall,
     retrieval::focus,
     router::cut,
     text::json_len,
-    workspace::Recall,
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -35,7 +35,7 @@ struct Arguments {
     until: Option<String>,
     /// Only memories whose documents have changed.
     changed: Option<bool>,
-    /// A document's id.
+    /// A file's id or path.
     about: Option<String>,
     /// Your agent id: leaves out other teams' memories.
     agent: Option<String>,

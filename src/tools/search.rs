@@ -11,8 +11,8 @@ use crate::{
     config::Settings,
     contracts::{ContextDocument, Kind, RetrievalRequest, Retrieved},
     date,
+    memory::Annotator,
     retrieval::matching_spans,
-    workspace::Annotator,
 };
 
 pub fn tools(settings: &Settings) -> Vec<Tool> {
@@ -35,7 +35,7 @@ struct Arguments {
     category: Option<String>,
     #[schemars(description = "")]
     kind: Option<Kind>,
-    /// A folder or file id, such as docs/ops.
+    /// A folder, file or glob, such as docs/ops or *.py.
     path: Option<String>,
     /// Metadata that must match, such as {"outcome":"solved"}.
     #[serde(rename = "where")]

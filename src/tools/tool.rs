@@ -12,7 +12,6 @@ use super::{arguments::Checker, schema};
 use crate::{
     contracts::{Caller, Effect, McpHost, ToolDefinition},
     deadline::Deadline,
-    memory::Journal,
     retrieval::Analyzer,
     text::first_sentence,
     workspace::View,
@@ -21,8 +20,6 @@ use crate::{
 /// All that a handler can reach.
 pub struct Call<'a> {
     pub view: &'a View<'a>,
-    /// For writing. What has been written is read through the view.
-    pub journal: &'a Journal,
     pub deadline: &'a Deadline,
     pub caller: &'a Caller,
     /// The other tools, which run in this call's view.

@@ -33,7 +33,8 @@ Where the booboo tools are listed, use them for structure: booboo_search finds a
 booboo_path show how things connect, booboo_count answers \"how many\", and booboo_boot gives an agent its rules.
 
 When you learn something that a later session would need (a decision and its reason, a fix, a trap), save it with \
-booboo_remember: one fact a call, written to stand alone, and never a secret. Pass the files that it rests on as about. \
+booboo_remember: one fact a call, written to stand alone, and never a secret. Pass the files that it rests on as about, \
+and personal: true for the user's own preferences. \
 If the answer's `similar` shows a memory that is now wrong, save yours again with supersedes. A memory with `changed` may be \
 out of date: check it against those files, then save it again, corrected if need be, with its id as supersedes. \
 When you finish a task, file a booboo_report.

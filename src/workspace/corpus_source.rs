@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use super::{
     grace::Grace,
+    run_mode::RunMode,
     source::{Job, POLL, Source},
     watch::FolderWatch,
 };
@@ -52,24 +53,18 @@ pub struct CorpusSource {
     folder: PathBuf,
     store: Store,
     commit: Option<Commit<Manifest>>,
-    /// A command that answers once has no need to hear of changes.
-    follows_changes: bool,
+    mode: RunMode,
     watch: Option<FolderWatch>,
     backlog: Option<Backlog>,
     listing_time: Duration,
 }
 
-pub fn corpus_of(settings: &Settings) -> Corpus {
-    Corpus::new(settings.corpus.clone(), &settings.own_paths(), Some(&settings.index_dir))
-}
-
 impl CorpusSource {
     /// `None` if there are no documents to index on this machine.
-    pub fn of(settings: &Settings, analyzer: &Analyzer, follows_changes: bool) -> Option<Self> {
+    pub fn of(corpus: &Corpus, settings: &Settings, analyzer: &Analyzer, mode: RunMode) -> Option<Self> {
         if settings.corpus.is_empty() || settings.adapters.opensearch.is_some() {
             return None;
         }
-        let corpus = corpus_of(settings);
         let key = corpus
             .cache_key()
             .with("converters", corpus::CONVERTER_VERSION)
@@ -77,16 +72,21 @@ impl CorpusSource {
             .with("index_chars", settings.index_chars.unwrap_or(0).to_le_bytes());
         let folder = key.folder_in(&settings.index_dir);
         Some(Self {
-            corpus,
+            corpus: corpus.clone(),
             builder: BlockBuilder { analyzer: analyzer.clone(), index_chars: settings.index_chars },
             store: Store::new(folder.clone(), WRITER_HEAP),
             folder,
             commit: None,
-            follows_changes,
+            mode,
             watch: None,
             backlog: None,
             listing_time: Duration::ZERO,
         })
+    }
+
+    /// A command that answers once has no need to hear of changes.
+    fn follows_changes(&self) -> bool {
+        self.mode == RunMode::Server
     }
 
     /// What an update would report. Builds nothing.
@@ -116,8 +116,9 @@ impl CorpusSource {
 
     fn list(&mut self, job: &mut Job) -> Vec<Listing> {
         let start = Instant::now();
+        let follows_changes = self.follows_changes();
         let mut listings = self.corpus.list(&mut |folder, selection| {
-            if self.follows_changes {
+            if follows_changes {
                 self.watch.get_or_insert_with(|| FolderWatch::new(job.nudge.clone())).add(folder, selection);
             }
         });
@@ -136,11 +137,14 @@ impl CorpusSource {
         let nothing = Manifest::default();
         let indexed = self.commit.as_ref().filter(|_| !job.rebuild).map_or(&nothing, |commit| &commit.notes);
         let mut files = indexed.to_convert(listings);
-        let nudge = Some(job.nudge.clone()).filter(|_| self.follows_changes);
+        if self.mode == RunMode::Hook {
+            return files.into_iter().for_each(|file| file.conversion = ConversionPlan::Defer);
+        }
+        let (patience, max_text_bytes) =
+            if self.follows_changes() { (CONVERSION_WAIT, CONVERTED_BYTES) } else { (Duration::MAX, usize::MAX) };
+        let nudge = Some(job.nudge.clone()).filter(|_| self.follows_changes());
         let announce = move || nudge.iter().for_each(|nudge| nudge(None));
         let backlog = self.backlog.get_or_insert_with(|| Backlog::new(self.corpus.conversions.clone(), announce));
-        let (patience, max_text_bytes) =
-            if self.follows_changes { (CONVERSION_WAIT, CONVERTED_BYTES) } else { (Duration::MAX, usize::MAX) };
         if backlog.set(&files) {
             backlog.wait(patience, job.progress);
         }
@@ -260,7 +264,7 @@ impl Source for CorpusSource {
     type Copy = CorpusCopy;
 
     fn checked_paths(&self) -> Vec<PathBuf> {
-        self.corpus.sources.iter().flat_map(corpus::unwatched_paths).collect()
+        self.corpus.unwatched_paths()
     }
 
     fn cache_folder(&self) -> Option<PathBuf> {
@@ -288,7 +292,7 @@ impl Source for CorpusSource {
         } else if copy.report.faults.iter().any(|fault| fault.is_retryable) {
             job.trusted_for = Some(POLL.max(self.listing_time * 20));
         }
-        job.slow_check_after = self.follows_changes.then(|| SLOW_CHECK.max(self.listing_time * 100));
+        job.slow_check_after = self.follows_changes().then(|| SLOW_CHECK.max(self.listing_time * 100));
         if let Some(watch) = &self.watch {
             watch.set_skipped(commit.notes.skipped_files(&listings));
         }

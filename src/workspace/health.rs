@@ -7,8 +7,9 @@ use super::{
     loaded::{Freshness, Loaded},
 };
 use crate::{
-    corpus::{CorpusReport, Fault, SourceKind, SourceReport},
+    corpus::{Corpus, CorpusReport, Fault, SourceKind, SourceReport},
     files,
+    memory::Shortfall,
     text::shorten,
 };
 
@@ -37,6 +38,8 @@ pub enum Subject {
     Corpus,
     /// A file of the corpus, or a folder of them.
     Files(PathBuf),
+    /// The file with this id.
+    Document(String),
     Records,
     Snapshot,
     Org,
@@ -54,12 +57,12 @@ pub struct SourceState {
 }
 
 impl SourceState {
-    pub(super) fn of_corpus(corpus: &Loaded<CorpusCopy>) -> Vec<Self> {
+    pub(super) fn of_corpus(corpus: &Loaded<CorpusCopy>, files: &Corpus) -> Vec<Self> {
         let empty = CorpusReport::default();
         let report = corpus.copy.as_ref().map_or(&empty, |copy| &copy.report);
         let mut states = Vec::new();
         if corpus.freshness != Freshness::Current {
-            let names: Vec<_> = report.sources.iter().map(|source| source.name.as_str()).collect();
+            let names: Vec<_> = report.sources.iter().map(SourceReport::label).collect();
             let coverage = if corpus.copy.is_some() { Coverage::Behind } else { Coverage::Unbuilt };
             states.push(Self::unfinished(
                 Subject::Corpus,
@@ -71,9 +74,14 @@ impl SourceState {
         for source in report.sources.iter().filter(|source| source.converting > 0) {
             states.push(Self::of_conversions(source, report.conversion_obstacle.as_deref()));
         }
+        for id in &report.outdated {
+            let state =
+                Self::partial(Subject::Document(id.clone()), id, "it has changed, and is yet to be converted again");
+            states.push(Self { coverage: Coverage::Behind, ..state });
+        }
         states.extend(report.faults.iter().map(Self::of_fault));
         states.extend(report.omissions.iter().map(|(name, what)| Self::partial(Subject::Corpus, name, what)));
-        states.extend(corpus.late_files.iter().map(|path| Self::of_busy_file(path, report)));
+        states.extend(corpus.late_files.iter().map(|path| Self::of_busy_file(path, files)));
         states
     }
 
@@ -110,6 +118,13 @@ impl SourceState {
         Self { subject, coverage: Coverage::Partial, name: name.to_owned(), cause: cause.to_owned(), problem: None }
     }
 
+    pub(super) fn of_memories(Shortfall { path, cause, remedy }: Shortfall) -> Self {
+        let problem = remedy.map(|remedy| format!("{}: {cause}. {remedy}", path.display()));
+        // The shared files' folder has a name that says too little by itself.
+        let name = if path.ends_with(".boop/memories") { ".boop/memories".into() } else { file_name(&path) };
+        Self { problem, ..Self::partial(Subject::Journal, &name, &cause) }
+    }
+
     fn unfinished(subject: Subject, name: String, coverage: Coverage, freshness: &Freshness) -> Self {
         let (cause, problem) = match freshness {
             Freshness::Failed(problem) => (problem.clone(), Some(problem.clone())),
@@ -140,13 +155,13 @@ impl SourceState {
         Self { name: fault.name.clone(), cause: fault.cause.clone(), problem, ..state }
     }
 
-    fn of_busy_file(path: &Path, report: &CorpusReport) -> Self {
-        let is_records =
-            report.sources.iter().any(|source| source.kind == SourceKind::Records && *path == *source.path);
-        let id = report.sources.iter().find_map(|source| {
-            let below = path.strip_prefix(files::resolve(source.path.as_ref())).ok()?;
-            Some(below.iter().fold(source.name.clone(), |id, part| format!("{id}/{}", part.display())))
-        });
+    fn of_busy_file(path: &Path, corpus: &Corpus) -> Self {
+        let is_source = corpus.sources.iter().any(|source| source.location.path == path);
+        let is_records = is_source && SourceKind::of(path) == SourceKind::Records;
+        let id = corpus
+            .sources
+            .iter()
+            .find_map(|source| Some(source.id_of(path.strip_prefix(files::resolve(&source.location.path)).ok()?)));
         Self {
             subject: if is_records { Subject::Records } else { Subject::Files(path.to_owned()) },
             coverage: Coverage::Busy,
@@ -156,6 +171,11 @@ impl SourceState {
         }
     }
 
+    /// Its problem, unless the rest of it is in service.
+    pub(super) fn outage(&self) -> Option<String> {
+        self.problem.clone().filter(|_| self.coverage != Coverage::Partial)
+    }
+
     /// Whether what is served of it is out of date.
     pub fn is_stale(&self) -> bool {
         matches!(self.coverage, Coverage::Behind | Coverage::Busy | Coverage::OldCopy)
@@ -163,14 +183,16 @@ impl SourceState {
 
     /// Whether it leaves in doubt what the document `id` says now.
     pub(super) fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
-        let is_within = id.strip_prefix(&self.name).is_some_and(|below| below.is_empty() || below.starts_with('/'));
+        let is_within = id
+            .strip_prefix(&self.name)
+            .is_some_and(|below| self.name.is_empty() || below.is_empty() || below.starts_with('/'));
         match (&self.subject, self.coverage) {
             (Subject::Corpus, Coverage::Converting | Coverage::Partial) => {
                 !is_served_verbatim && (is_within || is_record)
             }
             (Subject::Corpus, _) => true,
             (Subject::Records, _) => is_record,
-            (Subject::Files(_), _) => is_within,
+            (Subject::Files(_) | Subject::Document(_), _) => is_within,
             (Subject::Snapshot | Subject::Org | Subject::Journal, _) => false,
         }
     }
@@ -183,7 +205,8 @@ impl SourceState {
         };
         // A remedy is for whoever asks `status`.
         let cause = self.cause.split(". ").next().unwrap_or_default();
-        format!("{} {shortfall}: {}.", shorten(&self.name, 100), shorten(cause, 160))
+        let name = if self.name.is_empty() { "The project" } else { &self.name };
+        format!("{} {shortfall}: {}.", shorten(name, 100), shorten(cause, 160))
     }
 }
 

@@ -4,16 +4,16 @@
 mod corpus_source;
 mod grace;
 mod health;
-mod journal_index;
 mod loaded;
-mod memories;
 mod org_source;
 mod pace;
 mod reloading;
 mod routing;
+mod run_mode;
 mod semantic;
 mod snapshot_source;
 mod source;
+mod surroundings;
 mod survey;
 mod upkeep;
 mod view;
@@ -24,8 +24,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 
 use self::{
-    corpus_source::{CorpusCopy, CorpusSource, corpus_of},
-    journal_index::JournalIndex,
+    corpus_source::{CorpusCopy, CorpusSource},
     org_source::OrgSource,
     reloading::Reloading,
     semantic::{EmbeddingSink, Semantic},
@@ -33,7 +32,7 @@ use self::{
     source::Source,
 };
 pub use self::{
-    memories::{Annotator, Recall, Similar},
+    run_mode::RunMode,
     semantic::{Standing, embed_in_background},
     survey::{IndexState, Survey},
     upkeep::tidy_caches_daily,
@@ -43,11 +42,10 @@ use crate::{
     cache::Progress,
     config::Settings,
     contracts::Caller,
-    corpus::{self, Conversions, Skip},
+    corpus::{self, Corpus},
     deadline::Deadline,
-    embedding::erase_vectors,
     graph::Org,
-    memory::{Entries, Journal, Removed},
+    memory,
     retrieval::{
         Analyzer, BlockBuilder, Language,
         opensearch::{Cluster, Uploaded},
@@ -57,22 +55,15 @@ use crate::{
 /// How long a call to a server waits, for everything together.
 const MAX_WAIT: Duration = Duration::from_secs(20);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RunMode {
-    /// Starts indexing at once and watches folders. A call waits for the index only so long.
-    Server,
-    /// Does only what its one answer needs, and waits for as long as that takes.
-    Command,
-}
-
 pub struct Workspace {
     pub settings: Settings,
     pub analyzer: Analyzer,
-    pub journal: Journal,
+    pub memory: memory::Store,
+    /// The corpus as it is on this machine's disk.
+    pub files: Corpus,
     /// In place of `corpus`, when the documents are in OpenSearch.
     pub cluster: Option<Arc<Cluster>>,
     mode: RunMode,
-    journal_index: JournalIndex,
     corpus: Option<Reloading<CorpusCopy>>,
     snapshot: Option<Reloading<SnapshotCopy>>,
     org: Option<Reloading<Org>>,
@@ -84,18 +75,18 @@ impl Workspace {
     pub fn new(settings: Settings, mode: RunMode) -> Result<Arc<Self>> {
         let language = Language::named(&settings.language).context("`retrieval.language`")?;
         let analyzer = Analyzer::new(language);
-        let journal = Journal::new(&settings.journal);
+        let memory = memory::Store::open(&settings, &analyzer)?;
+        let files = Corpus::of(&settings);
         let cluster = settings.adapters.opensearch.as_ref().map(|cluster| Cluster::new(cluster, language));
-        let journal_index = JournalIndex::new(&journal, analyzer.clone(), &settings.index_dir);
         let semantic =
-            |embeddings| Semantic::new(embeddings, settings.index_dir.clone(), journal_index.cache_folder.clone());
-        let corpus = CorpusSource::of(&settings, &analyzer, mode == RunMode::Server);
+            |embeddings| Semantic::new(embeddings, settings.index_dir.clone(), memory.index.cache_folder.clone());
+        let corpus = CorpusSource::of(&files, &settings, &analyzer, mode);
         let snapshot = SnapshotSource::of(&settings, &analyzer);
         let cache_folders = [
             corpus.as_ref().and_then(Source::cache_folder),
             snapshot.as_ref().and_then(Source::cache_folder),
-            Conversions::new(Some(&settings.index_dir)).folder().map(PathBuf::from),
-            Some(journal_index.cache_folder.clone()),
+            files.conversions.folder().map(PathBuf::from),
+            Some(memory.index.cache_folder.clone()),
         ];
         let workspace = Arc::new(Self {
             cache_folders: cache_folders.into_iter().flatten().collect(),
@@ -104,8 +95,8 @@ impl Workspace {
             snapshot: snapshot.map(Reloading::new),
             org: settings.org.clone().map(OrgSource).map(Reloading::new),
             cluster: cluster.transpose()?.map(Arc::new),
-            journal_index,
-            journal,
+            memory,
+            files,
             analyzer,
             settings,
             mode,
@@ -164,50 +155,20 @@ impl Workspace {
     /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
     pub fn upload_corpus(&self, rebuild: bool, progress: &Progress) -> Result<Option<Uploaded>> {
         let Some(cluster) = self.cluster.as_ref().filter(|_| !self.settings.corpus.is_empty()) else { return Ok(None) };
-        let corpus = corpus_of(&self.settings);
+        let corpus = &self.files;
         if rebuild {
             corpus.conversions.forget_unfinished();
         }
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: self.settings.index_chars };
-        let mut uploaded = cluster.upload(&corpus, builder.clone(), rebuild, progress)?;
+        let mut uploaded = cluster.upload(corpus, builder.clone(), rebuild, progress)?;
         if let Some(semantic) = &self.semantic {
             let embed = || {
                 let sink = EmbeddingSink::new(semantic, builder)?;
-                corpus::read_all(&corpus, &sink, progress)?;
+                corpus::read_all(corpus, &sink, progress)?;
                 sink.flush()
             };
             uploaded.warnings.extend(embed().err().map(|error| format!("not all of it was embedded: {error:#}")));
         }
         Ok(Some(uploaded))
-    }
-
-    /// Every file of the corpus that gives no document, and why.
-    pub fn left_out(&self) -> Vec<(PathBuf, Skip)> {
-        corpus_of(&self.settings).left_out()
-    }
-
-    /// Retracts an entry, and erases any vectors of it, whether or not this process searches by meaning. Gives the journal's line.
-    pub fn forget(&self, id: &str, deadline: &Deadline) -> Result<String> {
-        let keys_in =
-            |entries: Arc<Entries>| self.journal_index.vector_keys(&entries, entries.overlay.find(id).into_iter());
-        let keys = self.journal.entries().map(keys_in).unwrap_or_default();
-        let line = self.journal.forget(id, deadline)?;
-        if let Err(error) = erase_vectors(&self.journal_index.cache_folder, |key| keys.contains(&key)) {
-            tracing::warn!("{error:#}. `boop compact` tries again");
-        }
-        Ok(line)
-    }
-
-    /// Rewrites the journal without what was forgotten, and erases what was derived from that.
-    pub fn compact(&self) -> Result<Removed> {
-        let removed = self.journal.compact()?;
-        self.journal_index.erase_all_but(&*self.journal.entries()?)?;
-        Ok(removed)
-    }
-
-    /// Indexes the journal now, rather than at the next search.
-    pub fn index_journal(&self) -> Result<()> {
-        self.journal_index.reader(self.journal.entries()?);
-        Ok(())
     }
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{memories::Annotator, view::View};
+use super::view::View;
 use crate::{
     contracts::{AgentSlice, GraphLink, GraphView, Passage, QueryRetriever, RetrievalRequest, Retrieved},
     graph::{Graph, Link, Node},
     json::scalar_text,
+    memory::Annotator,
     retrieval::{self, Filter, Key},
 };
 

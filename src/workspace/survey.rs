@@ -1,6 +1,6 @@
 //! What is in a workspace, counted, and what is wrong with it.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use serde::Serialize;
 
@@ -8,6 +8,7 @@ use super::{
     corpus_source::CorpusSource,
     health::{Coverage, SourceState},
     loaded::{Freshness, Loaded},
+    run_mode::RunMode,
     semantic::Standing,
     snapshot_source::SnapshotSource,
     view::View,
@@ -36,6 +37,8 @@ pub struct Survey {
     pub memories: usize,
     /// Memories and reports, superseded ones included.
     pub entries: usize,
+    pub unshared: usize,
+    pub masked: Vec<PathBuf>,
     pub index: IndexState,
     /// `None` if search by meaning is off.
     pub embeddings: Option<Standing>,
@@ -52,7 +55,8 @@ impl Survey {
     /// What would be served, without building anything.
     pub fn of_sources(view: &View) -> Self {
         let workspace = view.workspace;
-        let corpus = CorpusSource::of(&workspace.settings, &workspace.analyzer, false).map(|corpus| corpus.inspect());
+        let corpus = CorpusSource::of(&workspace.files, &workspace.settings, &workspace.analyzer, RunMode::Command)
+            .map(|corpus| corpus.inspect());
         let snapshot = SnapshotSource::of(&workspace.settings, &workspace.analyzer).map(|snapshot| snapshot.inspect());
         let corpus = corpus.map(Loaded::from);
         let snapshot = snapshot.map(Loaded::from);
@@ -75,6 +79,7 @@ impl Survey {
         if let Some(corpus) = view.loaded_corpus() {
             if let Some(copy) = &corpus.copy {
                 survey.sources.clone_from(&copy.report.sources);
+                survey.masked.clone_from(&copy.report.masked);
                 survey.warnings.clone_from(&copy.report.warnings);
             }
             if matches!(corpus.freshness, Freshness::Failed(_)) {
@@ -89,9 +94,10 @@ impl Survey {
             survey.nodes = graph.node_count();
             survey.links = graph.link_count();
             survey.memories = entries.memories();
+            survey.unshared = view.workspace.memory.count_unshared(entries);
             survey.entries = entries.overlay.nodes().count();
         }
-        survey.warnings.extend(view.workspace.journal.warnings());
+        survey.warnings.extend(view.workspace.memory.warnings());
         let is_building = |state: &SourceState| {
             matches!(state.coverage, Coverage::Unbuilt | Coverage::Behind | Coverage::Converting)
                 && state.problem.is_none()

@@ -24,6 +24,8 @@ use crate::{
     retrieval::{Damaged, IndexReader, Indexes, Reading, Searcher, opensearch::ClusterReader},
 };
 
+const NO_SOURCE: &str = "There are no documents to search. Start boop in a git checkout, or name a corpus.";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Searched {
     Everything,
@@ -77,7 +79,7 @@ impl<'a> View<'a> {
     }
 
     pub fn entries(&self) -> Result<&Arc<Entries>, CallError> {
-        self.entries.get_or_init(|| Ok(self.workspace.journal.entries()?)).as_ref().map_err(CallError::clone)
+        self.entries.get_or_init(|| Ok(self.workspace.memory.entries()?)).as_ref().map_err(CallError::clone)
     }
 
     /// The sources that fall short, among the parts that this call has looked at.
@@ -85,7 +87,7 @@ impl<'a> View<'a> {
         let settings = &self.workspace.settings;
         let mut states = Vec::new();
         if let Some(corpus) = self.corpus.get() {
-            states.extend(SourceState::of_corpus(corpus));
+            states.extend(SourceState::of_corpus(corpus, &self.workspace.files));
         }
         if let Some((snapshot, file)) = self.snapshot.get().zip(settings.snapshot.as_ref()) {
             states.extend(SourceState::of_file(Subject::Snapshot, &file.path, snapshot));
@@ -93,14 +95,18 @@ impl<'a> View<'a> {
         if let Some((org, file)) = self.org.get().zip(settings.org.as_ref()) {
             states.extend(SourceState::of_file(Subject::Org, &file.path, org));
         }
-        let journal = self.workspace.journal.path();
+        let memory = &self.workspace.memory;
         match self.entries.get() {
-            Some(Err(error)) => states.push(SourceState::broken(Subject::Journal, journal, &error.to_string(), false)),
-            Some(Ok(entries)) if entries.damaged_lines > 0 => {
-                let cause = format!("{} of its lines cannot be read, and `status` says which", entries.damaged_lines);
-                states.push(SourceState::partial(Subject::Journal, &health::file_name(journal), &cause));
+            Some(Err(error)) => {
+                states.push(SourceState::broken(
+                    Subject::Journal,
+                    &memory.places.journal.path,
+                    &error.to_string(),
+                    false,
+                ));
             }
-            _ => {}
+            Some(Ok(_)) => states.extend(memory.shortfalls().into_iter().map(SourceState::of_memories)),
+            None => {}
         }
         states
     }
@@ -165,21 +171,20 @@ impl<'a> View<'a> {
     }
 
     /// A whole document. Its links include what it supersedes, and its backlinks what supersedes it.
-    pub fn read(&self, id: &str) -> Result<Reading> {
-        let mut reading = self.with_searcher(|searcher| searcher.read(id))?;
+    pub fn read(&self, name: &str) -> Result<Reading> {
+        let mut reading = self.with_searcher(|searcher| searcher.read(name))?;
+        let id = &reading.id;
         let entries = self.entries().ok();
-        reading.superseded = reading.kind != Kind::Document && entries.iter().any(|entries| entries.is_superseded(id));
-        for (new, old) in entries.iter().flat_map(|entries| entries.supersessions(id)) {
-            if new == id {
-                reading.links.push(old.to_owned());
-            } else {
-                reading.backlinks.insert(0, new.to_owned());
-                reading.superseded_by = Some(new.to_owned()).max(reading.superseded_by);
-            }
+        if let Some(entries) = entries.filter(|_| reading.kind != Kind::Document) {
+            reading.superseded = entries.supersessions.is_superseded(id);
+            reading.superseded_by = entries.successors(id).max().map(str::to_owned);
+            reading.links.extend(entries.predecessors(id).map(str::to_owned));
+            reading.backlinks.splice(..0, entries.successors(id).map(str::to_owned));
         }
         let is_from = |subject: &Subject| match subject {
             Subject::Corpus => reading.kind == Kind::Document,
             Subject::Files(path) => Path::new(&reading.path).starts_with(files::resolve(path)),
+            Subject::Document(outdated) => outdated == id,
             Subject::Records => reading.kind == Kind::Document && reading.path.is_empty(),
             Subject::Snapshot => {
                 reading.kind != Kind::Document && entries.is_none_or(|entries| entries.overlay.find(id).is_none())
@@ -233,13 +238,16 @@ impl<'a> View<'a> {
         }
         let entries = has_graph.then(|| self.entries().ok()).flatten();
         if let Some(entries) = entries.filter(|entries| entries.overlay.node_numbers() > 0) {
-            readers.push(Arc::new(workspace.journal_index.reader(entries.clone())));
+            readers.push(Arc::new(workspace.memory.index.reader(entries.clone())));
         }
         let states = self.shortfalls();
         // With nothing at all to search, even an answer with gaps would pass for "no results".
-        if let Some(problem) = states.iter().find_map(|state| state.problem.clone()).filter(|_| readers.is_empty()) {
+        if let Some(problem) = states.iter().find_map(SourceState::outage).filter(|_| readers.is_empty()) {
             return Err(CallError::Unavailable(problem).into());
         }
+        let mut gaps = health::gaps(&states);
+        let has_source = workspace.settings.has_something_to_search() || workspace.settings.named_journal.is_some();
+        gaps.extend((has_documents && !has_source).then(|| NO_SOURCE.to_owned()));
         Ok(Searcher {
             indexes: Indexes {
                 analyzer: &workspace.analyzer,
@@ -247,8 +255,9 @@ impl<'a> View<'a> {
                 hidden: entries.map(|entries| &entries.superseded_elsewhere),
                 meaning: None,
             },
+            corpus: &workspace.files,
             stale: states.iter().any(SourceState::is_stale),
-            gaps: health::gaps(&states),
+            gaps,
         })
     }
 }

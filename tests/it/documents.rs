@@ -138,5 +138,5 @@ fn a_page_deep_in_a_vast_file_is_found_and_read() {
     assert_mentions(&found["results"][0]["text"], &["egret"]);
     let page = server.call("read", json!({"id": "d/vast.txt", "from_line": 20_001, "to_line": 20_001}));
     assert_eq!(page["text"], "The egret and the ibis nest here.");
-    assert_mentions(server.refusal("read", json!({"id": "vast.txt"})), &["Did you mean \"d/vast.txt\""]);
+    assert_mentions(server.refusal("read", json!({"id": "d/vast.md"})), &["Did you mean \"d/vast.txt\""]);
 }

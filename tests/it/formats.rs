@@ -1,13 +1,40 @@
 //! Stored data keeps opening.
 
-use serde_json::json;
+use std::{fs, path::Path};
 
-use crate::support::*;
+use serde_json::{Value, json};
+
+use crate::{checkout::Tree, support::*};
+
+/// A copy, since boop would otherwise take this repository for the fixture's own.
+fn with_fixture<'a>(project: &'a Project, version: &str) -> Tree<'a> {
+    fn copy(folder: &Path, to: &Tree) {
+        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            let name = entry.file_name().into_string().unwrap();
+            if entry.path().is_dir() {
+                copy(&entry.path(), &to.within(&name));
+            } else {
+                to.write(&name, fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+    let tree = project.tree(version);
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(version), &tree);
+    tree
+}
+
+/// The text, pin, documents and flags of each live entry.
+fn recalled(tree: &Tree) -> Value {
+    let mut server = tree.serve();
+    assert_eq!(server.status()["warnings"], json!([]));
+    let summary = |entry: &Value| json!([entry["text"], entry["pinned"], entry["about"], entry["changed"]]);
+    server.live_entries().iter().map(summary).collect()
+}
 
 #[test]
 fn version_1_files_open_whole() {
     let project = Project::new();
-    let mut server = project.serve(&["--config", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1/boop.json")]);
+    let mut server = with_fixture(&project, "v1").serve();
     let status = server.status();
     assert_eq!((&status["problems"], &status["warnings"]), (&json!([]), &json!([])));
     assert_eq!([&status["documents"], &status["nodes"], &status["links"], &status["memories"]], [2, 14, 19, 2]);
@@ -53,17 +80,34 @@ fn version_1_adapter_settings_open() {
 #[test]
 fn version_2_pins_and_fingerprints_keep_their_meaning() {
     let project = Project::new();
-    let mut server = project.serve(&["--config", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v2/boop.json")]);
-    assert_eq!(server.status()["warnings"], json!([]));
-    let recalled = server.call("recall", json!({}));
-    let standing =
-        |entry: &serde_json::Value| json!([entry["text"], entry["pinned"], entry["about"], entry["changed"]]);
-    let found: Vec<_> = recalled["entries"].as_array().unwrap().iter().map(standing).collect();
+    let tree = with_fixture(&project, "v2");
     let expected = json!([
         ["Ask before adding a dependency.", true, null, null],
         ["The café (知识) closes early.", null, ["notes.jsonl#1"], null],
         ["Retries stop after 3 attempts.", null, ["docs/client.md"], ["docs/client.md"]],
         ["`may_follow` bounds the redirects.", null, ["docs/limits.rs"], null],
     ]);
-    assert_eq!(json!(found), expected);
+    assert_eq!(recalled(&tree), expected);
+    tree.git("init");
+    assert_eq!(recalled(&tree), expected);
+    fs::remove_file(tree.path("boop.journal.jsonl")).unwrap();
+    assert_eq!(recalled(&tree), expected);
+}
+
+#[test]
+fn version_3_shared_files_and_journals_open_whole() {
+    let project = Project::new();
+    let tree = with_fixture(&project, "v3");
+    tree.git("init");
+    let pinned = json!(["Ask before adding a dependency.", true, null, null]);
+    let anchored = json!(["The client follows at most 20 redirects.", null, ["docs/client.md"], null]);
+    assert_eq!(recalled(&tree), json!([pinned, anchored]));
+
+    fs::remove_dir_all(tree.path(".boop")).unwrap();
+    tree.write(".git/boop/project.journal.jsonl", fs::read(tree.path("project.journal.jsonl")).unwrap());
+    project.write(".local/share/boop/personal.journal.jsonl", fs::read(tree.path("personal.journal.jsonl")).unwrap());
+    let [personal, report] =
+        ["I prefer terse answers.", "Moved the queue."].map(|text| json!([text, null, null, null]));
+    assert_eq!(tree.run(&["memory", "share"]).lines().count(), 5);
+    assert_eq!(recalled(&tree), json!([pinned, personal, report, anchored]));
 }

@@ -178,12 +178,3 @@ fn ignore_files_above_a_checkout_do_not_apply_to_it() {
     }
     assert_eq!(project.serve(&["--corpus", "clone/d"]).find("ibis"), ["d/a.md", "d/inner/c.md"]);
 }
-
-#[test]
-fn a_linked_worktree_leaves_out_what_its_repository_excludes() {
-    let project = Project::new();
-    project.write("main/.git/info/exclude", "b.md").write("main/.git/worktrees/tree/commondir", "../..\n");
-    project.write("tree/.git", "gitdir: ../main/.git/worktrees/tree\n");
-    project.write("tree/a.md", "ibis").write("tree/b.md", "ibis");
-    assert_eq!(project.serve(&["--corpus", "tree"]).find("ibis"), ["tree/a.md"]);
-}

@@ -64,3 +64,24 @@ fn it_exits_0_whatever_is_wrong() {
         assert_eq!(hook(&project, input, flags), "");
     }
 }
+
+#[test]
+fn it_offers_new_text_at_once_and_no_old_conversion() {
+    let project = Project::new();
+    let page =
+        |day: &str| format!("<!doctype html><html><body><p>We review the tapir pipeline on {day}.</p></body></html>");
+    project
+        .write("p/boop.json", r#"{"corpus": ["d"]}"#)
+        .write("p/d/deploy.md", "We deploy the okapi service on Mondays.");
+    project.write("p/d/review.html", page("Mondays")).run(&["index", "--config", "p/boop.json"]);
+    let prompt = |text| json!({"hook_event_name": "UserPromptSubmit", "prompt": text});
+    assert_mentions(first_answer(&project, &prompt("review tapir pipeline")), &["Mondays"]);
+
+    project.write("p/d/deploy.md", "We deploy the okapi service on Fridays.").write("p/d/review.html", page("Fridays"));
+    assert_mentions(first_answer(&project, &prompt("deploy okapi service")), &["Fridays"]);
+    assert_eq!(hook(&project, prompt("review tapir pipeline"), &[]), "");
+
+    project.write("p/d/deploy.md", "We deploy the okapi service on Sundays.");
+    let _busy = project.lock_indexes();
+    assert_eq!(hook(&project, prompt("deploy okapi service"), &[]), "");
+}

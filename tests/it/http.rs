@@ -272,3 +272,13 @@ fn hanging_up_cancels_a_call() {
     let payload = http.send("POST /tools/get_context", &[], request).1;
     assert_eq!((ids(&payload["documents"]).len(), &payload["session"]["turn"]), (2, &json!(1)));
 }
+
+#[test]
+fn a_teams_server_neither_reads_nor_takes_personal_memories() {
+    let project = Project::new();
+    project.run(&["call", "booboo_remember", r#"{"text": "Be terse.", "personal": true}"#]);
+    let http = Http::on(&project, &[]);
+    let mut bridge = project.serve(&["--url", &format!("http://{}", http.address)]);
+    assert_eq!(bridge.call("recall", json!({}))["total"], 0);
+    assert_mentions(bridge.refusal("booboo_remember", json!({"text": "Mine.", "personal": true})), &["team's server"]);
+}

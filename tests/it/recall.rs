@@ -68,7 +68,7 @@ fn similar_and_warnings_are_answered_but_not_stored() {
     server.remember("The orders team sits by the window, and likes its coffee black.");
     let answer = server.call(
         "booboo_remember",
-        json!({"text": "Backups of the orders database run hourly, from postgres://a:pw@db."}),
+        json!({"text": "Backups of the orders database run hourly, from postgres://a:sesame@db."}),
     );
     assert_eq!(ids(&answer["similar"]), [old]);
     assert_mentions(&answer["warnings"], &["credential", "compact"]);

@@ -11,7 +11,7 @@ fn read(project: &Project, name: &str) -> String {
 #[test]
 fn a_clone_in_another_folder_has_the_same_ids_and_memories() {
     let project = Project::new();
-    project.write("shop/a.md", "The ibis wades.");
+    project.checkout("shop", &[("a.md", "The ibis wades.")]);
     for client in ["claude-code", "cursor", "vscode", "codex", "opencode"] {
         succeeded(project.command(&["init", "--client", client, "--write"]).current_dir(project.path("shop")));
     }
@@ -32,12 +32,9 @@ fn a_clone_in_another_folder_has_the_same_ids_and_memories() {
             "{text}"
         );
     }
-    assert_eq!(
-        [read(&project, "clone/.gitattributes"), read(&project, "clone/.gitignore")],
-        ["*.journal.jsonl merge=union\n", "*.journal.jsonl.lock\n"]
-    );
+    assert!(!project.path("clone/.gitattributes").exists() && !project.path("clone/.gitignore").exists());
     let mut server = Server::start(project.command(&["mcp"]).env("BOOP_PROJECT_DIR", project.path("clone")));
-    assert_eq!(server.find("ibis")[0], "shop/a.md");
+    assert_eq!(server.find("ibis")[0], "a.md");
     assert_eq!(server.call("recall", json!({"changed": false}))["total"], 1);
 }
 
@@ -52,7 +49,7 @@ fn all_else_in_the_settings_is_kept() {
         ".claude/settings.json",
         json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}}),
     );
-    project.write(".gitignore", "target");
+    project.write("CLAUDE.md", "Be brief.");
     for _ in 0..2 {
         project.run(&["init", "--client", "vscode", "--write"]);
         project.run(&["init", "--client", "codex", "--write"]);
@@ -73,7 +70,47 @@ fn all_else_in_the_settings_is_kept() {
             && hooks.matches("boop hook || exit 0").count() == 2
             && serde_json::from_str::<Value>(&hooks).is_ok()
     );
-    assert_eq!(read(&project, ".gitignore"), "target\n*.journal.jsonl.lock\n");
+    let instructions = read(&project, "CLAUDE.md");
+    assert!(instructions.starts_with("Be brief.\n\n<!-- boop") && instructions.matches("<!-- /boop -->").count() == 1);
+    project.write("CLAUDE.md", instructions.replace("`recall`", "`outdated`") + "Be kind.\n");
+    project.run(&["init", "--client", "claude-code", "--write"]);
+    assert_eq!(read(&project, "CLAUDE.md"), instructions + "Be kind.\n");
+    assert_mentions(read(&project, "AGENTS.md"), &["boop context"]);
+}
+
+#[test]
+fn an_entry_keeps_its_arguments_and_variables() {
+    let project = Project::new();
+    let entries = [
+        (
+            "claude-code",
+            ".mcp.json",
+            json!({"mcpServers": {"boop": {"command": "uvx", "args": ["boop-mcp", "mcp", "--no-write"]}}}),
+        ),
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            json!({"mcpServers": {"boop": {"command": "boop", "args": ["mcp", "--semantic"], "env": {"BOOP_PROJECT_DIR": "web"}}}}),
+        ),
+        (
+            "opencode",
+            "opencode.json",
+            json!({"mcp": {"boop": {"type": "local", "command": ["boop", "mcp", "--no-write"]}}}),
+        ),
+    ];
+    for (client, file, settings) in entries {
+        project.write_json(file, settings.clone()).run(&["init", "--client", client, "--write"]);
+        let written: Value = serde_json::from_str(&read(&project, file)).unwrap();
+        for key in ["/mcpServers/boop/command", "/mcpServers/boop/args", "/mcpServers/boop/env", "/mcp/boop/command"] {
+            assert_eq!(written.pointer(key), settings.pointer(key), "{client}");
+        }
+    }
+    let codex = "[mcp_servers.boop]\ncommand = \"/old/boop\"\nargs = [\"mcp\", \"--url\", \"http://old\", \"--no-write\"]\nenv_vars = [\"A\"]\n";
+    project.write(".codex/config.toml", codex).run(&["init", "--client", "codex", "--write", "--url", "http://new"]);
+    assert_eq!(
+        read(&project, ".codex/config.toml"),
+        "[mcp_servers.boop]\ncommand = \"boop\"\nargs = [\"mcp\", \"--no-write\", \"--url\", \"http://new\"]\nenv_vars = [\"A\", \"BOOP_TOKEN\"]\n"
+    );
 }
 
 #[test]

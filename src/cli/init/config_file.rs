@@ -11,28 +11,28 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     cli::output::tell,
-    config::{Flags, Settings, has_entries},
+    config::{Flags, Settings},
+    memory::{Places, has_entries},
 };
 
 /// One that `is_shared` is to be committed, and so may name nothing outside its folder.
 pub fn write(file: &Path, flags: &Flags, is_shared: bool) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
     let mut settings = Settings::without_file(flags)?;
-    let journals: Vec<_> = std::iter::once(&settings.journal)
-        .chain(&settings.other_journals)
-        .map(|journal| journal.path.clone())
-        .collect();
+    let places = Places::of(&settings)?;
     if settings.corpus.is_empty() && settings.snapshot.is_none() {
-        settings = Settings::without_file(&Flags { corpus: vec![".".into()], ..flags.clone() })?;
+        settings = Settings::without_file(&Flags { corpus: vec![folder.into()], ..flags.clone() })?;
     }
     let sources = settings.corpus.iter().map(|source| &source.location.path);
     let [snapshot, org] = [&settings.snapshot, &settings.org].map(|file| file.as_ref().map(|file| &file.path));
     for path in sources.clone().chain(snapshot).chain(org) {
         ensure!(path.exists(), "{} does not exist", path.display());
     }
-    // A config file moves the default journal, which must not hide what agents have already saved.
+    // Outside git a config file moves the default journal, which must not hide what agents have already saved.
     let is_in_use = |path: &&PathBuf| has_entries(path) && (!is_shared || path.starts_with(folder));
-    let journal = if flags.journal.is_some() { journals.first() } else { journals.iter().find(is_in_use) };
+    let moved = [&places.journal].into_iter().chain(&places.unused).filter(|_| places.sharing.is_none());
+    let journal = settings.named_journal.as_ref().map(|named| &named.path);
+    let journal = journal.or_else(|| moved.map(|journal| &journal.path).find(is_in_use));
 
     let mut is_confined = true;
     let mut written = |path: &PathBuf| {
@@ -47,7 +47,9 @@ pub fn write(file: &Path, flags: &Flags, is_shared: bool) -> Result<()> {
         ensure!(!text.contains("${"), "{text} cannot go in a config file, where ${{ starts a variable. Rename it");
         Ok(Value::from(if text.is_empty() || text.starts_with('~') { format!("./{text}") } else { text }))
     };
-    let mut config = json!({"corpus": sources.map(&mut written).collect::<Result<Vec<_>>>()?});
+    // Without a name, the ids of the whole project are plain paths, and the same in every clone.
+    let source = |path: &PathBuf| if path == folder { Ok(json!({"path": ".", "name": ""})) } else { written(path) };
+    let mut config = json!({"corpus": sources.map(source).collect::<Result<Vec<_>>>()?});
     let mut graph = Map::new();
     for (key, path) in [("snapshot", snapshot), ("org", org), ("journal", journal)] {
         graph.extend(path.map(&mut written).transpose()?.map(|path| (key.to_owned(), path)));

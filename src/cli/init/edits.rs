@@ -111,6 +111,18 @@ pub fn merge_toml(text: &str, wanted: &Value) -> Result<String> {
     Ok(document.to_string())
 }
 
+/// Its tables, strings and lists of strings. Null if it is not valid.
+pub fn toml_as_json(text: &str) -> Value {
+    fn convert(item: &Item) -> Value {
+        match (item.as_table_like(), item.as_array()) {
+            (Some(table), _) => table.iter().map(|(key, inner)| (key, convert(inner))).collect(),
+            (_, Some(list)) => list.iter().filter_map(toml_edit::Value::as_str).collect(),
+            _ => item.as_str().into(),
+        }
+    }
+    text.parse::<DocumentMut>().map_or(Value::Null, |document| convert(document.as_item()))
+}
+
 fn merge_tables(table: &mut dyn TableLike, wanted: &Value) -> Result<()> {
     for stale in HTTP_KEYS.iter().filter(|_| wanted.get("command").is_some()) {
         table.remove(stale);

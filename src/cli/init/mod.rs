@@ -1,6 +1,8 @@
 mod clients;
 mod config_file;
 mod edits;
+mod entry;
+mod instructions;
 mod project;
 mod semantic;
 
@@ -11,15 +13,7 @@ use clap::ValueEnum;
 
 use self::{clients::Client, config_file::utf8};
 use super::output::{line, tell};
-use crate::config::{DEFAULT_FILE, Flags};
-
-const FOR_AGENTS: &str = "\
-So that agents use boop, add this to AGENTS.md or CLAUDE.md:
-
-## Context and memory
-- When you start or resume work, call boop's `recall`. Before a task, call `get_context`.
-- Save lasting decisions and traps with `booboo_remember`, naming the files that they rest on in `about`.
-- Check a memory that has `changed` before you rely on it. When you finish, file a `booboo_report`.";
+use crate::config::{DEFAULT_FILE, Flags, working_folder};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,7 +38,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { paths, client, write, hooks, url, mut flags }: Arguments) -> Result<()> {
     flags.corpus.extend(paths);
-    let file = std::path::absolute(flags.config.take().unwrap_or_else(|| DEFAULT_FILE.into()))?;
+    let file = working_folder(&flags)?.join(flags.config.take().unwrap_or_else(|| DEFAULT_FILE.into()));
     let shared = client.filter(|_| write).map(|client| project::Project::new(client, hooks)).transpose()?;
     let mut arguments = vec!["mcp".to_owned()];
     if let Some(url) = &url {
@@ -87,12 +81,12 @@ fn print_set_up(client: Option<Client>, command: &[String]) -> Result<()> {
         for client in Client::value_variants() {
             line(format_args!("{}\n{}\n", client.instruction(), client.set_up(command)))?;
         }
-        return line(FOR_AGENTS);
+        return line(instructions::advice());
     };
     // Alone on stdout, so that it can be sent straight to a file or a shell.
     tell(client.instruction());
     line(client.set_up(command))?;
-    tell(format_args!("\n{FOR_AGENTS}"));
+    tell(format_args!("\n{}", instructions::advice()));
     Ok(())
 }
 

@@ -7,12 +7,13 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{clients::Client, edits};
+use super::{clients::Client, edits, entry::keep_what_is_set, instructions};
 use crate::{
     cli::output::{line, tell},
-    config::{DEFAULT_FILE, Flags, Settings, Source, has_entries},
+    config::{DEFAULT_FILE, Flags, Settings, Source, working_folder},
     files::{self, Location},
     json,
+    memory::{Places, has_entries},
 };
 
 pub struct Project {
@@ -26,11 +27,12 @@ pub struct Project {
 /// Whether `flags` only name again what the `boop.json` here has, as when a command is repeated for another client.
 pub fn has_only_sources(flags: &Flags) -> bool {
     let paths = |settings: Settings| {
+        let journal = Places::of(&settings).ok().map(|places| places.journal);
         let sources = settings.corpus.into_iter().map(|source| source.location);
         sources
             .chain(settings.snapshot)
             .chain(settings.org)
-            .chain([settings.journal])
+            .chain(journal)
             .map(|file| files::resolve(&file.path))
             .collect::<Vec<_>>()
     };
@@ -46,7 +48,7 @@ impl Project {
             "Claude Desktop has no settings for a project. Leave out --write, and paste what is printed"
         );
         ensure!(!wants_hooks || client == Client::ClaudeCode, "--hooks is for --client claude-code alone");
-        Ok(Self { root: files::real_path(&std::env::current_dir()?)?, client, wants_hooks, failures: 0 })
+        Ok(Self { root: working_folder(&Flags::default())?, client, wants_hooks, failures: 0 })
     }
 
     /// `arguments` are those that the client is to start boop with.
@@ -61,7 +63,10 @@ impl Project {
         let mut wanted = self.client.project_settings(arguments, is_bridge);
         let is_opencode = self.client == Client::Opencode;
         if self.client == Client::Codex {
-            self.edit(name, &edits::merge_toml("", &wanted)?, |text| edits::merge_toml(text, &wanted))?;
+            self.edit(name, &edits::merge_toml("", &wanted)?, |text| {
+                keep_what_is_set(&mut wanted, &edits::toml_as_json(text))?;
+                edits::merge_toml(text, &wanted)
+            })?;
         } else {
             self.edit(name, &format!("{wanted:#}"), |text| {
                 // opencode's second version prefers its own shape, so an entry in that must be the one to change.
@@ -69,12 +74,14 @@ impl Project {
                 if is_opencode && known["mcp"]["servers"]["boop"].is_object() {
                     wanted["mcp"] = serde_json::json!({"servers": wanted["mcp"].take()});
                 }
+                keep_what_is_set(&mut wanted, &known)?;
                 edits::merge_json(text, &wanted)
             })?;
         }
         if self.wants_hooks {
             self.edit(".claude/settings.json", &format!("{:#}", edits::hook_settings()), edits::add_hooks)?;
         }
+        self.edit(self.instructions_file(), &instructions::block(), instructions::with_block)?;
         ensure!(
             self.failures == 0,
             "the set-up is not complete. Add what is printed above, or mend those files and run this again"
@@ -92,21 +99,29 @@ impl Project {
         let advice = serde_json::json!({"corpus": [{"path": ".", "name": name}]}).to_string();
         self.edit(DEFAULT_FILE, &advice, |text| edits::name_corpus(text, &name, is_project))?;
 
-        let journal = files::resolve(&settings.journal.path);
-        let below = journal.strip_prefix(&root).unwrap_or(&journal);
-        let pattern = git_pattern(below);
-        for (file, rule) in
-            [(".gitattributes", format!("{pattern} merge=union")), (".gitignore", format!("{pattern}.lock"))]
-        {
-            self.edit(file, &rule, |text| Ok(edits::add_line(text, &rule)))?;
+        let places = Places::of(settings)?;
+        if places.sharing.is_some() {
+            return Ok(());
         }
-        for other in settings.other_journals.iter().filter(|other| has_entries(&other.path)) {
+        let below = places.journal.path.strip_prefix(&root).unwrap_or(&places.journal.path);
+        if settings.project.checkout.is_some() {
+            let rule = format!("{} merge=union", git_pattern(below));
+            self.edit(".gitattributes", &rule, |text| Ok(edits::add_line(text, &rule)))?;
+        }
+        for other in places.unused.iter().filter(|other| has_entries(&other.path)) {
             tell(format_args!(
                 "{other} has entries, and is not in use. To share them, look them over and run: cat '{other}' >> '{}'",
                 below.display()
             ));
         }
         Ok(())
+    }
+
+    /// Many projects make one of the two files a link to the other.
+    fn instructions_file(&self) -> &'static str {
+        let [own, other] =
+            if self.client == Client::ClaudeCode { ["CLAUDE.md", "AGENTS.md"] } else { ["AGENTS.md", "CLAUDE.md"] };
+        if files::resolve(&self.root.join(own)) == self.root.join(other) { other } else { own }
     }
 
     /// A file that cannot be changed is left as it is, and `advice` says what to add to it.

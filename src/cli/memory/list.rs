@@ -5,11 +5,10 @@ use serde_json::json;
 use crate::{
     Boop,
     cli::{call::call, output, results},
-    client::is_own_title,
     contracts::{ContextDocument, Kind},
     date,
+    memory::{Recall, is_own_title},
     text::{printable, quoted},
-    workspace::Recall,
 };
 
 const USUAL_LIMIT: usize = 20;
@@ -86,7 +85,7 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
     }
     if recalled.total == 0 {
         let outcome = recall.query.map_or("to list".into(), |query| format!("matches {}", quoted(&query)));
-        output::tell(format_args!("Nothing {outcome}. The journal is {}.", boop.workspace.journal.path().display()));
+        output::tell(format_args!("Nothing {outcome}. The journal is {}.", boop.workspace.memory.places.journal));
     } else if recalled.entries.len() < recalled.total {
         output::tell(format_args!("{} of {}; --limit shows more.", recalled.entries.len(), recalled.total));
     }

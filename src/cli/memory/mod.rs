@@ -1,13 +1,14 @@
-//! Memories for a person: listing, correcting and forgetting them.
+//! Memories for a person: listing, correcting, forgetting and sharing them.
 
 mod edit;
 mod list;
+mod share;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{call::call, output};
-use crate::{Boop, config::Flags, text::quoted, workspace::RunMode};
+use crate::{Boop, config::Flags, json, text::quoted, workspace::RunMode};
 
 #[derive(clap::Args)]
 // The sources may be named before or after a subcommand.
@@ -39,6 +40,13 @@ enum Action {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
+    /// Write the shared files that the working tree lacks, as after `git clean`
+    #[command(after_help = "Example:\n  boop memory share")]
+    Share {
+        /// Share these instead, even if they were not meant to be
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+    },
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -47,13 +55,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
         None => list::run(&boop, arguments.listing),
         Some(Action::Edit { id, text }) => edit::run(&boop, &id, text),
         Some(Action::Forget { ids }) => forget(&boop, ids),
+        Some(Action::Share { ids }) => share::run(&boop, &ids),
     }
 }
 
 fn forget(boop: &Boop, mut ids: Vec<String>) -> Result<()> {
     ids.sort();
     ids.dedup();
-    let entries = boop.workspace.journal.entries()?;
+    let entries = boop.workspace.memory.entries()?;
     for id in &ids {
         ensure!(
             entries.overlay.find(id).is_some(),
@@ -63,9 +72,10 @@ fn forget(boop: &Boop, mut ids: Vec<String>) -> Result<()> {
     }
     drop(entries);
     for id in ids {
-        call(boop, "forget", json!({"id": id}))?;
+        let answer: Value = serde_json::from_str(&call(boop, "forget", json!({"id": id}))?)?;
+        json::members(&answer["warnings"]).iter().filter_map(Value::as_str).for_each(output::tell);
         output::line(format_args!("Forgot {id}."))?;
     }
-    output::tell("The text stays in the journal's file until you run `boop compact`.");
+    output::tell("The text stays on disk until you run `boop compact`.");
     Ok(())
 }

@@ -14,8 +14,8 @@ pub use self::{
 };
 
 /// Names what the converters give, so that a file is converted again when that changes.
-/// Raise the first number with any change to this module's output.
-pub const VERSION: &str = "1 anydoc-0.2.4 htmd-0.6.0 pdf_oxide-0.3.78";
+/// Raise the first number with any change to this module's output, or to what counts as a secret.
+pub const VERSION: &str = "2 anydoc-0.2.4 htmd-0.6.0 pdf_oxide-0.3.78";
 
 const TEXT_LIMIT_MIB: usize = 16;
 

@@ -2,7 +2,10 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::text::shorten;
+use crate::{
+    secrets::{self, Context},
+    text::shorten,
+};
 
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub enum Conversion {
@@ -24,6 +27,16 @@ pub struct Converted {
     pub pages: Vec<usize>,
     /// What could not be read of it.
     pub warning: Option<String>,
+    pub is_masked: bool,
+}
+
+impl Converted {
+    pub fn mask_secrets(&mut self) {
+        self.is_masked = secrets::mask(&mut self.text, Context::Other, &mut self.pages);
+        if let Some(title) = &mut self.title {
+            self.is_masked |= secrets::mask(title, Context::Other, &mut []);
+        }
+    }
 }
 
 impl Conversion {

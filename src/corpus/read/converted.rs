@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub fn read(path: &Path, converted: Converted, warnings: &mut Warnings) -> Parsed {
-    let Converted { text, title, is_named_by_file, pages, warning } = converted;
+    let Converted { text, title, is_named_by_file, pages, warning, is_masked } = converted;
     if let Some(warning) = warning {
         warnings.push(format!("{}: {warning}", path.display()));
     }
@@ -21,5 +21,5 @@ pub fn read(path: &Path, converted: Converted, warnings: &mut Warnings) -> Parse
         Outline { sections: sections.collect(), ..Outline::default() }
     };
     let file_name = path.file_name().filter(|_| is_named_by_file).map(|name| name.to_string_lossy().into_owned());
-    Parsed { text, outline, title: title.or(file_name), is_converted: true, ..Parsed::default() }
+    Parsed { text, outline, title: title.or(file_name), is_converted: true, is_masked, ..Parsed::default() }
 }

@@ -18,11 +18,14 @@ pub struct Parsed {
     pub metadata: Map<String, Value>,
     pub has_broken_front_matter: bool,
     pub is_converted: bool,
+    pub is_masked: bool,
+    /// It is code whose parser ran out of time.
+    pub is_unparsed: bool,
 }
 
 impl Parsed {
-    pub fn into_document(self, id: &str, path: &Path) -> Document {
-        let Self { text, outline, title, metadata, has_broken_front_matter, is_converted } = self;
+    pub fn into_document(self, id: &str, path_start: usize, path: &Path) -> Document {
+        let Self { text, outline, title, metadata, has_broken_front_matter, is_converted, is_masked, .. } = self;
         let headings =
             outline.sections.iter().filter(|section| section.heading_len > 0).map(|section| section.heading.clone());
         let title = title.into_iter().chain(headings).find(|title| !title.is_empty());
@@ -34,6 +37,8 @@ impl Parsed {
             file: Some(path.to_owned()),
             has_broken_front_matter,
             is_converted,
+            is_masked,
+            path_start,
             ..Document::default()
         };
         document.outlined(outline, PREFERRED_CHARS)

@@ -10,7 +10,7 @@ use crate::{
     corpus::{
         conversions::Conversions,
         listing::{ListedFile, Listing},
-        manifest::{FileState, id_hash},
+        manifest::{FileState, Retry, id_hash},
         read::{Content, Reader},
         records::Failure,
         sink::Sink,
@@ -63,8 +63,11 @@ fn update_file(state: &mut FileState, id: &str, file: &ListedFile, reader: &mut 
             state.is_deferred = true;
             state.documents = old.documents;
             state.passages = old.passages;
+            state.is_masked = old.is_masked;
         }
-        Ok(Content::Text(document)) => {
+        Ok(Content::Text { document, is_unparsed }) => {
+            state.reparse = is_unparsed.then(|| Retry::after(old.reparse));
+            state.is_masked = document.is_masked;
             state.documents = 1;
             state.passages = document.passages.len();
             sink.add(id_hash(id), *document)?;

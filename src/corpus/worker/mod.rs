@@ -29,17 +29,14 @@ pub struct CodeParser {
 
 impl CodeParser {
     /// `None` if the text is to be read as plain text.
-    pub fn outline(&mut self, language: Language, text: &str) -> Option<Outline> {
+    pub fn outline(&mut self, language: Language, text: &str) -> Result<Option<Outline>, Stop> {
         if self.process.is_none() && !self.is_unavailable {
             self.process = Process::start().map_err(|stop| tracing::debug!("parsing in this process: {stop:?}")).ok();
             self.is_unavailable = self.process.is_none();
         }
-        let Some(process) = &mut self.process else { return code::outline(language, text) };
+        let Some(process) = &mut self.process else { return Ok(code::outline(language, text)) };
         let job = Job::Outline(language);
-        process.ask(job, text.as_bytes(), text.len() as u64, PARSING_TIME).unwrap_or_else(|_| {
-            self.process = None;
-            None
-        })
+        process.ask(job, text.as_bytes(), text.len() as u64, PARSING_TIME).inspect_err(|_| self.process = None)
     }
 }
 

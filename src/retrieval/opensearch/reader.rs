@@ -61,7 +61,8 @@ fn filtered(wanted: Value, filter: &Filter) -> Value {
         filter.without.iter().cloned().chain(filter.first_blocks_only.then(Key::continuation)).collect();
     let period =
         filter.period.as_ref().map(|period| json!({"range": {"moment": {"gte": period.start(), "lte": period.end()}}}));
-    let required: Vec<_> = filter.groups.iter().map(|group| any_of(group)).chain(period).collect();
+    let ids = filter.ids.as_ref().map(|ids| any_of(&Vec::from_iter(ids.values().map(|id| Key::id(id)))));
+    let required: Vec<_> = filter.groups.iter().map(|group| any_of(group)).chain(period).chain(ids).collect();
     json!({"bool": {"must": wanted, "filter": required, "must_not": any_of(&without)}})
 }
 
@@ -107,13 +108,23 @@ impl IndexReader for ClusterReader {
     }
 
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
-        // A cluster may forbid prefix and range queries, as too expensive.
-        let search = json!({
-            "size": limit, "query": {"bool": {"filter": {"exists": {"field": "id"}}, "must_not": any_of(&[Key::continuation()])}},
-            "sort": ["id"], "search_after": [prefix], "_source": ["id"], "track_total_hits": false,
-        });
-        let found = self.search([search].into_iter())?.remove(0);
-        let ids = hits(&found).filter_map(|hit| hit["_source"]["id"].as_str());
-        Ok(ids.take_while(|id| id.starts_with(prefix)).map(str::to_owned).collect())
+        /// The most that a cluster gives in one answer, unless it has been set to give more.
+        const PAGE: usize = 10_000;
+        let mut ids = Vec::<String>::new();
+        loop {
+            // A cluster may forbid prefix and range queries, as too expensive.
+            let size = PAGE.min(limit - ids.len());
+            let search = json!({
+                "size": size, "query": {"bool": {"filter": {"exists": {"field": "id"}}, "must_not": any_of(&[Key::continuation()])}},
+                "sort": ["id"], "search_after": [ids.last().map_or(prefix, String::as_str)], "_source": ["id"], "track_total_hits": false,
+            });
+            let found = self.search([search].into_iter())?.remove(0);
+            let page = hits(&found).filter_map(|hit| hit["_source"]["id"].as_str());
+            let known = ids.len();
+            ids.extend(page.take_while(|id| id.starts_with(prefix)).map(str::to_owned));
+            if ids.len() - known < size || ids.len() == limit {
+                return Ok(ids);
+            }
+        }
     }
 }

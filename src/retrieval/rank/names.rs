@@ -73,7 +73,7 @@ pub fn favor(pool: &mut Pool, query: &Query) {
         let is_named_file = intent.names.iter().any(is_file);
         if intent.is_lookup && is_named_file || intent.spaced_file.as_ref().is_some_and(is_file) {
             // Of files with one name, the one nearest the top is meant.
-            let depth = header.id.matches('/').count().max(1) as f32;
+            let depth = f32::from(header.depth);
             hit.score += best * weights::LOOKED_UP_FILE * (1.0 + 1.0 / depth);
             hit.is_named = true;
             if strength == 0.0 {

@@ -176,12 +176,25 @@ impl IndexReader for TantivyReader {
         guarded(|| keys.iter().map(|key| self.find(key, filter, limit)).collect())
     }
 
+    fn has_any(&self, keys: &[Key]) -> Result<bool> {
+        guarded(|| {
+            for segment in &self.segments {
+                for key in keys {
+                    if segment.with_key(key.as_str())?.next().is_some() {
+                        return Ok(true);
+                    }
+                }
+            }
+            Ok(false)
+        })
+    }
+
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
         guarded(|| {
             let start = Key::id(prefix);
             let mut ids = Vec::new();
             for segment in &self.segments {
-                let enough = ids.len() + limit;
+                let enough = ids.len().saturating_add(limit);
                 let mut keys = segment.keys.terms().range().ge(start.as_str()).into_stream()?;
                 while ids.len() < enough && keys.advance() && keys.key().starts_with(start.as_str().as_bytes()) {
                     let key = str::from_utf8(keys.key())?;

@@ -108,7 +108,7 @@ impl Segment {
             let is_continuation = continuations.as_ref().is_some_and(|postings| has(&mut postings.borrow_mut(), doc));
             let first = if is_continuation { doc.saturating_sub(self.place(doc).block_number()) } else { doc };
             !(is_continuation && filter.first_blocks_only)
-                && filter.admits(|postings| has(&mut postings.borrow_mut(), first), || self.place(doc).moment())
+                && filter.admits(|postings| has(&mut postings.borrow_mut(), first), || Some(self.place(doc)))
         }))
     }
 }

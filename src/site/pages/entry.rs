@@ -7,8 +7,9 @@ use super::{
     editing::{buttons, outcome},
 };
 use crate::{
-    client::{Entry, is_own_title},
+    client::Entry,
     contracts::CallError,
+    memory::is_own_title,
     site::{
         address::Address,
         frame::Page,

@@ -129,7 +129,7 @@ fn progress(status: &Status) -> Markup {
 fn source_card(source: &Source) -> Markup {
     html! {
         .card {
-            h3 { (source.name) }
+            h3 { @if source.name.is_empty() { "The project" } @else { (source.name) } }
             p.meta {
                 code { (source.path) }
                 span { (counted(source.documents, "document", "documents")) }

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::editing::{anchor, buttons, outcome};
 use crate::{
-    client::is_own_title,
     contracts::{CallError, ContextDocument},
+    memory::is_own_title,
     site::{
         address::Address,
         frame::Page,

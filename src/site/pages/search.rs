@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::{health::Status, payload};
 use crate::{
-    client::{citation, is_own_title},
+    client::citation,
     contracts::{CallError, ContextDocument, Kind, Retrieved},
+    memory::is_own_title,
     site::{
         address::link_to,
         frame::Page,

@@ -2,7 +2,7 @@
 
 mod probes;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::tool::Tool;
 use crate::{
     cache::upkeep,
-    config::has_entries,
     corpus::SourceReport,
     mounts::Mount,
     workspace::{IndexState, Survey, View, Workspace},
@@ -54,6 +53,11 @@ pub struct Status {
     /// How many more there are than `left_out` lists.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out_more: Option<usize>,
+    /// The files whose secrets are masked. They are named only together with `left_out`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub masked: Option<Vec<String>>,
+    #[serde(skip)]
+    all_masked: Vec<PathBuf>,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,6 +71,8 @@ pub struct JournalStatus {
     pub path: String,
     /// Memories and reports, superseded ones included.
     pub entries: usize,
+    /// How many files `boop memory share` would write.
+    pub unshared: usize,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -81,16 +87,28 @@ pub struct IndexStatus {
 
 impl Status {
     pub fn new(survey: Survey, view: &View, mounts: &[Arc<Mount>]) -> Self {
-        let Survey { sources, nodes, links, memories, entries, index, embeddings, mut problems, mut warnings } = survey;
+        let Survey {
+            sources,
+            nodes,
+            links,
+            memories,
+            entries,
+            unshared,
+            masked,
+            index,
+            embeddings,
+            mut problems,
+            mut warnings,
+        } = survey;
         let workspace = view.workspace;
         let settings = &workspace.settings;
-        for unused in settings.other_journals.iter().filter(|journal| has_entries(&journal.path)) {
-            warnings.push(format!(
-                "the journal {unused} has entries, but is not in use. Name it with --journal, or append it to the one that is"
-            ));
+        if !settings.has_something_to_search() {
+            warnings.push("no corpus is set. Start boop in a git checkout, or add one with --corpus PATH or under \"corpus\" in boop.json".into());
         }
-        if settings.corpus.is_empty() && workspace.cluster.is_none() && settings.snapshot.is_none() {
-            warnings.push("no corpus is set. Add one with --corpus PATH, or under \"corpus\" in boop.json".into());
+        if unshared > 0 {
+            warnings.push(format!(
+                "the working tree lacks {unshared} of the shared files that this clone has written. `boop memory share` puts them back"
+            ));
         }
         let probed = probes::probe(view, embeddings, mounts);
         problems.extend(probed.problems);
@@ -111,22 +129,30 @@ impl Status {
                 bytes: upkeep::bytes_in(&settings.index_dir),
                 percent: workspace.progress(),
             },
-            journal: JournalStatus { path: workspace.journal.path().display().to_string(), entries },
+            journal: JournalStatus { path: workspace.memory.places.journal.to_string(), entries, unshared },
             adapters: probed.adapters,
             problems,
             warnings,
             left_out: None,
             left_out_more: None,
+            masked: None,
+            all_masked: masked,
         }
     }
 
-    /// Adds up to `limit` of the files that give no document.
+    /// Adds up to `limit` of the files that give no document, and of those whose secrets are masked.
     pub fn with_left_out(self, workspace: &Workspace, limit: usize) -> Self {
-        let files = workspace.left_out();
+        let files = workspace.files.left_out();
         let listed = files.iter().take(limit);
         let listed = listed.map(|(path, skip)| LeftOut { path: path.display().to_string(), reason: skip.to_string() });
         let more = files.len().saturating_sub(limit);
-        Self { left_out: Some(listed.collect()), left_out_more: (more > 0).then_some(more), ..self }
+        let masked = self.all_masked.iter().take(limit).map(|path| path.display().to_string()).collect();
+        Self {
+            masked: Some(masked),
+            left_out: Some(listed.collect()),
+            left_out_more: (more > 0).then_some(more),
+            ..self
+        }
     }
 
     pub fn failed(problem: String) -> Self {

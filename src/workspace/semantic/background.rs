@@ -11,7 +11,7 @@ use super::service::{ROUND_TEXTS, Semantic};
 use crate::{
     config::ModelSource,
     deadline::Deadline,
-    embedding::{Privacy, Text, erase_vectors},
+    embedding::{Privacy, Text},
     retrieval::{Damaged, IndexReader},
     threads::cores,
     workspace::{Workspace, source::POLL},
@@ -73,7 +73,7 @@ fn embed_round(semantic: &Semantic, workspace: &Weak<Workspace>) -> Result<bool>
 impl Workspace {
     /// Waits for nothing. The journal comes first, as it is the smallest and the most often new.
     fn latest_readers(&self) -> Vec<Arc<dyn IndexReader>> {
-        let journal = self.journal.entries().ok().map(|entries| Arc::new(self.journal_index.reader(entries)) as _);
+        let journal = self.memory.entries().ok().map(|entries| Arc::new(self.memory.index.reader(entries)) as _);
         let corpus = self.corpus.as_ref().and_then(|corpus| corpus.latest()?.reader.clone());
         let snapshot = self.snapshot.as_ref().and_then(|snapshot| snapshot.latest()?.reader.clone());
         journal.into_iter().chain(corpus.into_iter().chain(snapshot).map(|reader| reader as _)).collect()
@@ -82,15 +82,11 @@ impl Workspace {
     /// A memory that was forgotten while it was being embedded had no vector to erase then.
     pub(super) fn erase_forgotten(&self, embedded: &[Text]) -> Result<()> {
         let memories: Vec<_> = embedded.iter().filter(|text| text.privacy == Privacy::Journal).collect();
-        let Some(entries) = (!memories.is_empty()).then(|| self.journal.entries().ok()).flatten() else {
+        let Some(entries) = (!memories.is_empty()).then(|| self.memory.entries().ok()).flatten() else {
             return Ok(());
         };
         let gone = memories.iter().filter(|text| entries.overlay.find(&text.id).is_none());
         let keys: Vec<_> = gone.map(|text| text.key).collect();
-        if keys.is_empty() {
-            Ok(())
-        } else {
-            erase_vectors(&self.journal_index.cache_folder, |key| keys.contains(&key))
-        }
+        if keys.is_empty() { Ok(()) } else { self.memory.index.erase_vectors(|key| keys.contains(&key)) }
     }
 }

@@ -1,0 +1,75 @@
+//! Finds the project that boop was started for.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    expand::{Trust, home},
+    flags::{Flags, variable},
+};
+use crate::{files, git::Checkout};
+
+/// The config file that is used without being named.
+pub const DEFAULT_FILE: &str = "boop.json";
+
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    /// What relative paths in flags start from.
+    pub working_folder: PathBuf,
+    /// The real folder of the config file, else of the checkout, else the working folder.
+    pub root: PathBuf,
+    pub config_file: Option<(PathBuf, Trust)>,
+    pub checkout: Option<Checkout>,
+}
+
+impl Project {
+    pub fn find(flags: &Flags) -> Result<Self> {
+        let here = working_folder(flags)?;
+        if let Some(named) = flags.config.clone().or_else(|| variable("BOOP_CONFIG").map(PathBuf::from)) {
+            return Ok(Self::of_config_file(here.join(home(&named)), Trust::Named, here));
+        }
+        let project = Self::without_config_file(flags)?;
+        let top = if flags.names_something_to_search() { &here } else { &project.root };
+        let folders = here.ancestors().take_while(|folder| *folder == here || folder.starts_with(top));
+        Ok(match folders.map(|folder| folder.join(DEFAULT_FILE)).find(|file| file.exists()) {
+            Some(found) => Self::of_config_file(found, Trust::Found, here),
+            None => project,
+        })
+    }
+
+    pub fn of_config_file(file: PathBuf, trust: Trust, working_folder: PathBuf) -> Self {
+        let root = files::resolve(file.parent().unwrap_or(&file));
+        Self { working_folder, checkout: Checkout::around(&root), root, config_file: Some((file, trust)) }
+    }
+
+    pub fn without_config_file(flags: &Flags) -> Result<Self> {
+        let here = working_folder(flags)?;
+        // A desktop client starts boop in no particular folder, and names the sources instead.
+        let of_sources = || {
+            let mut checkouts = flags.corpus_paths().into_iter().map(|path| Checkout::around(&here.join(home(&path))));
+            let first = checkouts.next()?;
+            first.clone().filter(|_| checkouts.all(|other| other == first))
+        };
+        let checkout = Checkout::around(&here).or_else(of_sources);
+        let root = checkout.as_ref().map_or_else(|| here.clone(), |checkout| checkout.root.clone());
+        Ok(Self { working_folder: here, root, config_file: None, checkout })
+    }
+
+    /// A path that a flag gives, made absolute.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        self.working_folder.join(home(path))
+    }
+}
+
+/// The real path of the folder that boop was started in, or of what stands in for that.
+pub fn working_folder(flags: &Flags) -> Result<PathBuf> {
+    let started_in = env::current_dir().context("cannot find the working folder")?;
+    let named = variable("BOOP_PROJECT_DIR").map(PathBuf::from).or_else(|| flags.clients_project.clone());
+    let folder = files::resolve(&named.map_or_else(|| started_in.clone(), |named| started_in.join(home(&named))));
+    ensure!(folder.is_dir(), "the project's folder {} does not exist. Correct BOOP_PROJECT_DIR", folder.display());
+    Ok(folder)
+}

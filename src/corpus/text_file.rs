@@ -1,0 +1,58 @@
+//! One file of the corpus as it is on disk now, whatever the index holds.
+
+use std::{io, path::Path};
+
+use super::{
+    listing::ListedFile,
+    read::{self, Content, Reader},
+    sources::Corpus,
+};
+use crate::{
+    cache::Stamp,
+    document::Document,
+    files,
+    secrets::{self, Context},
+    warnings::Warnings,
+};
+
+/// A file that is read as it is, with no converter.
+pub struct TextFile<'a> {
+    corpus: &'a Corpus,
+    id: String,
+    listed: ListedFile,
+}
+
+impl Corpus {
+    /// The file at `path`, which the document `id` was read from. `None` if that is in no source on this machine.
+    pub fn text_file(&self, id: &str, path: &str) -> Option<TextFile<'_>> {
+        let source = self.source_of(id).filter(|_| !path.is_empty())?;
+        let root = files::resolve(&source.location.path);
+        let location = source.location.with_path(path.into());
+        let location = if source.follows_links || root == location.path { location } else { location.within(&root) };
+        let listed = ListedFile::new(source, id, location, Stamp::default(), None);
+        Path::new(path).starts_with(&root).then(|| TextFile { corpus: self, id: id.to_owned(), listed })
+    }
+}
+
+impl TextFile<'_> {
+    /// With its secrets, and so never to be shown.
+    pub fn text(&self) -> io::Result<String> {
+        read::text_of(&self.listed.location.path, self.listed.location.open_exactly()?, &mut Warnings::default())
+    }
+
+    /// Its `text`, as it would be served.
+    pub fn masked(&self, mut text: String) -> String {
+        if self.listed.masks_secrets {
+            secrets::mask(&mut text, Context::of_file(&self.id[self.listed.path_start..]), &mut []);
+        }
+        text
+    }
+
+    /// `None` if it would be left out by now.
+    pub fn document(&self) -> io::Result<Option<Document>> {
+        match Reader::new(&self.corpus.conversions).read(&self.listed, &self.id, &mut Warnings::default())?.0 {
+            Content::Text { document, .. } => Ok(Some(*document)),
+            Content::Skipped(_) | Content::Deferred => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What boop needs to know of a git checkout. It reads git's files itself, and never runs `git`.
+
+mod checkout;
+mod config;
+mod patterns;
+mod tracked;
+
+pub use self::{
+    checkout::Checkout,
+    config::GitConfig,
+    patterns::{Pattern, Patterns},
+    tracked::TrackedFiles,
+};

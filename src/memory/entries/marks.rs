@@ -1,0 +1,91 @@
+//! Which memories are pinned, and what each is about. For each of the two, the line with the latest `at` wins.
+
+use std::cmp::Ordering;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{change::Amendment, origins::Origins};
+use crate::{memory::anchor::Anchor, text::composed};
+
+#[derive(Clone)]
+pub(super) struct Latest<T> {
+    pub moment: i64,
+    pub value: T,
+    pub origins: Origins,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Mark {
+    pub pin: Option<Latest<bool>>,
+    pub about: Option<Latest<Vec<Anchor>>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Marks {
+    pub(super) by_id: HashMap<String, Mark>,
+    pinned: HashSet<String>,
+    /// The ids of the memories that are about each document.
+    by_document: HashMap<String, HashSet<String>>,
+}
+
+/// Of two with one moment, the greater value wins, so that a tie goes the same way in every clone.
+fn keep_latest<T: Ord>(known: &mut Option<Latest<T>>, new: Latest<T>) {
+    let Some(old) = known else { return *known = Some(new) };
+    match (new.moment, &new.value).cmp(&(old.moment, &old.value)) {
+        Ordering::Greater => *old = new,
+        Ordering::Equal => old.origins |= new.origins,
+        Ordering::Less => {}
+    }
+}
+
+impl Marks {
+    pub(super) fn amend(&mut self, Amendment { id, pin, about }: Amendment, moment: i64, origins: Origins) {
+        let mark = self.by_id.entry(id.clone()).or_default();
+        if let Some(value) = about {
+            for old in mark.about.iter().flat_map(|about| &about.value) {
+                self.by_document.entry(composed(&old.id).into_owned()).or_default().remove(&id);
+            }
+            keep_latest(&mut mark.about, Latest { moment, value, origins });
+            for anchor in mark.about.iter().flat_map(|about| &about.value) {
+                self.by_document.entry(composed(&anchor.id).into_owned()).or_default().insert(id.clone());
+            }
+        }
+        if let Some(value) = pin {
+            keep_latest(&mut mark.pin, Latest { moment, value, origins });
+        }
+        if mark.pin.as_ref().is_some_and(|pin| pin.value) {
+            self.pinned.insert(id);
+        } else {
+            self.pinned.remove(&id);
+        }
+    }
+
+    pub fn is_pinned(&self, id: &str) -> bool {
+        self.pinned.contains(id)
+    }
+
+    pub fn anchors(&self, id: &str) -> &[Anchor] {
+        self.by_id.get(id).and_then(|mark| mark.about.as_ref()).map_or(&[], |about| &about.value)
+    }
+
+    /// The moment that a new line must be later than to count.
+    pub fn latest(&self, id: &str) -> Option<i64> {
+        let Mark { pin, about } = self.by_id.get(id)?;
+        pin.as_ref().map(|pin| pin.moment).max(about.as_ref().map(|about| about.moment))
+    }
+
+    /// In no order, and whether or not their entries are live.
+    pub fn pinned(&self) -> impl Iterator<Item = &str> {
+        self.pinned.iter().map(String::as_str)
+    }
+
+    /// The ids of the memories about a document, in no order, and whether or not they are live.
+    pub fn about(&self, document_id: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.by_document.get(&*composed(document_id)).into_iter().flatten().map(String::as_str)
+    }
+
+    /// The ids of the memories that are about anything, in no order, and whether or not they are live.
+    pub fn anchored(&self) -> impl Iterator<Item = &str> {
+        self.by_id.iter().filter(|(_, mark)| mark.about.is_some()).map(|(id, _)| id.as_str())
+    }
+}

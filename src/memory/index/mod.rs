@@ -1,0 +1,137 @@
+//! Makes the journal searchable. Each process indexes new entries in its own memory, so that a write
+//! shows in the very next call, whoever holds the index on disk.
+
+mod reader;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use anyhow::Result;
+use foldhash::HashSet;
+use parking_lot::{Mutex, RwLock};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use self::reader::{Index, JournalReader, document};
+use crate::{
+    cache::{CacheKey, CacheKind, upkeep},
+    embedding::{Privacy, erase_vectors},
+    files::Editions,
+    memory::entries::Entries,
+    retrieval::{Analyzer, BlockBuilder, Place, Postings, texts_of},
+};
+
+/// A process that has had to analyse this many entries at once saves the next one the trouble.
+const WORTH_SAVING: usize = 1000;
+const POSTINGS: &str = "postings";
+
+pub struct MemoryIndex {
+    /// It also holds the entries' vectors.
+    pub cache_folder: PathBuf,
+    builder: Arc<Mutex<BlockBuilder>>,
+    /// With the epoch of the entries that it numbers.
+    latest: Mutex<Option<(u64, Arc<RwLock<Index>>)>>,
+}
+
+impl MemoryIndex {
+    pub fn new(journal: &Path, analyzer: Analyzer, cache_root: &Path) -> Self {
+        Self {
+            cache_folder: CacheKey::new(CacheKind::Journal).with_path("path", journal).folder_in(cache_root),
+            builder: Arc::new(Mutex::new(BlockBuilder { analyzer, index_chars: None })),
+            latest: Mutex::default(),
+        }
+    }
+
+    fn postings_files(&self) -> Editions {
+        Editions::new(&self.cache_folder, POSTINGS)
+    }
+
+    /// This project's and all others'.
+    fn every_cache_folder(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.cache_folder.parent().into_iter().flat_map(upkeep::folders_in);
+        folders.filter(|(kind, _)| *kind == CacheKind::Journal).map(|(_, folder)| folder)
+    }
+
+    /// Erases vectors wherever they are cached, since a personal memory has one in each of the user's projects.
+    pub fn erase_vectors(&self, is_unwanted: impl Fn(u64) -> bool) -> Result<()> {
+        self.every_cache_folder().try_for_each(|folder| erase_vectors(&folder, &is_unwanted))
+    }
+
+    /// The keys of the vectors of the entries with these `numbers`.
+    pub fn vector_keys(&self, entries: &Entries, numbers: impl Iterator<Item = u32>) -> HashSet<u64> {
+        let documents = numbers.filter_map(|number| document(entries, number));
+        let blocks = documents.flat_map(|document| self.builder.lock().blocks(&document));
+        blocks
+            .flat_map(|indexed| Vec::from_iter(texts_of(&indexed.block, Privacy::Journal)))
+            .map(|(_, text)| text.key)
+            .collect()
+    }
+
+    /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
+    pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
+        // Personal memories are in the index of each of the user's projects.
+        let all_postings: Vec<_> = self.every_cache_folder().map(|folder| Editions::new(&folder, POSTINGS)).collect();
+        for postings in &all_postings {
+            postings.remove_all_but(None);
+        }
+        let undeleted = all_postings.iter().find_map(Editions::latest);
+        let kept = std::cell::LazyCell::new(|| self.vector_keys(entries, 0..entries.overlay.node_numbers()));
+        erase_vectors(&self.cache_folder, |key| !kept.contains(&key))?;
+        let Some(in_use) = undeleted else { return Ok(()) };
+        anyhow::bail!(
+            "cannot delete {}, the index of the journal's words. Stop any boop that is running, and compact again",
+            in_use.display()
+        )
+    }
+
+    pub fn reader(&self, entries: Arc<Entries>) -> JournalReader {
+        let mut latest = self.latest.lock();
+        let index = match &*latest {
+            Some((epoch, index)) if *epoch == entries.epoch => index.clone(),
+            _ => Arc::new(RwLock::new(Index { postings: self.load(&entries).unwrap_or_default(), keys: Vec::new() })),
+        };
+        if index.read().keys.len() < entries.overlay.node_numbers() as usize {
+            self.catch_up(&mut index.write(), &entries);
+        }
+        *latest = Some((entries.epoch, index.clone()));
+        drop(latest);
+        JournalReader::new(entries, index, self.builder.clone())
+    }
+
+    /// Stands for everything that the postings of the first `count` entries depend on.
+    fn digest(&self, entries: &Entries, count: usize) -> Option<u64> {
+        let language = self.builder.lock().analyzer.language().name();
+        Some(xxh3_64_with_seed(language.as_bytes(), entries.digest(count)?))
+    }
+
+    fn load(&self, entries: &Entries) -> Option<Postings> {
+        let postings = Postings::load(&self.postings_files(), |count| self.digest(entries, count))?;
+        // A retraction may have been deleted by hand since.
+        let has_returned = |(number, place): (u32, &Place)| *place == Postings::SKIPPED && entries.is_live(number);
+        (!(0..).zip(&postings.places).any(has_returned)).then_some(postings)
+    }
+
+    fn catch_up(&self, index: &mut Index, entries: &Entries) {
+        let known = index.postings.lengths.len();
+        let count = entries.overlay.node_numbers() as usize;
+        for number in known..count {
+            let Some(document) = document(entries, number as u32) else {
+                index.postings.push(Postings::SKIPPED, &[]);
+                continue;
+            };
+            let blocks = self.builder.lock().blocks(&document);
+            let hashes: Vec<_> =
+                blocks.iter().flat_map(|indexed| &indexed.block.tokens).map(|token| token.hash()).collect();
+            index.postings.push(Place::new(&blocks[0].block.header, 0), &hashes);
+        }
+        index.keys.resize_with(count, OnceLock::new);
+        if count - known >= WORTH_SAVING
+            && let Some(digest) = self.digest(entries, count)
+            && index.postings.save(&self.postings_files(), digest).is_ok()
+            && let Some(mapped) = self.load(entries).filter(|mapped| mapped.lengths.len() == count)
+        {
+            index.postings = mapped;
+        }
+    }
+}

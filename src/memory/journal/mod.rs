@@ -1,0 +1,12 @@
+//! A journal: one file of lines, which any number of processes append to and follow.
+
+mod append;
+mod compact;
+mod file;
+mod follower;
+
+pub use self::{
+    compact::{Erased, Forgotten},
+    file::{Journal, Turn},
+    follower::{Follower, Outcome},
+};

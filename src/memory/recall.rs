@@ -1,0 +1,216 @@
+//! Lists the live memories and reports of the journal and the snapshot.
+
+use std::{
+    cmp::Reverse,
+    ops::{Deref, RangeInclusive},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::{annotator::Annotator, entries::Entries, surroundings::Surroundings};
+use crate::{
+    contracts::{ContextDocument, Kind, RetrievalRequest},
+    graph::{Compiled, Facts, Node},
+    retrieval::{Filter, IndexReader, Indexes, Key, Searcher, check_query, tantivy::TantivyReader},
+};
+
+/// How many entries may be listed besides those that have a word of the query.
+const MAX_BY_MEANING: usize = 100;
+
+#[derive(Default)]
+pub struct Recall {
+    pub query: Option<String>,
+    pub kind: Option<Kind>,
+    pub author: Option<String>,
+    pub status: Option<String>,
+    pub period: Option<RangeInclusive<i64>>,
+    pub changed: Option<bool>,
+    /// The id or path of a document.
+    pub about: Option<String>,
+    /// Leave out memories that have a cluster, unless it is one of these.
+    pub scope: Option<Vec<String>>,
+    /// How many entries to pass over, and how many to give then.
+    pub offset: usize,
+    pub limit: usize,
+}
+
+pub struct Recalled {
+    /// Each with its whole text.
+    pub entries: Vec<ContextDocument>,
+    pub total: usize,
+    pub gaps: Vec<String>,
+}
+
+/// The ids and scores of the first few, and how many there are in all.
+type Found = (Vec<(String, f32)>, usize);
+
+impl Recall {
+    fn end(&self) -> usize {
+        self.offset.saturating_add(self.limit)
+    }
+
+    fn admits<Text: Deref<Target = str>>(&self, facts: &Facts<Text>) -> bool {
+        let has =
+            |wanted: &Option<String>, found: &Option<Text>| wanted.is_none() || wanted.as_deref() == found.as_deref();
+        let in_scope = |(clusters, own): (&Vec<String>, &str)| clusters.iter().any(|cluster| cluster == own);
+        self.kind.map_or(facts.kind != Kind::Node, |kind| kind == facts.kind)
+            && has(&self.author, &facts.author)
+            && has(&self.status, &facts.status)
+            && self.period.as_ref().is_none_or(|period| facts.moment.is_some_and(|moment| period.contains(&moment)))
+            && self.scope.as_ref().zip(facts.scope.as_deref()).is_none_or(in_scope)
+    }
+
+    /// The same conditions, for the snapshot's index.
+    fn filter(&self, entries: &Entries) -> Result<Filter> {
+        let fields = [("agent", &self.author), ("status", &self.status)];
+        let request = RetrievalRequest {
+            kind: self.kind,
+            metadata: fields.into_iter().map(|(name, value)| (name.to_owned(), value.clone().into())).collect(),
+            period: self.period.clone(),
+            scope: self.scope.clone(),
+            ..RetrievalRequest::default()
+        };
+        let mut filter = Filter::of(&request)?.of_kinds(&[Kind::Memory, Kind::Report]);
+        filter.without.extend(entries.superseded_elsewhere.iter().map(|id| Key::id(id)));
+        Ok(filter)
+    }
+}
+
+impl Recall {
+    pub fn run(&self, around: &dyn Surroundings) -> Result<Recalled> {
+        let entries = around.entries()?;
+        // A snapshot's memories are about nothing, so none of them has changed.
+        let snapshot = around.indexed_snapshot().filter(|_| self.changed != Some(true) && self.about.is_none());
+        let (snapshot, snapshot_index) = snapshot.unzip();
+        let mut annotator = Annotator::new(around);
+        let documents = self.about.as_ref().map(|name| around.corpus().ids_meant_by(name));
+        let admitted = admitted(self, documents.as_deref(), entries, &mut annotator);
+        let ((found, total), other_gaps) = match &self.query {
+            Some(query) => self.most_relevant(around, query, admitted, snapshot_index.flatten())?,
+            None => (newest(self, entries, &admitted, snapshot), Vec::new()),
+        };
+        let wanted = found.into_iter().skip(self.offset);
+        let mut notes: Vec<_> = wanted.filter_map(|(id, score)| whole_note(&id, score, entries, snapshot)).collect();
+        for note in &mut notes {
+            annotator.annotate(note);
+            note.in_snapshot = entries.overlay.find(&note.id).is_none();
+        }
+        Ok(Recalled { entries: notes, total, gaps: [around.gaps(), other_gaps].concat() })
+    }
+
+    /// Also gives what search by meaning lacks, if anything.
+    fn most_relevant(
+        &self,
+        around: &dyn Surroundings,
+        text: &str,
+        admitted: Vec<bool>,
+        in_snapshot: Option<Arc<TantivyReader>>,
+    ) -> Result<(Found, Vec<String>)> {
+        check_query(text)?;
+        let entries = around.entries()?;
+        let in_journal = Arc::new(around.store().index.reader(entries.clone()).admitting(admitted));
+        let mut readers: Vec<Arc<dyn IndexReader>> = in_snapshot.iter().map(|reader| reader.clone() as _).collect();
+        readers.push(in_journal.clone());
+        let indexes = Indexes { analyzer: around.analyzer(), readers, hidden: None, meaning: None };
+        let query = indexes.query(text)?;
+        let filter = self.filter(entries)?;
+        let by_words =
+            in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
+        let mut outcome = Default::default();
+        let searcher = Searcher { indexes, corpus: around.corpus(), stale: false, gaps: Vec::new() };
+        around.by_meaning(text, searcher, &mut |searcher| {
+            let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
+            // What matches by meaning can be counted only by finding it.
+            let limit = self.end().clamp(by_meaning, by_words + by_meaning);
+            let mut found = searcher.ranked_ids(&query, &filter, limit)?;
+            let total = by_words.max(found.len());
+            found.truncate(self.end());
+            outcome = ((found, total), searcher.gaps.clone());
+            Ok(())
+        })?;
+        Ok(outcome)
+    }
+}
+
+/// For each of the journal's entries, whether it is live and passes the filters.
+/// `documents` are the ids that its `about` may mean, likeliest first.
+fn admitted(recall: &Recall, documents: Option<&[String]>, entries: &Entries, annotator: &mut Annotator) -> Vec<bool> {
+    let mut admitted: Vec<_> =
+        (0..).zip(entries.facts()).map(|(number, facts)| entries.is_live(number) && recall.admits(facts)).collect();
+    if let Some(documents) = documents {
+        let about = |document: &String| entries.marks.about(document).filter_map(|id| entries.find_live(id)).collect();
+        let about: HashSet<_> =
+            documents.iter().map(about).find(|about: &HashSet<_>| !about.is_empty()).unwrap_or_default();
+        for (number, is_admitted) in (0..).zip(&mut admitted) {
+            *is_admitted &= about.contains(&number);
+        }
+    }
+    let Some(wants_changed) = recall.changed else { return admitted };
+    let mut is_changed = vec![false; admitted.len()];
+    for id in entries.marks.anchored() {
+        if let Some(number) = entries.find_live(id).filter(|&number| admitted[number as usize]) {
+            is_changed[number as usize] = entries.marks.anchors(id).iter().any(|anchor| annotator.has_changed(anchor));
+        }
+    }
+    for (is_admitted, is_changed) in admitted.iter_mut().zip(is_changed) {
+        *is_admitted &= is_changed == wants_changed;
+    }
+    admitted
+}
+
+/// Pinned ones first. Of two with one date, the later in its file comes first.
+fn newest(recall: &Recall, entries: &Entries, admitted: &[bool], snapshot: Option<&Compiled>) -> Found {
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct Listed {
+        is_pinned: bool,
+        moment: Option<i64>,
+        is_in_journal: bool,
+        number: u32,
+    }
+    let mut is_pinned = vec![false; admitted.len()];
+    for number in entries.marks.pinned().filter_map(|id| entries.find_live(id)) {
+        is_pinned[number as usize] = true;
+    }
+    let in_journal = (0..).zip(entries.facts()).filter(|(number, _)| admitted[*number as usize]);
+    let mut listed: Vec<_> = in_journal
+        .map(|(number, facts)| {
+            Reverse(Listed { is_pinned: is_pinned[number as usize], moment: facts.moment, is_in_journal: true, number })
+        })
+        .collect();
+    if let Some(snapshot) = snapshot {
+        let is_live = |id: &str| !entries.superseded_elsewhere.contains(id) && entries.overlay.find(id).is_none();
+        let notes = snapshot.notes().filter(|(node, facts)| recall.admits(facts) && is_live(snapshot.id(*node)));
+        listed.extend(notes.map(|(number, facts)| {
+            Reverse(Listed { is_pinned: false, moment: facts.moment, is_in_journal: false, number })
+        }));
+    }
+    let total = listed.len();
+    if total > recall.end() {
+        listed.select_nth_unstable(recall.end());
+        listed.truncate(recall.end());
+    }
+    listed.sort_unstable();
+    let id_of = |Reverse(note): Reverse<Listed>| {
+        let id = if note.is_in_journal { &entries.overlay.node(note.number)?.id } else { snapshot?.id(note.number) };
+        Some((id.to_owned(), 0.0))
+    };
+    (listed.into_iter().filter_map(id_of).collect(), total)
+}
+
+fn whole_note(id: &str, score: f32, entries: &Entries, snapshot: Option<&Compiled>) -> Option<ContextDocument> {
+    let in_journal = entries.overlay.find(id).and_then(|number| entries.overlay.node(number)).map(|node| &*node.json);
+    let json = in_journal.or_else(|| snapshot.and_then(|snapshot| Some(snapshot.node(snapshot.find(id)?))))?;
+    let node = Node::parse(json)?;
+    Some(ContextDocument {
+        id: id.to_owned(),
+        kind: node.kind(),
+        title: node.label().into_owned(),
+        text: node.text().into_owned(),
+        score,
+        category: node.data.text("kind").unwrap_or_default().into_owned(),
+        date: node.date().unwrap_or_default().into_owned(),
+        ..ContextDocument::default()
+    })
+}

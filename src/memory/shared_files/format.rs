@@ -1,0 +1,83 @@
+//! The name and the text of a shared file. The text is promised to stay readable.
+
+use jiff::Timestamp;
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{
+    json,
+    memory::line::{Line, pieces},
+};
+
+pub const EXTENSION: &str = ".json";
+const MAX_NAME_WORDS: usize = 6;
+const MAX_NAME_WORD_BYTES: usize = 12;
+/// git compares files in chunks of at most this many bytes.
+const GIT_CHUNK: usize = 64;
+
+/// The name and the text of a new file for `line`.
+pub fn new_file(line: &Line) -> serde_json::Result<(String, String)> {
+    let suffix = &uuid::Uuid::new_v4().simple().to_string()[20..];
+    let mut keys: serde_json::Map<String, Value> = json::parse(&line.to_json())?;
+    keys.shift_remove("shared");
+    if line.subject().is_some() {
+        let length = serde_json::to_string_pretty(&keys)?.len();
+        keys.insert("padding".into(), padding(suffix, length).into());
+    }
+    Ok((format!("{}-{suffix}{EXTENSION}", readable_name(line)), serde_json::to_string_pretty(&keys)? + "\n"))
+}
+
+/// git takes a deleted file and an added one for a rename if half of their bytes are alike, as those of any two short
+/// memories are. Two clones that had both compacted one file would then fail to merge. So each file that compaction may
+/// delete gets more than `length` bytes that no other has.
+fn padding(unique: &str, length: usize) -> String {
+    format!("{unique:.<GIT_CHUNK$}").repeat(length / GIT_CHUNK + 2)
+}
+
+/// Its date and first words, in the characters that every system takes in a name.
+fn readable_name(line: &Line) -> String {
+    let node = line.parsed_node();
+    let written = node.as_ref().and_then(|node| node.date()?.parse::<Timestamp>().ok());
+    let subject = match &node {
+        Some(node) => node.label().nfd().filter(|c| c.is_ascii() && *c != '\'').collect::<String>().to_lowercase(),
+        None if line.forget.is_some() => "forget".into(),
+        None if line.amend.is_some() => "amend".into(),
+        None => "supersede".into(),
+    };
+    let words = subject.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.take(MAX_NAME_WORDS).map(|word| &word[..word.len().min(MAX_NAME_WORD_BYTES)]).collect();
+    let date = written.unwrap_or_else(Timestamp::now).strftime("%F").to_string();
+    format!("{date}-{}", if words.is_empty() { "memory".into() } else { words.join("-") })
+}
+
+/// The error says what is wrong with the file, and what to do about it.
+pub fn parse(text: &str) -> Result<Line<'_>, &'static str> {
+    let mut pieces = pieces(text).into_iter();
+    match (pieces.next().and_then(|piece| piece.line), pieces.next()) {
+        (Some(line), None) => Ok(line),
+        _ if text.lines().any(|line| line.starts_with("<<<<<<<")) => Err("it holds a merge conflict. Keep one side"),
+        _ => Err("it is not one whole JSON entry. Restore it or delete it"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(128))]
+
+        #[test]
+        fn any_memory_gets_a_portable_name_and_reads_back(text in "(\\PC|[ /\\\\:.\n\"]){0,200}") {
+            let node = json!({"id": "m", "label": text, "data": {"at": "2026-03-09T23:59:00Z", "text": text}});
+            let written = json!({"node": node, "shared": true}).to_string();
+            let (name, content) = new_file(&parse(&written).unwrap()).unwrap();
+            prop_assert!(name.starts_with("2026-03-09-") && name.len() < 120);
+            prop_assert!(name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.".contains(&byte)));
+            prop_assert_eq!(json::parse::<Value>(&parse(&content).unwrap().to_json()).unwrap(), json!({"node": node}));
+        }
+    }
+}

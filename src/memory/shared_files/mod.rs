@@ -1,0 +1,8 @@
+//! `.boop/memories/`: a file for each line that the team is to have. A file is written once under a fresh name and never
+//! changed, so that git has nothing to merge.
+
+mod folder;
+mod follower;
+mod format;
+
+pub use self::{folder::SharedFolder, follower::SharedFollower, format::parse};

@@ -1,0 +1,160 @@
+//! The memories of one project, as one process reads and writes them.
+
+use std::{
+    io,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use parking_lot::{Mutex, RwLock};
+
+use super::{
+    entries::Entries,
+    index::MemoryIndex,
+    journal::{Journal, Turn},
+    line::Line,
+    places::{Places, has_entries},
+    reading::{Reading, Shortfall},
+    shared_files::{self, SharedFolder},
+};
+use crate::{config::Settings, contracts::CallError, deadline::Deadline, files::Location, retrieval::Analyzer};
+
+/// How long a read waits before it tries again to copy lines into a journal that could not be written.
+const COPY_PAUSE: Duration = Duration::from_secs(5);
+
+pub struct Store {
+    pub places: Places,
+    pub index: MemoryIndex,
+    pub(super) journal: Journal,
+    pub(super) personal: Option<Journal>,
+    is_read_only: bool,
+    reading: RwLock<Reading>,
+    /// When and why lines could last not be copied from the working tree.
+    copy_failure: Mutex<Option<(Instant, String)>>,
+}
+
+/// What a writer decides, once it has seen every earlier write. Each is a line of JSON.
+#[derive(Default)]
+pub(super) struct Decision {
+    /// Lines that other files have already, and that only the journal is to get.
+    pub copied: Vec<String>,
+    /// Those of these that are marked `shared` also get a file each.
+    pub new: Vec<String>,
+}
+
+impl Store {
+    pub fn open(settings: &Settings, analyzer: &Analyzer) -> Result<Self> {
+        let places = Places::of(settings)?;
+        Ok(Self {
+            index: MemoryIndex::new(&places.journal.path, analyzer.clone(), &settings.index_dir),
+            journal: Journal::new(places.journal.clone()),
+            personal: places.personal.clone().map(Journal::new),
+            is_read_only: settings.read_only,
+            reading: RwLock::new(Reading::new(&places)),
+            copy_failure: Mutex::default(),
+            places,
+        })
+    }
+
+    /// Every write that any process has acknowledged so far, and every shared file.
+    pub fn entries(&self) -> Result<Arc<Entries>> {
+        let reading = self.reading.read();
+        if reading.is_current() && (!reading.has_news_from_working_tree || self.is_read_only) {
+            return Ok(reading.entries.clone());
+        }
+        drop(reading);
+        self.catch_up(None)?;
+        self.keep_what_git_could_take();
+        Ok(self.reading.read().entries.clone())
+    }
+
+    pub(super) fn catch_up(&self, just_written: Option<&Location>) -> Result<Arc<Entries>> {
+        let mut reading = self.reading.write();
+        reading.catch_up(just_written).map_err(CallError::unavailable)?;
+        Ok(reading.entries.clone())
+    }
+
+    /// Copies teammates' retractions and corrections into the journal, so that they hold on every branch.
+    fn keep_what_git_could_take(&self) {
+        let has_just_failed = self.copy_failure.lock().as_ref().is_some_and(|(when, _)| when.elapsed() < COPY_PAUSE);
+        if self.is_read_only || has_just_failed || !std::mem::take(&mut self.reading.write().has_news_from_working_tree)
+        {
+            return;
+        }
+        let mut outcome = Ok(());
+        if !self.reading.read().entries.lines_to_keep().is_empty() {
+            let copy = |entries: &Entries| Ok(Decision { copied: to_json(entries.lines_to_keep()), new: Vec::new() });
+            outcome = self.write(&self.journal, &Deadline::passed(), copy).map(drop);
+        }
+        self.reading.write().has_news_from_working_tree |= outcome.is_err();
+        *self.copy_failure.lock() = outcome.err().map(|error| (Instant::now(), format!("{error:#}")));
+    }
+
+    pub fn shortfalls(&self) -> Vec<Shortfall> {
+        self.reading.read().shortfalls()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.reading.read().warnings();
+        warnings.extend(self.places.warning.clone());
+        if let Some((_, cause)) = &*self.copy_failure.lock() {
+            warnings.push(format!("teammates' retractions and corrections hold only on this branch: {cause}"));
+        }
+        for unused in self.places.unused.iter().filter(|journal| has_entries(&journal.path)) {
+            warnings.push(format!(
+                "the journal {unused} has entries, but is not in use. Name it with --journal, or append it to the one that is"
+            ));
+        }
+        warnings
+    }
+
+    /// The folder that new shared files go to, if they go anywhere.
+    pub(super) fn shared_folder(&self) -> Option<&Location> {
+        self.places.sharing.as_ref().filter(|sharing| sharing.config_file.exists()).map(|sharing| &sharing.folder)
+    }
+
+    /// Carries out what `decide` chooses, durably. Gives a warning if it is saved but could not be shared.
+    pub(super) fn write(
+        &self,
+        journal: &Journal,
+        deadline: &Deadline,
+        decide: impl FnOnce(&Entries) -> Result<Decision>,
+    ) -> Result<Option<String>> {
+        let refused = |error: io::Error| {
+            let journal = &journal.location;
+            CallError::Unavailable(format!(
+                "nothing was saved, because the journal {journal} cannot be written: {error}"
+            ))
+        };
+        let mut turn = journal.take_turn(deadline).map_err(refused)?;
+        let entries = self.catch_up(None)?;
+        let Decision { copied, new } = decide(&entries)?;
+        let epoch = entries.epoch;
+        // While these are held, reading on would have to copy them.
+        drop(entries);
+        let lines: Vec<_> = copied.iter().chain(&new).map(String::as_str).collect();
+        turn.append(&lines, epoch).map_err(refused)?;
+
+        let shared: Vec<_> =
+            new.iter().filter_map(|json| shared_files::parse(json).ok()).filter(|line| line.shared).collect();
+        let failure = self.add_shared_files(&shared, &turn).err();
+        // The write is safe by now, so a failure to read it back is for the next call to report.
+        self.catch_up(Some(&journal.location)).ok();
+        Ok(failure.map(|error| format!("It is saved in this clone, but {error:#}. Then run `boop memory share`.")))
+    }
+
+    /// Gives the files' names. `turn` is that of the project's journal.
+    pub(super) fn add_shared_files(&self, lines: &[Line], turn: &Turn) -> Result<Vec<String>> {
+        let Some(location) = self.shared_folder().filter(|_| !lines.is_empty()) else { return Ok(Vec::new()) };
+        let add_all = || {
+            let folder = SharedFolder::create(location)?;
+            lines.iter().map(|line| folder.add(line, turn)).collect::<io::Result<_>>()
+        };
+        add_all().map_err(|error| anyhow::anyhow!("no file can be added to {location}: {error}. Mend that folder"))
+    }
+}
+
+pub(super) fn to_json(lines: Vec<Line>) -> Vec<String> {
+    lines.iter().map(Line::to_json).collect()
+}

@@ -1,0 +1,107 @@
+//! Finds the documents that an id, a path or a glob stands for.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use anyhow::{Result, bail};
+use foldhash::HashMap;
+use globset::GlobBuilder;
+
+use super::{
+    block::{Block, Place},
+    filter::Filter,
+    indexes::Indexes,
+    key::Key,
+};
+use crate::{
+    corpus::Corpus,
+    text::{quoted, suggestion},
+};
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+/// How many of each index's ids are looked through for a path that is near a wrong one.
+const MAX_SUGGESTED_FROM: usize = 10_000;
+
+/// All the blocks of the document with this id or path, in order. An exact id wins.
+pub fn document_at(indexes: &Indexes, corpus: &Corpus, name: &str) -> Result<Option<Vec<Block>>> {
+    corpus.readings_of(name).flatten().find_map(|id| indexes.blocks_of(&id).transpose()).transpose()
+}
+
+/// Narrows `filter` to what `path` covers. If that is nothing, and no source `has_gaps`, it is an error.
+pub fn narrow(filter: &mut Filter, indexes: &Indexes, corpus: &Corpus, path: &str, has_gaps: bool) -> Result<()> {
+    for ids in corpus.readings_of(path) {
+        let keys: Vec<_> = ids.iter().flat_map(|id| [Key::id(id), Key::folder(id)]).collect();
+        if has_any(indexes, &keys)? {
+            filter.groups.push(keys);
+            return Ok(());
+        }
+    }
+    if path.contains(WILDCARDS) {
+        // As in `.gitignore`, a pattern without a slash is for names at any depth.
+        let glob = if path.contains(['/', '\\']) { path.to_owned() } else { format!("**/{path}") };
+        for patterns in corpus.readings_of(&glob.replace('\\', "/")) {
+            let ids = matching_ids(indexes, &patterns)?;
+            if !ids.is_empty() {
+                filter.ids = Some(Arc::new(ids));
+                return Ok(());
+            }
+        }
+    }
+    if !has_gaps {
+        bail!("`path`: no document is at or below {}.{}", quoted(path), near_paths(indexes, corpus, path)?);
+    }
+    filter.groups.push(Vec::new());
+    Ok(())
+}
+
+fn has_any(indexes: &Indexes, keys: &[Key]) -> Result<bool> {
+    for reader in indexes.readers.iter().filter(|_| !keys.is_empty()) {
+        if reader.has_any(keys)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The ids that any of `patterns` matches, themselves or by one of their folders, each under its hash.
+fn matching_ids(indexes: &Indexes, patterns: &[String]) -> Result<HashMap<u64, String>> {
+    let mut matching = HashMap::default();
+    for pattern in patterns {
+        let glob = match GlobBuilder::new(pattern).literal_separator(true).build() {
+            Ok(glob) => glob.compile_matcher(),
+            Err(error) => {
+                bail!("`path`: {} is no folder or file, and no glob either: {}", quoted(pattern), error.kind())
+            }
+        };
+        let literal_start = pattern.split(WILDCARDS).next().unwrap_or_default();
+        for reader in &indexes.readers {
+            let ids = reader.ids_from(literal_start, usize::MAX)?.into_iter();
+            let ids = ids.filter(|id| with_folders(id).any(|path| glob.is_match(path)));
+            matching.extend(ids.map(|id| (Place::hash_of_id(&id), id)));
+        }
+    }
+    Ok(matching)
+}
+
+/// The folders of `id` from the top down, and then `id` itself.
+fn with_folders(id: &str) -> impl Iterator<Item = &str> {
+    id.match_indices('/').map(|(slash, _)| &id[..slash]).chain([id])
+}
+
+/// A sentence that names paths near `wrong`, or else some of the folders that there are.
+fn near_paths(indexes: &Indexes, corpus: &Corpus, wrong: &str) -> Result<String> {
+    let mut ids = Vec::new();
+    for reader in &indexes.readers {
+        ids.extend(reader.ids_from("", MAX_SUGGESTED_FROM)?);
+    }
+    let paths: BTreeSet<_> = ids.iter().flat_map(|id| with_folders(id)).collect();
+    let below_sources = paths.iter().filter_map(|path| corpus.source_of(path)?.path_in(path));
+    let near = suggestion(wrong, paths.iter().copied().chain(below_sources).filter(|path| !path.is_empty()));
+    let top_folders: BTreeSet<_> = ids.iter().filter_map(|id| Some(id.split_once('/')?.0)).collect();
+    if !near.is_empty() || top_folders.is_empty() {
+        return Ok(near);
+    }
+    Ok(format!(
+        " The folders at the top include {}",
+        Vec::from_iter(top_folders.into_iter().take(10).map(quoted)).join(", ")
+    ))
+}

@@ -1,0 +1,72 @@
+//! Finds credentials in text, so that boop neither serves nor shares them.
+//!
+//! Each rule is a file. They all ask [`values`] whether what they have found is a literal value, since a masked line of
+//! ordinary code misleads whoever reads it.
+
+mod assignments;
+mod file_names;
+mod logins;
+mod pattern;
+mod private_keys;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod values;
+
+use std::ops::Range;
+
+pub use self::{
+    file_names::{Context, holds_secrets},
+    private_keys::is_key_file,
+};
+
+/// What stands in a secret's place.
+pub const MASK: &str = "[secret]";
+
+/// Where the secrets in `text` are, in order and apart.
+pub fn find(text: &str, context: Context) -> Vec<Range<usize>> {
+    let mut found = private_keys::find(text);
+    found.extend(tokens::find(text));
+    found.extend(logins::find(text));
+    found.extend(assignments::find(text, context));
+    found.sort_by_key(|secret| secret.start);
+    found.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    found
+}
+
+pub fn is_in_note(note: &str) -> bool {
+    !find(note, Context::Note).is_empty()
+}
+
+/// Puts [`MASK`] in the place of each secret, and keeps its line ends, so that lines are numbered as before.
+/// `offsets` are places in the text, which move with it. Tells whether there was any secret.
+pub fn mask(text: &mut String, context: Context, offsets: &mut [usize]) -> bool {
+    let secrets = find(text, context);
+    if secrets.is_empty() {
+        return false;
+    }
+    let mut masked = String::with_capacity(text.len());
+    let mut offsets = offsets.iter_mut().peekable();
+    let mut copied = 0;
+    for secret in secrets {
+        while let Some(offset) = offsets.next_if(|offset| **offset < secret.end) {
+            *offset = masked.len() + (*offset).clamp(copied, secret.start) - copied;
+        }
+        masked.push_str(&text[copied..secret.start]);
+        masked.push_str(MASK);
+        masked.extend(text[secret.clone()].matches('\n'));
+        copied = secret.end;
+    }
+    for offset in offsets {
+        *offset = masked.len() + *offset - copied;
+    }
+    masked.push_str(&text[copied..]);
+    *text = masked;
+    true
+}

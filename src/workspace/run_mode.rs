@@ -1,0 +1,9 @@
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunMode {
+    /// Starts indexing at once and watches folders. A call waits for the index only so long.
+    Server,
+    /// Does only what its one answer needs, and waits for as long as that takes.
+    Command,
+    /// A command that has about a second, and so leaves conversions to the others.
+    Hook,
+}
