@@ -70,6 +70,9 @@ fn secret_after(text: &str, name: Range<usize>, context: Context) -> Option<Rang
         return None;
     }
     let kind = Name::of(&text[name.clone()])?;
+    if text[..name.start].ends_with("${") {
+        return default_of_variable(text, name.end).filter(|value| kind.is_set_to(&text[value.clone()]));
+    }
     let assignment = ASSIGNMENT.captures(&text.as_bytes()[name.end..])?;
     let is = |form: &str| assignment.name(form).is_some();
     let start = name.end + assignment.get(0)?.end();
@@ -89,13 +92,31 @@ fn secret_after(text: &str, name: Range<usize>, context: Context) -> Option<Rang
         return None;
     }
     let is_secret = match context {
+        Context::Settings if may_name_a_stored_secret(text, name.clone()) => is_random(value.text),
         Context::Settings => kind.is_set_to(value.text),
-        Context::SettingsInCode if value.is_quoted && !is("argument") => kind.is_set_to(value.text),
+        Context::SettingsInCode if value.is_quoted && !is("argument") => {
+            kind.is_set_to(value.text) && !value.text.contains(' ')
+        }
         Context::SettingsInCode if value.is_quoted => mixes_letters_and_digits(value.text) && !is_name(value.text),
         Context::Note => is_random(value.text) || mixes_letters_and_digits(value.text) && value.text.len() >= 7,
         _ => is_random(value.text) && (value.is_quoted || !value.text.contains(['(', '[', '.'])),
     };
     (is_secret && is_literal(value.text) && !is_address(value.text)).then_some(value.range)
+}
+
+/// In a Kubernetes manifest, the key `secret` and annotations such as `example.io/auth-secret` do.
+fn may_name_a_stored_secret(text: &str, name: Range<usize>) -> bool {
+    let is_manifest = || text[..text.floor_char_boundary(1000)].contains("apiVersion:");
+    (&text[name.clone()] == "secret" || text[..name.start].ends_with(".io/")) && is_manifest()
+}
+
+/// As in `${DB_PASSWORD:-default}`, where the name ends at `name_end`. After `:?` comes an error message.
+fn default_of_variable(text: &str, name_end: usize) -> Option<Range<usize>> {
+    let rest =
+        text[name_end..].strip_prefix(':').filter(|rest| !rest.starts_with(['?', '+']))?.trim_start_matches(['-', '=']);
+    let (value, _) = rest[..rest.floor_char_boundary(MAX_NAME)].split_once('}')?;
+    let start = text.len() - rest.len();
+    (is_literal(value) && !is_address(value) && !value.contains('\n')).then_some(start..start + value.len())
 }
 
 impl Name {
@@ -109,7 +130,12 @@ impl Name {
             let qualifier = last.strip_suffix(noun).map(|start| if start.is_empty() { &previous } else { start });
             qualifier.is_some_and(|qualifier| is_among(qualifier, CREDENTIAL_WORDS))
         };
-        if is_among(&previous, "existing hashed encrypted use has is require show") {
+        // Kubernetes refers to a stored secret by its name, as in `tlsSecret: web`.
+        let is_reference = last == "secret" && is_among(&previous, "existing ca cert tls ssl pull");
+        if is_reference
+            || is_among(&previous, "hashed encrypted use has is require show")
+            || words.contains(&"public".into())
+        {
             None
         } else if ["password", "passwd", "passphrase", "secret"].iter().any(|noun| last.ends_with(noun))
             || is_among(&last, "pwd pass") && !previous.is_empty()

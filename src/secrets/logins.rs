@@ -34,7 +34,8 @@ static RULES: LazyLock<[Rule; 6]> = LazyLock::new(|| {
             ),
             |whole, value| {
                 let is_password = whole[1..].starts_with(['p', 'P']) && !whole.contains("private_");
-                is_literal(value) && (is_random(value) || is_password && mixes_letters_and_digits(value))
+                is_literal(value)
+                    && (is_random(value) || is_password && mixes_letters_and_digits(&value.replace("%20", " ")))
             },
         ),
         (

@@ -14,7 +14,7 @@ const MAX_BETWEEN_LINES: usize = 120;
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"-{4,5}\ ?BEGIN\ [A-Z0-9\ ]*PRIVATE\ KEY(?:\ BLOCK)?\ ?-{4,5} | Private-Lines:\ \d+ | LS0tLS1CRUdJTi[[:alnum:]+/]{60,}=*",
+        r"-{4,5}\ ?BEGIN\ [A-Z0-9\ ]*PRIVATE\ KEY(?:\ BLOCK)?\ ?-{4,5} | Private-Lines:\ \d+ | LS0tLS1CRUdJTi[[:alnum:]+/]{34,}(?:\s+[[:alnum:]+/]{40,})*=*",
     )
 });
 static CLOSING: LazyLock<Regex> =

@@ -27,7 +27,7 @@ const PLACEHOLDER_MARKS: [&str; 19] = [
 /// Values that name a thing, or a choice, rather than hide it.
 const PLAIN_WORDS: &str = "true false null none nil yes no on off undefined empty required optional string str text \
     read write inherit auto default todo tbd env hidden masked p pw pwd pass passwd password passphrase secret token key \
-    apikey credentials user username foo bar baz test value";
+    apikey credentials user username foo bar foobar baz test value";
 /// How a password's hash begins.
 const HASH_PREFIXES: [&str; 9] = ["pbkdf2", "argon2", "bcrypt", "scrypt", "scram-", "sha1", "sha256", "sha512", "md5$"];
 
@@ -42,17 +42,18 @@ pub fn is_placeholder(value: &str) -> bool {
 
 /// Rather than a placeholder, a reference to a variable, a number or a hash.
 pub fn is_literal(value: &str) -> bool {
+    const SHORTEST: usize = 4;
     let lower = value.to_lowercase();
     let is_number = value.chars().all(|c| !c.is_alphabetic());
     let is_hash = HASH_PREFIXES.iter().any(|prefix| lower.starts_with(prefix)) && value.contains(['$', ':']);
     let words = || lower.split(['_', '-', ' ']).map(|word| word.strip_prefix("my").unwrap_or(word));
     let is_plain = words().all(|word| word.is_empty() || is_among(word, PLAIN_WORDS));
-    !(is_number || is_hash || is_plain || is_placeholder(value) || is_reference(value))
+    value.len() >= SHORTEST && !(is_number || is_hash || is_plain || is_placeholder(value) || is_reference(value))
 }
 
 /// A variable, a template's slot or a look-up, in the syntax of any common tool.
 fn is_reference(value: &str) -> bool {
-    const OPENINGS: [&str; 17] = [
+    const OPENINGS: [&str; 18] = [
         "ENC[",
         "ENC(",
         "env:",
@@ -61,6 +62,7 @@ fn is_reference(value: &str) -> bool {
         "vault:",
         "op://",
         "arn:",
+        "urn:",
         "ref+",
         "file:",
         "var.",
