@@ -20,6 +20,9 @@ pub fn run(flags: &Flags) -> Result<()> {
     let remaining = workspace.memory.entries()?.overlay.nodes().count();
     let outcome = if report.is_empty() { "There was nothing to remove; " } else { "" };
     output::line(format_args!("{outcome}{remaining} remain"))?;
+    if report.iter().any(|(path, _)| path.is_dir()) {
+        output::line("Commit the changes in .boop/memories.")?;
+    }
     if workspace.settings.project.checkout.is_some() {
         output::line(
             "If a forgotten text was ever committed or stashed, git's history, other worktrees and other clones may still have it.",

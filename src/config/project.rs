@@ -70,6 +70,10 @@ pub fn working_folder(flags: &Flags) -> Result<PathBuf> {
     let started_in = env::current_dir().context("cannot find the working folder")?;
     let named = variable("BOOP_PROJECT_DIR").map(PathBuf::from).or_else(|| flags.clients_project.clone());
     let folder = files::resolve(&named.map_or_else(|| started_in.clone(), |named| started_in.join(home(&named))));
-    ensure!(folder.is_dir(), "the project's folder {} does not exist. Correct BOOP_PROJECT_DIR", folder.display());
+    ensure!(
+        folder.is_dir(),
+        "the project's folder {} does not exist. Correct BOOP_PROJECT_DIR or CLAUDE_PROJECT_DIR",
+        folder.display()
+    );
     Ok(folder)
 }

@@ -1,4 +1,4 @@
-//! What a project's settings for Claude Code forbid its agents to read.
+//! What the settings of Claude Code forbid a project's agents to read.
 
 use std::{
     io,
@@ -19,11 +19,14 @@ pub struct DenyRules(Vec<(String, Patterns)>);
 
 /// The settings files that may have rules for `project`, each with the folder that its rules are relative to.
 pub fn settings_files(project: &Project) -> Vec<(PathBuf, &Path)> {
-    let mut folders = vec![project.root.as_path()];
-    folders
-        .extend(project.checkout.iter().map(|checkout| checkout.root.as_path()).filter(|root| *root != project.root));
+    let top = project.checkout.as_ref().map_or(&project.root, |checkout| &checkout.root);
+    // The client may have been started in any folder from there down.
+    let lowest =
+        if project.working_folder.starts_with(&project.root) { &project.working_folder } else { &project.root };
+    let folders = lowest.ancestors().take_while(|folder| folder.starts_with(top));
     let in_folder = |folder| [SHARED_SETTINGS, LOCAL_SETTINGS].map(|name| (Path::join(folder, name), folder));
-    let mut files: Vec<_> = folders.into_iter().flat_map(in_folder).collect();
+    let mut files: Vec<_> = folders.flat_map(in_folder).collect();
+    files.extend(std::env::home_dir().map(|home| (home.join(SHARED_SETTINGS), project.root.as_path())));
     // Claude Code keeps one local file for all worktrees, in the main one.
     if let Some(checkout) = &project.checkout {
         files.extend(checkout.main_worktree().map(|main| (main.join(LOCAL_SETTINGS), checkout.root.as_path())));
@@ -43,9 +46,7 @@ impl DenyRules {
                 rest.split('"').map(str::to_owned).collect()
             });
             for rule in denied {
-                let Some(path) = rule.trim().strip_prefix("Read(").and_then(|rest| rest.strip_suffix(')')) else {
-                    continue;
-                };
+                let Some(path) = denied_path(rule.trim()) else { continue };
                 let (base, pattern) = as_pattern(path.trim(), folder);
                 rules.push((rule.clone(), Patterns::parse(&pattern, &file, &base)));
             }
@@ -67,6 +68,11 @@ impl DenyRules {
         let (rule, patterns) = self.0.iter().find(|(_, patterns)| denies(patterns))?;
         Some(Skip::Ignored { pattern: rule.clone(), file: patterns.file.display().to_string() })
     }
+}
+
+/// A bare `Read` denies every file.
+fn denied_path(rule: &str) -> Option<&str> {
+    if rule == "Read" { Some("//**") } else { rule.strip_prefix("Read(")?.strip_suffix(')') }
 }
 
 fn denied_in(settings: &str) -> Result<Vec<String>, jsonc_parser::errors::ParseError> {

@@ -12,19 +12,18 @@ use crate::{
     git::{Checkout, GitConfig, Pattern, Patterns, TrackedFiles},
 };
 
-/// The first five say what agents may not see, so none of them can bring back what another leaves out. A rule in any of
-/// them beats one in `.ignore`, which beats git's, whatever their folders.
-pub const IGNORE_FILES: [&str; 7] =
-    [".boopignore", ".cursorignore", ".aiignore", ".aiexclude", ".geminiignore", ".ignore", ".gitignore"];
-const DOT_IGNORE: usize = 5;
-const GITIGNORE: usize = 6;
+/// These say what agents may not see, so none of them can bring back what another leaves out. A rule in any of them
+/// beats one in `.ignore`, which beats git's, whatever their folders.
+const FOR_AGENTS: [&str; 5] = [".boopignore", ".cursorignore", ".aiignore", ".aiexclude", ".geminiignore"];
+const DOT_IGNORE: &str = ".ignore";
+const GITIGNORE: &str = ".gitignore";
 const MAX_BYTES: u64 = 4 << 20;
 
 /// The rules that hold in one folder.
 #[derive(Clone, Debug, Default)]
 pub struct IgnoreRules {
-    /// For each of [`IGNORE_FILES`], those that apply, the weakest first.
-    files: [Vec<Arc<Patterns>>; IGNORE_FILES.len()],
+    /// The files that apply, the weakest first, each with the name that it counts as.
+    files: Vec<(&'static str, Arc<Patterns>)>,
     repository: Option<Arc<Repository>>,
     /// git ignores the folder, and so everything in it that it does not track.
     ignored_folder: Option<Skip>,
@@ -44,6 +43,10 @@ pub struct RuleReader<'a> {
     pub warnings: &'a mut Vec<String>,
 }
 
+pub fn ignore_file_names() -> impl Iterator<Item = &'static str> {
+    FOR_AGENTS.into_iter().chain([DOT_IGNORE, GITIGNORE])
+}
+
 /// The folders above `root` whose ignore files apply to it, innermost first. None is above its checkout.
 fn folders_above(root: &Path) -> impl Iterator<Item = &Path> {
     let count = root.ancestors().position(Checkout::is_root).unwrap_or(usize::MAX);
@@ -52,7 +55,8 @@ fn folders_above(root: &Path) -> impl Iterator<Item = &Path> {
 
 /// The files outside the folder `root` that decide what is left out of it, whether or not they exist.
 pub fn rule_files_outside(root: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> = folders_above(root).flat_map(|folder| IGNORE_FILES.map(|name| folder.join(name))).collect();
+    let mut files: Vec<_> =
+        folders_above(root).flat_map(|folder| ignore_file_names().map(|name| folder.join(name))).collect();
     if let Some(checkout) = root.ancestors().find_map(Checkout::at) {
         let config = GitConfig::of(&checkout);
         files.extend(exclude_files(&checkout, &config));
@@ -97,11 +101,13 @@ impl IgnoreRules {
         if let Some(checkout) = checkout {
             rules.start_checkout(checkout, reader.warnings)?;
         }
-        for (place, name) in IGNORE_FILES.iter().enumerate() {
+        for name in ignore_file_names() {
             let file = folder.join(name);
             // git follows no link to a `.gitignore`.
-            if let Some(text) = reader.read(&file)?.filter(|_| place != GITIGNORE || !file.is_symlink()) {
-                rules.files[place].push(Arc::new(Patterns::parse(&text, &file, folder)));
+            if let Some(text) = reader.read(&file)?.filter(|_| name != GITIGNORE || !file.is_symlink()) {
+                // To git, a lone carriage return is part of a name.
+                let text = if name == GITIGNORE { text } else { text.replace('\r', "\n") };
+                rules.files.push((name, Arc::new(Patterns::parse(&text, &file, folder))));
             }
         }
         Ok(rules)
@@ -111,9 +117,9 @@ impl IgnoreRules {
     fn start_checkout(&mut self, checkout: Checkout, warnings: &mut Vec<String>) -> io::Result<()> {
         let config = GitConfig::of(&checkout);
         self.ignored_folder = None;
-        self.files[GITIGNORE].clear();
+        self.files.retain(|(name, _)| *name != GITIGNORE);
         for file in exclude_files(&checkout, &config).filter(|file| file.is_file()) {
-            self.files[GITIGNORE].push(Arc::new(Patterns::parse(&read_text(&file)?, &file, &checkout.root)));
+            self.files.push((GITIGNORE, Arc::new(Patterns::parse(&read_text(&file)?, &file, &checkout.root))));
         }
         let tracked = checkout.dirs.as_ref().map_err(|cause| format!("git's own rules are unknown, because {cause}"));
         let tracked = tracked.and_then(|dirs| TrackedFiles::read(&checkout.root, dirs, &config));
@@ -139,7 +145,7 @@ impl IgnoreRules {
 
     /// What the files other than git's say, if they say anything. `Some(None)` means that a rule brings it back.
     fn own_verdict(&self, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
-        let for_agents = (0..DOT_IGNORE).filter_map(|place| self.verdict(place, path, is_folder));
+        let for_agents = FOR_AGENTS.into_iter().filter_map(|name| self.verdict(name, path, is_folder));
         for_agents.reduce(Option::or).or_else(|| self.verdict(DOT_IGNORE, path, is_folder))
     }
 
@@ -147,11 +153,11 @@ impl IgnoreRules {
         self.ignored_folder.clone().or_else(|| self.verdict(GITIGNORE, path, is_folder)?)
     }
 
-    /// What the files with the name at `place` in [`IGNORE_FILES`] say.
-    fn verdict(&self, place: usize, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
+    /// What the files with this `name` say.
+    fn verdict(&self, name: &str, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
         let ignores_case = self.repository.as_ref().is_some_and(|repository| repository.ignores_case);
-        let mut strongest_first = self.files[place].iter().rev();
-        strongest_first.find_map(|file| Some(skip_by(file.deciding(path, is_folder, ignores_case)?, file)))
+        let mut strongest_first = self.files.iter().rev().filter(|(other, _)| *other == name);
+        strongest_first.find_map(|(_, file)| Some(skip_by(file.deciding(path, is_folder, ignores_case)?, file)))
     }
 }
 

@@ -25,9 +25,11 @@ impl Corpus {
             let parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
             let as_id = (!parts.is_empty() && !Path::new(&path).is_absolute()).then(|| vec![parts.join("/")]);
             let from = |bases: Vec<PathBuf>| bases.iter().flat_map(|base| self.ids_at(&base.join(&path))).collect();
+            let starts_here = matches!(path.split('/').next(), Some("." | ".."));
+            let from_here = starts_here.then(|| from(self.working_folder()));
             // Windows would ask another machine about a path such as this.
             let bases = if path.starts_with("//") { Vec::new() } else { self.bases() };
-            as_id.into_iter().chain(bases.into_iter().map(from)).collect::<Vec<_>>()
+            from_here.into_iter().chain(as_id).chain(bases.into_iter().map(from)).collect::<Vec<_>>()
         });
         std::iter::once(vec![written.to_owned()]).chain(as_path.flatten())
     }
@@ -41,9 +43,13 @@ impl Corpus {
         vec![
             self.project.iter().map(|project| project.root.clone()).collect(),
             roots().map(|(_, root)| root).filter(|root| root.is_dir()).collect(),
-            self.project.iter().map(|project| project.working_folder.clone()).collect(),
+            self.working_folder(),
             above_unnamed.collect(),
         ]
+    }
+
+    fn working_folder(&self) -> Vec<PathBuf> {
+        self.project.iter().map(|project| project.working_folder.clone()).collect()
     }
 
     /// The id of what is at the absolute `path` in each source, and the names of the sources that are below it.

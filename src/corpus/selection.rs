@@ -11,7 +11,7 @@ use globset::{Glob, GlobSet};
 use super::{
     convert::Format,
     deny_rules::DenyRules,
-    ignore_rules::{IGNORE_FILES, IgnoreRules, RuleReader},
+    ignore_rules::{IgnoreRules, RuleReader, ignore_file_names},
     listing::skip_unopened,
     read,
     skip::Skip,
@@ -112,7 +112,7 @@ impl Selection {
 
     /// Whether a change to the entry at `path` could change which entries are taken.
     pub fn depends_on(path: &Path) -> bool {
-        IGNORE_FILES.iter().any(|name| path.ends_with(name))
+        ignore_file_names().any(|name| path.ends_with(name))
     }
 }
 

@@ -77,7 +77,9 @@ impl Corpus {
         let mut reader = RuleReader { source: &source.location, warnings: &mut listing.warnings };
         let denied =
             self.project.as_ref().map(|project| DenyRules::of(project, &mut reader)).transpose()?.unwrap_or_default();
-        if let Some(skip) = denied.skips_with_folders(&real.path) {
+        let is_shared_memory =
+            self.project.as_ref().is_some_and(|project| real.path.starts_with(project.root.join(".boop")));
+        if let Some(skip) = denied.skips_with_folders(&real.path).or(is_shared_memory.then_some(Skip::Own)) {
             listing.skipped.push((real.path, skip));
             return Ok(());
         }

@@ -18,8 +18,7 @@ pub struct Patterns {
 
 impl Patterns {
     pub fn parse(text: &str, file: &Path, base: &Path) -> Self {
-        let lines = text.replace('\r', "\n");
-        let patterns = gix_ignore::parse(lines.as_bytes(), false).map(|(pattern, ..)| pattern).collect();
+        let patterns = gix_ignore::parse(text.as_bytes(), false).map(|(pattern, ..)| pattern).collect();
         Self { file: file.to_owned(), base: base.to_owned(), patterns }
     }
 

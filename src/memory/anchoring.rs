@@ -1,5 +1,7 @@
 //! Finds what a memory that is about to be written rests on.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
@@ -96,7 +98,7 @@ impl Anchoring<'_> {
         };
         if let Some(obstacle) = obstacle {
             self.warnings.push(format!("{} {obstacle}, so only its removal will be noticed.", quoted(&header.id)));
-            stretches = Vec::from([0..0]);
+            stretches = vec![Range::default()];
         }
         let wording = Wording::of(&text, !is_prose(&blocks[0]));
         self.anchors.extend(stretches.into_iter().map(|stretch| wording.anchor(&header.id, stretch, is_record)));

@@ -27,7 +27,7 @@ enum Current<'a> {
     Indexed(Wording),
     /// Few anchors take in a secret, so the file is masked only if one is not found in it as it is.
     OnDisk {
-        file: TextFile<'a>,
+        file: Box<TextFile<'a>>,
         text: String,
         plain: Wording,
         masked: OnceCell<Wording>,
@@ -89,9 +89,12 @@ impl<'a> Annotator<'a> {
         let verbatim = blocks.as_ref().map(|blocks| &blocks[0].header).filter(|header| !header.is_converted);
         if let Some(file) = verbatim.and_then(|header| self.around.corpus().text_file(&header.id, &header.path)) {
             return match file.text() {
-                Ok(text) => {
-                    Current::OnDisk { plain: Wording::of(&text, anchor.code), masked: OnceCell::new(), file, text }
-                }
+                Ok(text) => Current::OnDisk {
+                    plain: Wording::of(&text, anchor.code),
+                    masked: OnceCell::new(),
+                    file: Box::new(file),
+                    text,
+                },
                 Err(error) if error.kind() == io::ErrorKind::NotFound && !is_in_doubt => Current::Gone,
                 Err(_) => Current::InDoubt,
             };

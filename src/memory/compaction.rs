@@ -20,7 +20,9 @@ impl Store {
         let unwritten = self.places.earlier.iter().chain(&self.places.committed);
         let unwritten: Vec<_> = unwritten.map(|journal| Journal::new(journal.pinned())).collect();
         let mut report = Vec::new();
-        for journal in [&self.journal].into_iter().chain(&self.personal).chain(&unwritten) {
+        for journal in
+            [&self.journal].into_iter().chain(&self.of_absent_project).chain(&self.personal).chain(&unwritten)
+        {
             let location = &journal.location;
             if location.path.exists() && location.check().is_ok() {
                 let erased = journal.take_turn(&Deadline::default()).and_then(|turn| turn.compact(&forgotten));

@@ -6,6 +6,7 @@
 mod anchor;
 mod anchoring;
 mod annotator;
+mod clone_journals;
 mod compaction;
 mod entries;
 mod index;
@@ -25,7 +26,8 @@ pub use self::{
     anchoring::anchors_for,
     annotator::Annotator,
     entries::Entries,
-    places::{Places, has_entries},
+    journal::has_entries,
+    places::Places,
     reading::Shortfall,
     recall::{Recall, Recalled},
     similar::{Similar, similar_to},

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::{clone_journals::CloneJournals, journal::has_entries};
 use crate::{
     config::{DEFAULT_FILE, Settings},
     files::{self, Location},
-    git::Checkout,
 };
 
 const BESIDE_CONFIG: &str = "boop.journal.jsonl";
@@ -20,6 +19,8 @@ pub struct Places {
     pub journal: Location,
     /// `None` if the journal is the only copy.
     pub sharing: Option<Sharing>,
+    /// That of a project which the working folder was in, until git took its `boop.json` away.
+    pub of_absent_project: Option<Location>,
     /// Journals that are read and compacted, but not added to.
     pub earlier: Vec<Location>,
     /// The same for the journal that a team used to commit, which git can change or delete.
@@ -80,24 +81,33 @@ impl Places {
         let mut places = match (&project.checkout, beside_config) {
             (Some(checkout), beside_config) => {
                 let in_project = |path: PathBuf| Location::from(path).within(&project.root);
-                let (journal, warning) = match clone_journal(checkout, &project.root) {
-                    Ok(journal) => (journal, None),
-                    Err(cause) => (in_data_folder(&project.root), Some(cause)),
+                let folder = in_project(project.root.join(".boop").join("memories"));
+                let clone = CloneJournals::of(checkout);
+                let journal = match &clone {
+                    Ok(clone) => clone.in_use_by(&project.root, &folder),
+                    Err(_) => in_data_folder(&project.root),
                 };
+                let warning =
+                    clone.as_ref().err().map(|cause| format!("memories are kept in {journal}, because {cause}"));
+                let clone = clone.ok();
                 let config_file = settings.config_file().map_or_else(|| project.root.join(DEFAULT_FILE), PathBuf::from);
                 // A config file that is named from elsewhere has nothing to do with the working folder.
                 let is_within = project.working_folder.starts_with(&project.root);
                 of_sources
                     .extend([in_data_folder(&project.root)].into_iter().chain(is_within.then_some(of_working_folder)));
+                // An earlier release may have been set up for a part of the project, such as `docs`.
+                let parts = project.root.read_dir().into_iter().flatten().flatten();
+                let parts = parts.filter(|part| part.file_type().is_ok_and(|kind| kind.is_dir()));
+                of_sources.extend(
+                    parts.map(|part| in_data_folder(&part.path())).filter(|journal| has_entries(&journal.path)),
+                );
                 Self {
-                    sharing: Some(Sharing {
-                        folder: in_project(project.root.join(".boop").join("memories")),
-                        config_file,
-                    }),
+                    sharing: Some(Sharing { folder, config_file }),
+                    of_absent_project: clone.as_ref().and_then(|clone| clone.nearest_below(project)),
                     earlier: of_sources,
                     committed: beside_config.map(in_project),
-                    unused: journals_of_moved_projects(checkout),
-                    warning: warning.map(|cause| format!("memories are kept in {journal}, because {cause}")),
+                    unused: clone.iter().flat_map(CloneJournals::of_absent_projects).collect(),
+                    warning,
                     journal,
                     personal: None,
                 }
@@ -114,6 +124,7 @@ impl Places {
             },
         };
         let mut seen = foldhash::HashSet::from_iter([places.journal.path.clone()]);
+        places.of_absent_project.take_if(|journal| !seen.insert(journal.path.clone()));
         places.earlier.retain(|journal| seen.insert(journal.path.clone()));
         places.unused.retain(|journal| seen.insert(journal.path.clone()));
         places
@@ -130,30 +141,6 @@ impl Places {
         [&self.journal].into_iter().chain(&self.committed).any(|journal| has_entries(&journal.path))
             || self.sharing.as_ref().is_some_and(has_files)
     }
-}
-
-pub fn has_entries(journal: &Path) -> bool {
-    journal.metadata().is_ok_and(|found| found.len() > 0)
-}
-
-/// No git command touches it. A project below the checkout's root has its path in the file's name.
-fn clone_journal(checkout: &Checkout, project: &Path) -> Result<Location, String> {
-    let git_folder = &checkout.dirs.as_ref()?.common;
-    let below = files::slashed(project.strip_prefix(&checkout.root).unwrap_or(project));
-    let separator = if below.is_empty() { "" } else { "@" };
-    let name = format!("project{separator}{}.journal.jsonl", percent_encode(&below, NON_ALPHANUMERIC));
-    Ok(Location::from(git_folder.join("boop").join(name)).within(git_folder))
-}
-
-/// The clone's journals whose project has no folder here, as after `git mv`.
-fn journals_of_moved_projects(checkout: &Checkout) -> Vec<Location> {
-    let has_moved = |journal: &PathBuf| {
-        let name = journal.file_name().unwrap_or_default().to_string_lossy();
-        let project = name.strip_prefix("project@").and_then(|rest| rest.strip_suffix(".journal.jsonl"));
-        project.is_some_and(|below| !checkout.root.join(&*percent_decode_str(below).decode_utf8_lossy()).exists())
-    };
-    let files = checkout.dirs.iter().flat_map(|dirs| dirs.common.join("boop").read_dir()).flatten().flatten();
-    files.map(|file| file.path()).filter(has_moved).map(Location::from).collect()
 }
 
 /// `brain.json` has `brain.journal.jsonl`, as in Booboo.
@@ -182,11 +169,5 @@ mod tests {
             in_data_folder("/data".as_ref(), "/no/such/my docs".as_ref()),
             Path::new("/data/mydocs-11d65c5f4ef2b340.journal.jsonl")
         );
-        let folder = tempfile::tempdir().unwrap();
-        let root = files::resolve(folder.path());
-        std::fs::create_dir(root.join(".git")).unwrap();
-        let journal_of = |below: &str| clone_journal(&Checkout::at(&root).unwrap(), &root.join(below)).unwrap().path;
-        assert_eq!(journal_of(""), root.join(".git/boop/project.journal.jsonl"));
-        assert_eq!(journal_of("apps/web"), root.join(".git/boop/project@apps%2Fweb.journal.jsonl"));
     }
 }

@@ -38,6 +38,7 @@ impl Reading {
     pub fn new(places: &Places) -> Self {
         let follow = |origins| move |journal: &Location| Follower::new(journal.clone(), origins);
         let mut journals = vec![Follower::new(places.journal.clone(), Origins::JOURNAL)];
+        journals.extend(places.of_absent_project.iter().map(follow(Origins::JOURNAL | Origins::ABSENT_PROJECT)));
         journals.extend(places.earlier.iter().map(follow(Origins::empty())));
         journals.extend(places.personal.iter().map(follow(Origins::PERSONAL)));
         journals.extend(places.committed.iter().map(follow(Origins::COMMITTED_JOURNAL)));

@@ -12,9 +12,9 @@ use parking_lot::{Mutex, RwLock};
 use super::{
     entries::Entries,
     index::MemoryIndex,
-    journal::{Journal, Turn},
+    journal::{Journal, Turn, has_entries},
     line::Line,
-    places::{Places, has_entries},
+    places::Places,
     reading::{Reading, Shortfall},
     shared_files::{self, SharedFolder},
 };
@@ -27,6 +27,7 @@ pub struct Store {
     pub places: Places,
     pub index: MemoryIndex,
     pub(super) journal: Journal,
+    pub(super) of_absent_project: Option<Journal>,
     pub(super) personal: Option<Journal>,
     is_read_only: bool,
     reading: RwLock<Reading>,
@@ -49,6 +50,7 @@ impl Store {
         Ok(Self {
             index: MemoryIndex::new(&places.journal.path, analyzer.clone(), &settings.index_dir),
             journal: Journal::new(places.journal.clone()),
+            of_absent_project: places.of_absent_project.clone().map(Journal::new),
             personal: places.personal.clone().map(Journal::new),
             is_read_only: settings.read_only,
             reading: RwLock::new(Reading::new(&places)),

@@ -109,34 +109,37 @@ impl Store {
         let mut id = String::new();
         let mut line = String::new();
         let mut is_shared = false;
-        let mut warnings = Vec::from_iter(self.write(self.journal_for(is_personal)?, deadline, |entries| {
-            let graph = graph_for(snapshot, entries, supersedes)?;
-            let pin = memory.pin.or(supersedes.filter(|old| entries.marks.is_pinned(old)).map(|_| true));
-            let same = entries.same_as(agent, cluster, text, is_personal);
-            if let Some(&known) = same.first() {
-                id = known.to_owned();
-                line = line_as_amended(entries, known, pin, about).context("the memory cannot be read")?;
-                is_shared = entries.origins_of(known).is_shared();
-                return Ok(remember_again(entries, &same, supersedes, pin, about));
-            }
-            is_shared = is_shareable && !holds_credential;
-            let data = json!({"agent": agent, "at": now(), "text": text, "kind": kind, "bucket": cluster});
-            let keys = Line {
-                supersedes: supersedes.map(Into::into),
-                pin: pin.filter(|&is_pinned| is_pinned),
-                about: about.filter(|anchors| !anchors.is_empty()).map(Vec::from),
-                shared: is_shared,
-                ..Line::default()
-            };
-            let note = Note { sort: MEMORY, text, label: title.unwrap_or(text), agent, cluster, data, keys };
-            (id, line) = note.into_line(graph, entries)?;
-            let notice = supersedes.filter(|_| !is_shared && !is_personal).and_then(|old| notice_to_team(entries, old));
-            Ok(Decision { new: [line.clone()].into_iter().chain(notice).collect(), copied: Vec::new() })
-        })?);
-        // The project's other readers never see the personal line that says this.
-        if let Some(old) = supersedes.filter(|old| is_personal && *old != id) {
-            warnings.extend(self.supersede_in_project(old, deadline)?);
-        }
+        let mut warnings =
+            Vec::from_iter(self.write(self.journal_for(is_personal, supersedes)?, deadline, |entries| {
+                let graph = graph_for(snapshot, entries, supersedes)?;
+                ensure!(
+                    !is_personal || supersedes.is_none_or(|old| entries.is_personal(old)),
+                    "`supersedes`: that memory is the project's, so a personal one cannot take its place. \
+                 Leave out `supersedes`, and call forget if it is wrong for everyone"
+                );
+                let pin = memory.pin.or(supersedes.filter(|old| entries.marks.is_pinned(old)).map(|_| true));
+                let same = entries.same_as(agent, cluster, text, is_personal);
+                if let Some(&known) = same.first() {
+                    id = known.to_owned();
+                    line = line_as_amended(entries, known, pin, about).context("the memory cannot be read")?;
+                    is_shared = entries.origins_of(known).is_shared();
+                    return Ok(remember_again(entries, &same, supersedes, pin, about));
+                }
+                is_shared = is_shareable && !holds_credential;
+                let data = json!({"agent": agent, "at": now(), "text": text, "kind": kind, "bucket": cluster});
+                let keys = Line {
+                    supersedes: supersedes.map(Into::into),
+                    pin: pin.filter(|&is_pinned| is_pinned),
+                    about: about.filter(|anchors| !anchors.is_empty()).map(Vec::from),
+                    shared: is_shared,
+                    ..Line::default()
+                };
+                let note = Note { sort: MEMORY, text, label: title.unwrap_or(text), agent, cluster, data, keys };
+                (id, line) = note.into_line(graph, entries)?;
+                let notice =
+                    supersedes.filter(|_| !is_shared && !is_personal).and_then(|old| notice_to_team(entries, old));
+                Ok(Decision { new: [line.clone()].into_iter().chain(notice).collect(), copied: Vec::new() })
+            })?);
         warnings.extend(holds_credential.then(|| credential_warning(&id, is_shareable && !is_shared)));
         Ok(Saved { line, warnings })
     }
@@ -146,7 +149,7 @@ impl Store {
         check(text, [("agent", agent), ("status", Some(status))])?;
         let mut id = String::new();
         let mut line = String::new();
-        let mut warnings = Vec::from_iter(self.write(&self.journal, deadline, |entries| {
+        let mut warnings = Vec::from_iter(self.write(self.journal_for(false, supersedes)?, deadline, |entries| {
             ensure!(
                 supersedes.is_none_or(|old| !entries.is_personal(old)),
                 "`supersedes`: that memory is personal, so only another memory can supersede it"
@@ -169,7 +172,7 @@ impl Store {
             |entries| (entries.is_personal(id), self.index.vector_keys(&entries, entries.overlay.find(id).into_iter())),
         );
         let mut line = String::new();
-        let warning = self.write(self.journal_for(is_personal)?, deadline, |entries| {
+        let warning = self.write(self.journal_for(is_personal, Some(id))?, deadline, |entries| {
             ensure!(
                 entries.overlay.find(id).is_some(),
                 "the journal has no entry {}. Only a memory or report that is in it can be forgotten",
@@ -185,23 +188,15 @@ impl Store {
         Ok(Saved { line, warnings: Vec::from_iter(warning) })
     }
 
-    fn journal_for(&self, is_personal: bool) -> Result<&Journal> {
-        if !is_personal {
-            return Ok(&self.journal);
+    /// A line that ends the entry `retired` goes where that is, so that whoever reads the one reads the other.
+    fn journal_for(&self, is_personal: bool, retired: Option<&str>) -> Result<&Journal> {
+        if is_personal {
+            let refusal = "`personal`: a team's server or a container keeps no personal memories. Leave it out";
+            return self.personal.as_ref().context(refusal);
         }
-        self.personal
-            .as_ref()
-            .context("`personal`: a team's server or a container keeps no personal memories. Leave it out")
-    }
-
-    /// Retires `old` without naming its successor, unless `old` is itself personal.
-    fn supersede_in_project(&self, old: &str, deadline: &Deadline) -> Result<Option<String>> {
-        if self.entries()?.is_personal(old) {
-            return Ok(None);
-        }
-        self.write(&self.journal, deadline, |entries| {
-            let shared = entries.origins_of(old).may_be_in_other_clones();
-            Ok(Decision { new: vec![supersession(old, None, shared)], copied: Vec::new() })
+        Ok(match self.of_absent_project.as_ref().zip(retired) {
+            Some((journal, id)) if self.entries()?.origins_of(id).contains(Origins::ABSENT_PROJECT) => journal,
+            _ => &self.journal,
         })
     }
 }

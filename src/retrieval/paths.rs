@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use foldhash::HashMap;
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobSet};
 
 use super::{
     block::{Block, Place},
@@ -66,12 +66,10 @@ fn has_any(indexes: &Indexes, keys: &[Key]) -> Result<bool> {
 fn matching_ids(indexes: &Indexes, patterns: &[String]) -> Result<HashMap<u64, String>> {
     let mut matching = HashMap::default();
     for pattern in patterns {
-        let glob = match GlobBuilder::new(pattern).literal_separator(true).build() {
-            Ok(glob) => glob.compile_matcher(),
-            Err(error) => {
-                bail!("`path`: {} is no folder or file, and no glob either: {}", quoted(pattern), error.kind())
-            }
-        };
+        let glob = GlobBuilder::new(pattern).literal_separator(true).build().and_then(|glob| GlobSet::new([glob]));
+        let glob = glob.map_err(|error| {
+            anyhow!("`path`: {} is no folder or file, and no glob either: {}", quoted(pattern), error.kind())
+        })?;
         let literal_start = pattern.split(WILDCARDS).next().unwrap_or_default();
         for reader in &indexes.readers {
             let ids = reader.ids_from(literal_start, usize::MAX)?.into_iter();

@@ -64,7 +64,10 @@ pub fn unknown_id(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<String
     let near = ids_near(indexes, id)?;
     let near = suggestion(id, near.iter().map(String::as_str));
     Ok(if gaps.is_empty() {
-        format!("no document has the id {}.{near} Ids come from `search`", quoted(id))
+        format!(
+            "no document has the id {}.{near} Ids come from `search`. `boop status --files` says which files are left out",
+            quoted(id)
+        )
     } else {
         format!("no document has the id {}, but: {}{near}", quoted(id), gaps.join(" "))
     })

@@ -6,221 +6,162 @@ use regex::bytes::Regex;
 
 use super::{
     file_names::Context,
+    key_names::{Certainty, is_in_capitals, next_name, words_of},
     pattern::pattern,
-    values::{is_literal, is_random, mixes_letters_and_digits},
+    scalars::Scalar,
+    values::{is_address, is_literal, is_random, is_snake_case, looks_like_password, mixes_letters_and_digits},
 };
-use crate::text::is_among;
 
-/// Longer names and values are not looked at, which bounds the work on a file that is one line.
-const MAX_NAME: usize = 100;
-const MAX_VALUE: usize = 8192;
-/// Words that say which of several a secret is, as in `PASSWORD_PROD`.
-const QUALIFIERS: &str = "prod production dev development staging test live old new value base b64 base64";
-/// Words that make the `key` or `token` after them a credential, rather than that of a map or a parser.
-const CREDENTIAL_WORDS: &str = "api access secret private auth oauth bearer refresh bot app client account service \
-    encryption signing master license licence admin deploy github gitlab slack npm webhook";
-
-static SECRET_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)pass|pwd|secret|token|key|auth"));
 /// From the end of a name to the start of its value.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"^(?: ["']?,?\s{1,40}["']?value["']?\ *[:=]\ *       # name: X, and then value: …
               | ["']\ *,\ *(?<argument>)                       # define('X', '…')
+              | :\ *\n\ +(?<next_line>)
               | \\?["']?\]?[\ \t]*(?::=|=>|=|:)[\ \t]*(?:[|>][+-]?\n\ +(?<block>))?
-              | >(?<element>)
-              | \ is\ (?<sentence>) )"#,
+              | "?>\s{0,40}(?:<!\[CDATA\[)?(?<element>)
+              | \ is\ (?<sentence>)
+              | [\ \t]+(?<spaced>) )"#,
+    )
+});
+/// From the end of a name to a value that it labels, in whatever syntax.
+static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"^(?: [^\n"'`;,]{0,32} ["'`]{1,3} ([^\s"'`]{16,}) ["'`]            # KEY: &str = "…", setPassword("…")
+              | "\ \{ [^}]{0,200} default\ *=\ *" ([^\s"]{16,}) "            # Terraform's variable "key" { default = "…" }
+              | (?: [\ \t:|*"'>] | \n\ *-\  | \s{0,40}</?\w{1,8}> ){1,40}    # Options, tables, lists and markup
+                ([\w+/=-]{16,}) (?:[\s<|}"']|$) )"#,
     )
 });
 
-/// How sure a name makes it that its value is a secret.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Name {
-    Credential,
-    /// `token`, `pass` and `auth` are also everyday words.
-    Ambiguous,
-}
-
-struct Value<'a> {
+/// A name that a secret may follow.
+struct Key<'a> {
     text: &'a str,
-    range: Range<usize>,
-    is_quoted: bool,
+    name: Range<usize>,
+    certainty: Certainty,
+    context: Context,
 }
 
 pub fn find(text: &str, context: Context) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let mut searched = 0;
-    while let Some(word) = SECRET_WORD.find_at(text.as_bytes(), searched) {
-        let name = name_around(text.as_bytes(), word.range());
-        let secret = secret_after(text, name.clone(), context);
-        searched = secret.as_ref().map_or(name.end, |secret| secret.end);
-        secrets.extend(secret);
+    while let Some(name) = next_name(text, searched) {
+        searched = name.end;
+        let Some(certainty) = Certainty::of(&text[name.clone()]) else { continue };
+        let key = Key { text, name, certainty, context };
+        let secret = if key.before().ends_with("${") {
+            key.default_of_variable()
+        } else {
+            key.assigned_secret().or_else(|| key.labelled_secret())
+        };
+        if let Some(secret) = secret {
+            searched = secret.end;
+            secrets.push(secret);
+        }
     }
     secrets
 }
 
-fn name_around(text: &[u8], word: Range<usize>) -> Range<usize> {
-    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
-    let before = text[..word.start].iter().rev().take(MAX_NAME).take_while(is_in_name).count();
-    let after = text[word.end..].iter().take(MAX_NAME).take_while(is_in_name).count();
-    word.start - before..word.end + after
-}
-
-fn secret_after(text: &str, name: Range<usize>, context: Context) -> Option<Range<usize>> {
-    if !text[name.end..].starts_with(['"', '\'', '\\', ']', ' ', '\t', '\n', ':', '=', '>']) {
-        return None;
+impl Key<'_> {
+    fn name(&self) -> &str {
+        &self.text[self.name.clone()]
     }
-    let kind = Name::of(&text[name.clone()])?;
-    if text[..name.start].ends_with("${") {
-        return default_of_variable(text, name.end).filter(|value| kind.is_set_to(&text[value.clone()]));
+
+    fn before(&self) -> &str {
+        &self.text[..self.name.start]
     }
-    let assignment = ASSIGNMENT.captures(&text.as_bytes()[name.end..])?;
-    let is = |form: &str| assignment.name(form).is_some();
-    let start = name.end + assignment.get(0)?.end();
-    let before = &text[..name.start];
-    let line_start = before.bytes().rev().take(MAX_VALUE).take_while(|&byte| byte != b'\n');
-    let starts_line = line_start.into_iter().all(|byte| b" \t-#;".contains(&byte));
-    let value = if is("element") {
-        element_text(text, start).filter(|_| before.ends_with('<'))?
-    } else if is("block") {
-        block_scalar(text, start)
-    } else {
-        value_at(text, start, context == Context::Settings && starts_line)?
-    };
-    if is("sentence") && context != Context::Note
-        || is("argument") && !before.trim_end_matches(['"', '\'']).ends_with('(')
-    {
-        return None;
-    }
-    let is_secret = match context {
-        Context::Settings if may_name_a_stored_secret(text, name.clone()) => is_random(value.text),
-        Context::Settings => kind.is_set_to(value.text),
-        Context::SettingsInCode if value.is_quoted && !is("argument") => {
-            kind.is_set_to(value.text) && !value.text.contains(' ')
-        }
-        Context::SettingsInCode if value.is_quoted => mixes_letters_and_digits(value.text) && !is_name(value.text),
-        Context::Note => is_random(value.text) || mixes_letters_and_digits(value.text) && value.text.len() >= 7,
-        _ => is_random(value.text) && (value.is_quoted || !value.text.contains(['(', '[', '.'])),
-    };
-    (is_secret && is_literal(value.text) && !is_address(value.text)).then_some(value.range)
-}
 
-/// In a Kubernetes manifest, the key `secret` and annotations such as `example.io/auth-secret` do.
-fn may_name_a_stored_secret(text: &str, name: Range<usize>) -> bool {
-    let is_manifest = || text[..text.floor_char_boundary(1000)].contains("apiVersion:");
-    (&text[name.clone()] == "secret" || text[..name.start].ends_with(".io/")) && is_manifest()
-}
-
-/// As in `${DB_PASSWORD:-default}`, where the name ends at `name_end`. After `:?` comes an error message.
-fn default_of_variable(text: &str, name_end: usize) -> Option<Range<usize>> {
-    let rest =
-        text[name_end..].strip_prefix(':').filter(|rest| !rest.starts_with(['?', '+']))?.trim_start_matches(['-', '=']);
-    let (value, _) = rest[..rest.floor_char_boundary(MAX_NAME)].split_once('}')?;
-    let start = text.len() - rest.len();
-    (is_literal(value) && !is_address(value) && !value.contains('\n')).then_some(start..start + value.len())
-}
-
-impl Name {
-    /// By its last words, so that `token_url` and `max_tokens` are neither.
-    fn of(name: &str) -> Option<Self> {
-        let mut words = words_of(name);
-        while words.pop_if(|word| is_among(word, QUALIFIERS) || word.parse::<u32>().is_ok()).is_some() {}
-        let last = words.pop()?;
-        let previous = words.pop().unwrap_or_default();
-        let is_of_credential = |noun: &str| {
-            let qualifier = last.strip_suffix(noun).map(|start| if start.is_empty() { &previous } else { start });
-            qualifier.is_some_and(|qualifier| is_among(qualifier, CREDENTIAL_WORDS))
-        };
-        // Kubernetes refers to a stored secret by its name, as in `tlsSecret: web`.
-        let is_reference = last == "secret" && is_among(&previous, "existing ca cert tls ssl pull");
-        if is_reference
-            || is_among(&previous, "hashed encrypted use has is require show")
-            || words.contains(&"public".into())
-        {
-            None
-        } else if ["password", "passwd", "passphrase", "secret"].iter().any(|noun| last.ends_with(noun))
-            || is_among(&last, "pwd pass") && !previous.is_empty()
-            || is_of_credential("key")
-            || is_of_credential("token")
-        {
-            Some(Self::Credential)
+    fn assigned_secret(&self) -> Option<Range<usize>> {
+        let assignment = ASSIGNMENT.captures(&self.text.as_bytes()[self.name.end..])?;
+        let is = |form: &str| assignment.name(form).is_some();
+        let start = self.name.end + assignment.get(0)?.end();
+        let (text, before) = (self.text, self.before());
+        let is_settings = self.context == Context::Settings;
+        let starts_line = before.bytes().rev().take_while(|&byte| byte != b'\n').all(|byte| b" \t-#;".contains(&byte));
+        let value = if is("element") {
+            Scalar::element_text(text, start).filter(|_| before.ends_with('<') || is_settings)?
+        } else if is("block") {
+            Scalar::block(text, start)
         } else {
-            is_among(&last, "token pass pwd auth").then_some(Self::Ambiguous)
-        }
+            Scalar::at(text, start, is_settings && starts_line)?
+        };
+        let is_secret = if is("sentence") {
+            self.context == Context::Note && self.is_set_to(&value)
+        } else if is("argument") {
+            let is_call = before.trim_end_matches(['"', '\'']).trim_end().ends_with('(');
+            let may_be_default = self.context == Context::SettingsInCode && self.certainty > Certainty::Low;
+            is_call && if may_be_default { looks_like_password(value.text) } else { self.is_set_to(&value) }
+        } else if is("spaced") || is("next_line") {
+            let is_option = self.name().starts_with("--") || before.ends_with("ENV ");
+            let is_setting = starts_line && (is_settings || self.context == Context::SettingsInCode && value.is_quoted);
+            let is_one_word = !value.text.contains([' ', ':', '=']) && !value.text.starts_with('-');
+            self.certainty == Certainty::High
+                && (is_option || is_setting)
+                && is_one_word
+                && looks_like_password(value.text)
+        } else {
+            self.is_set_to(&value)
+        };
+        (is_secret && is_literal(value.text) && !is_address(value.text)).then(|| value.range(text))
     }
 
-    /// Whether a settings file gives a secret with `value`, rather than a label or a description.
-    fn is_set_to(self, value: &str) -> bool {
-        let is_sentence = value.contains(' ') && (value.starts_with(char::is_uppercase) || value.contains(['(', ',']));
-        match self {
-            Self::Credential => {
-                value.is_ascii() && !is_sentence || mixes_letters_and_digits(value) && !value.contains(' ')
+    fn is_set_to(&self, value: &Scalar) -> bool {
+        let is_machine_made = is_random(value.text) && (value.is_quoted || !value.text.contains(['(', '[', '.']));
+        match self.context {
+            _ if self.certainty == Certainty::Low => is_machine_made,
+            Context::Settings if self.may_name_a_stored_secret() => is_machine_made,
+            Context::Settings => self.is_setting(value.text),
+            Context::SettingsInCode if value.is_quoted => self.is_setting(value.text) && !value.text.contains(' '),
+            Context::Note => is_random(value.text) || mixes_letters_and_digits(value.text) && value.text.len() >= 7,
+            // A variable of the environment is a setting wherever it stands.
+            _ => {
+                let is_variable = self.certainty == Certainty::High && is_in_capitals(self.name());
+                let is_text = value.is_quoted || self.text[self.name.end..].starts_with('=');
+                is_machine_made || is_variable && is_text && looks_like_password(value.text)
             }
-            Self::Ambiguous => is_random(value) || mixes_letters_and_digits(value) && !value.contains([' ', '.']),
         }
     }
-}
 
-/// In small letters. `dbPassword2` is `db`, `password` and `2`.
-fn words_of(name: &str) -> Vec<String> {
-    let parts = name.as_bytes().chunk_by(|a, b| {
-        a.is_ascii_digit() && b.is_ascii_digit()
-            || a.is_ascii_uppercase() && b.is_ascii_alphabetic()
-            || a.is_ascii_lowercase() && b.is_ascii_lowercase()
-    });
-    parts
-        .filter(|part| part[0].is_ascii_alphanumeric())
-        .map(|part| String::from_utf8_lossy(part).to_lowercase())
-        .collect()
-}
-
-fn is_name(value: &str) -> bool {
-    value.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') && value.contains('_')
-}
-
-/// A path, a URL or a version says where a secret is, or which package handles it.
-fn is_address(value: &str) -> bool {
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_random(value);
-    let is_file = [".pem", ".key", ".json", ".txt", ".p12", ".js"].iter().any(|ending| value.ends_with(ending));
-    let version = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split('.').next().unwrap_or_default();
-    let is_version = value.contains('.') && version.len() <= 3 && version.parse::<u32>().is_ok();
-    is_path || is_file || is_version || ["://", "workspace:", "npm:"].iter().any(|mark| value.contains(mark))
-}
-
-/// A value without quotes ends at the first space, unless it `fills_line`, as in YAML.
-fn value_at(text: &str, start: usize, fills_line: bool) -> Option<Value<'_>> {
-    let rest = &text[start..text.floor_char_boundary(start + MAX_VALUE)];
-    let line = rest.lines().next()?;
-    if let Some(quote) = ["\\\"", "\"", "'", "`"].into_iter().find(|quote| line.starts_with(quote)) {
-        let inside = &line[quote.len()..];
-        let (length, _) = inside.match_indices(quote).find(|(at, _)| !inside[..*at].ends_with('\\'))?;
-        let start = start + quote.len();
-        return Some(Value { text: &inside[..length], range: start..start + length, is_quoted: true });
+    /// Whether a settings file gives a secret with `value`, rather than a label, a description or the key's own name.
+    fn is_setting(&self, value: &str) -> bool {
+        let is_sentence = value.contains(' ')
+            && (value.starts_with(char::is_uppercase) && !value.contains(char::is_numeric)
+                || value.contains(['(', ',']));
+        if self.certainty == Certainty::High {
+            let is_own_name = is_snake_case(value) && words_of(value) == words_of(self.name());
+            value.is_ascii() && !is_sentence && !is_own_name || mixes_letters_and_digits(value) && !value.contains(' ')
+        } else {
+            is_random(value) || mixes_letters_and_digits(value) && !value.contains([' ', '.'])
+        }
     }
-    // These open a list, a map, a comment, or one of YAML's tags or aliases.
-    if line.starts_with(['[', '{', '#', '<']) || line.starts_with(['!', '*', '&']) && !is_random(line) {
-        return None;
+
+    /// In a Kubernetes manifest, the key `secret` and annotations such as `example.io/auth-secret` do.
+    fn may_name_a_stored_secret(&self) -> bool {
+        let is_manifest = || self.text[..self.text.floor_char_boundary(1000)].contains("apiVersion:");
+        (self.name() == "secret" || self.before().ends_with(".io/")) && is_manifest()
     }
-    let value = if fills_line {
-        [" #", " ;", " \\"].iter().fold(line, |line, comment| line.split(comment).next().unwrap_or(line)).trim_end()
-    } else {
-        line.split([' ', '\t', '"', '\'', '`', ',', ';', '&', '\\']).next()?.trim_end_matches(['.', ')', '}', ']'])
-    };
-    let is_expression =
-        value.contains('(') && !is_random(value) || line[value.len()..].starts_with('}') && value.contains('{');
-    (!is_expression).then(|| Value { text: value, range: start..start + value.len(), is_quoted: false })
-}
 
-/// The text of an XML element.
-fn element_text(text: &str, start: usize) -> Option<Value<'_>> {
-    let (value, _) = text[start..text.floor_char_boundary(start + MAX_VALUE)].lines().next()?.split_once("</")?;
-    Some(Value { text: value, range: start..start + value.len(), is_quoted: true })
-}
+    /// As in `${DB_PASSWORD:-default}`. After `:?` comes an error message.
+    fn default_of_variable(&self) -> Option<Range<usize>> {
+        const LONGEST: usize = 200;
+        let rest = self.text[self.name.end..].strip_prefix(':').filter(|rest| !rest.starts_with(['?', '+']))?;
+        let rest = rest.strip_prefix(['-', '=']).unwrap_or(rest);
+        let (value, _) = rest[..rest.floor_char_boundary(LONGEST)].split_once('}')?;
+        let start = self.text.len() - rest.len();
+        let is_secret = if self.certainty == Certainty::Low { is_random(value) } else { self.is_setting(value) };
+        (is_secret && is_literal(value) && !is_address(value) && !value.contains('\n'))
+            .then_some(start..start + value.len())
+    }
 
-/// YAML's `|` and `>`: the line at `start`, and those after it that are indented as far. Its text is the first line.
-fn block_scalar(text: &str, start: usize) -> Value<'_> {
-    let indentation = &text[text[..start].trim_end_matches(' ').len()..start];
-    let mut lines = text[start..].split('\n');
-    let first = lines.next().unwrap_or_default();
-    let more: usize = lines.take_while(|line| line.starts_with(indentation)).map(|line| line.len() + 1).sum();
-    Value { text: first, range: start..start + first.len() + more, is_quoted: true }
+    /// With so loose a tie to its name, only a random value counts, and none that may be a commit's hash.
+    fn labelled_secret(&self) -> Option<Range<usize>> {
+        let groups = LABELLED.captures(&self.text.as_bytes()[self.name.end..])?;
+        let found = groups.iter().skip(1).flatten().next()?;
+        let range = self.name.end + found.start()..self.name.end + found.end();
+        let value = self.text.get(range.clone())?;
+        let is_hash = value.len() == 40 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_named_clearly =
+            self.certainty != Certainty::Medium || words_of(self.name()).len() > 1 || self.name().starts_with("--");
+        (is_named_clearly && is_random(value) && !is_hash && is_literal(value) && !is_address(value)).then_some(range)
+    }
 }

@@ -15,11 +15,12 @@ pub enum Context {
     Other,
 }
 
-const SETTINGS: &str = "yml yaml json jsonc json5 toml ini cfg conf cnf config properties xml plist tfvars env npmrc \
+const SETTINGS: &str = "yml yaml json jsonc json5 toml ini cfg conf cnf config properties xml plist tfvars env envrc npmrc \
     yarnrc gitconfig service dockerfile";
 const CODE: &str = "py js mjs cjs ts php rb exs lua gradle kts tf hcl sh bash zsh ps1";
 /// The words that mark a template, which is there to be read.
 const TEMPLATES: &str = "example sample template tmpl tpl dist defaults schema";
+const TRANSLATIONS: &str = "messages strings de en es fr it ja ko nl pl pt ru zh";
 const KEY_STORES: &str = "pem key ppk p12 pfx p8 jks keystore kdbx tfstate kubeconfig";
 const SECRET_FILES: &str = "id_rsa id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed25519_sk .netrc _netrc .pgpass .pypirc \
     .git-credentials .htpasswd htpasswd .dockercfg .s3cfg .vault-token .vault_pass .dev.vars credentials kubeconfig";
@@ -34,8 +35,9 @@ impl Context {
         let is_in = |names: &str| folders.split('/').any(|folder| is_among(folder, names));
         let is_named = |names: &str| name.split(['.', '-', '_']).any(|word| is_among(word, names));
         // In translations, `password` is the key of a label.
-        if is_in("locale locales i18n l10n lang langs languages translations _locales") || name.starts_with("messages")
-        {
+        let is_translation = is_in("locale locales i18n l10n lang langs translations _locales")
+            || is_among(name.split(['.', '_']).next().unwrap_or_default(), TRANSLATIONS);
+        if is_translation {
             Self::Other
         } else if is_among(extension, SETTINGS) || parts.starts_with(&["", "env"]) || name.starts_with("dockerfile") {
             Self::Settings

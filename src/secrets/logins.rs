@@ -7,16 +7,20 @@ use regex::bytes::Regex;
 
 use super::{
     pattern::pattern,
-    values::{is_literal, is_random, mixes_letters_and_digits},
+    values::{is_literal, is_random, looks_like_password, mixes_letters_and_digits},
 };
 
 /// A pattern whose one group may be a secret, and the test that says if it is, given the match and the group.
 type Rule = (Regex, fn(&str, &str) -> bool);
 
-static RULES: LazyLock<[Rule; 6]> = LazyLock::new(|| {
+static RULES: LazyLock<[Rule; 8]> = LazyLock::new(|| {
     [
         // postgres://user:password@host. A password may itself hold an @.
         (pattern(r#"://[^\s/:@"'`<>]*:([^\s/"'`<>]+)@[\w\[$\{%<-]"#), |_, password| is_literal(password)),
+        // The same with a `/`, which after a port's number starts the path instead.
+        (pattern(r#"://[\w.-]+:([[:alpha:]][\w+=-]*/[\w+/=-]+)@\w"#), |_, password| {
+            is_literal(password) && mixes_letters_and_digits(password)
+        }),
         // Go's user:password@tcp(host)
         (pattern(r#"\w:([^\s:"'`]+)@(?:tcp|unix)\("#), |_, password| is_literal(password)),
         // Server=db;Password=…, and libpq's host=db password=…
@@ -25,7 +29,10 @@ static RULES: LazyLock<[Rule; 6]> = LazyLock::new(|| {
                 r#"(?i: (?:server|source|host|dbname|database|uid|user(?:\ ?id|name)?|accountname|endpoint|keyname)=[^\s;,"'`]+
                    (?:;[^\n"'`]{0,200}?|(?:\ \w+=[^\s,"'`]+){0,8}\ ) \b(?:password|pwd|accountkey|sharedaccesskey)= ) ([^\s;"'`]+)"#,
             ),
-            |_, password| is_literal(password) && !password.ends_with([',', ')']),
+            |whole, password| {
+                let is_field = whole.to_lowercase().contains(".password=");
+                is_literal(password) && !password.ends_with([',', ')']) && !is_field
+            },
         ),
         // A query string.
         (
@@ -45,9 +52,17 @@ static RULES: LazyLock<[Rule; 6]> = LazyLock::new(|| {
             ),
             |whole, value| is_literal(value) && is_sent_credential(&whole[..whole.len() - value.len()], value),
         ),
-        (pattern(r#"\bcurl\ [^\n]{0,200}?(?:-u|--user)\ ["']?[^\s:"']+:([^\s"'`]+)"#), |_, password| {
-            is_literal(password)
+        (pattern(r#"\bcurl\ [^\n|]{0,200}?(?:-u|--user)\ ["']?[^\s:"']+:([^\s"'`]+)"#), |whole, password| {
+            is_literal(password) && !whole.contains(" && ")
         }),
+        // Commands and SQL that take a password with no name for it.
+        (
+            pattern(
+                r#"(?: \b(?:mysql|mariadb)[^\n|&]{0,100}[\ "']-p | (?:sshpass|docker\ login[^\n|&]{0,100})\ -p\ ?
+                     | (?:PASSWORD|IDENTIFIED\ BY|ConvertTo-SecureString)\  ) ["']? ([^\s"'`;]+)"#,
+            ),
+            |_, password| is_literal(password) && looks_like_password(password),
+        ),
     ]
 });
 

@@ -5,9 +5,12 @@
 
 mod assignments;
 mod file_names;
+mod key_names;
+mod kubernetes;
 mod logins;
 mod pattern;
 mod private_keys;
+mod scalars;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -29,6 +32,9 @@ pub fn find(text: &str, context: Context) -> Vec<Range<usize>> {
     found.extend(tokens::find(text));
     found.extend(logins::find(text));
     found.extend(assignments::find(text, context));
+    if text.contains("kind: Secret") {
+        found.extend(kubernetes::find(text));
+    }
     found.sort_by_key(|secret| secret.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.start < earlier.end;

@@ -68,6 +68,32 @@ fn a_settings_file_gives_up_the_values_of_secret_keys() {
 }
 
 #[test]
+fn a_secret_is_found_whatever_syntax_ties_it_to_its_name() {
+    check(&[
+        ("a.rs", r#"const API_KEY: &str = "«@R»"; let password = String::from("«@R»");"#),
+        ("a.js", "const s = process.env.JWT_SECRET || '«@R»'; db.setPassword('«@R»'); const MAPS_KEY = '«@R»'"),
+        ("a.md", "**Password:** `«@R»`\n| API key | «@R» |\n<td>API key</td><td>«@R»</td>"),
+        ("a.sh", "export PGPASSWORD=«Walnut34!»\nmysql -u root -p«Walnut34!» app; twine --password «Walnut34!»"),
+        ("a.sql", "CREATE USER app WITH PASSWORD '«Walnut34!»';"),
+        ("Dockerfile", "ENV DB_PASSWORD «Walnut34!»"),
+        (".envrc", "export db_password=«sesame»"),
+        ("a.tf", "variable \"db_password\" {\n  type = string\n  default = \"«@R»\"\n}"),
+        (
+            "a.yml",
+            "apiKeys:\n  - «@R»\npassword:\n  «Walnut34!»\nsecret: '«it''s»'\npasswd: «p4ss(word)9»\ndb_pass: «1.Walnut»",
+        ),
+        (
+            "a.yml",
+            "kind: Secret\ndata:\n  url: «cG9zdGdyZXM=»\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  url: there",
+        ),
+        ("a.properties", "a.password=«!Walnut34»\nurl=postgres://app:«ab/cd9Xy»@db/x"),
+        ("a.toml", "password = \"\"\"«sesame»\"\"\"\ntoken = «@R@R@R@R@R@R@R@R@R»"),
+        ("a.xml", "<password>\n  «sesame»\n</password><a name=\"secret\"><![CDATA[«sesame»]]></a>"),
+        ("a.plist", "<key>API_KEY</key>\n<string>«@R»</string>"),
+    ]);
+}
+
+#[test]
 fn what_only_stands_for_a_secret_stays() {
     check(&[
         ("a.yml", "password: ${DB_PASSWORD}\ntoken: ${{ secrets.TOKEN }}\nsecret: !vault x\napi_key: <your key>"),
@@ -77,6 +103,9 @@ fn what_only_stands_for_a_secret_stays() {
         ("a.yml", "key: ${SECRET_KEY:?Not set}\nurl: postgres://app:${DB_PASSWORD:?Not set}@db\npassword: foobar"),
         ("a.yml", "apiVersion: v1\nsecret: root-ca\ncertSecret: web\nnginx.io/auth-secret: default/login"),
         ("a.config", r#"<assembly publicKeyToken="89845dcd8080cc91"/>"#),
+        ("a.json", r#"{"reset-password": "tsx reset.ts", "secret": "latest", "accessToken": "access_token"}"#),
+        ("a.sh", "curl x && docker run -u www-data:www-data a; b.Server=host;b.Password=settings.Db;"),
+        ("a.md", "Hide the password da39a3ee5e6b4b0d3255bfef95601890afd80709\nhttp://localhost:3000/a1/@scope"),
         ("locales/de.json", r#"{"password": "Kennwort"}"#),
         ("a.py", "connect(host=host, password=password)\npassword = form['password']\ntoken = next_token_v2(x)"),
         ("a.py", "headers['Authorization'] = 'Bearer ' + token\nurl = f'postgres://{user}:{pw}@{host}'"),

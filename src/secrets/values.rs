@@ -27,7 +27,7 @@ const PLACEHOLDER_MARKS: [&str; 19] = [
 /// Values that name a thing, or a choice, rather than hide it.
 const PLAIN_WORDS: &str = "true false null none nil yes no on off undefined empty required optional string str text \
     read write inherit auto default todo tbd env hidden masked p pw pwd pass passwd password passphrase secret token key \
-    apikey credentials user username foo bar foobar baz test value";
+    apikey credentials user username foo bar foobar baz test value latest";
 /// How a password's hash begins.
 const HASH_PREFIXES: [&str; 9] = ["pbkdf2", "argon2", "bcrypt", "scrypt", "scram-", "sha1", "sha256", "sha512", "md5$"];
 
@@ -53,7 +53,8 @@ pub fn is_literal(value: &str) -> bool {
 
 /// A variable, a template's slot or a look-up, in the syntax of any common tool.
 fn is_reference(value: &str) -> bool {
-    const OPENINGS: [&str; 18] = [
+    const OPENINGS: [&str; 19] = [
+        "required|",
         "ENC[",
         "ENC(",
         "env:",
@@ -104,6 +105,27 @@ pub fn is_random(value: &str) -> bool {
     let changes = value.as_bytes().windows(2).filter(is_change).count();
     let needed = if value.contains(|c: char| c.is_ascii_digit()) { 4 } else { 8 };
     value.len() >= SHORTEST && !value.contains(' ') && changes >= needed && changes * 5 >= value.len().min(100)
+}
+
+/// A path, a URL or a version says where a secret is, or which package handles it.
+pub fn is_address(value: &str) -> bool {
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_random(value);
+    let is_file = [".pem", ".key", ".json", ".txt", ".p12", ".js"].iter().any(|ending| value.ends_with(ending));
+    let version = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split_once('.');
+    let is_version = version.is_some_and(|(major, rest)| {
+        major.parse::<u8>().is_ok() && rest.starts_with(|c: char| c.is_ascii_digit() || "x*".contains(c))
+    });
+    is_path || is_file || is_version || ["://", "workspace:", "npm:"].iter().any(|mark| value.contains(mark))
+}
+
+/// As one that a person has chosen, and as no name in code does.
+pub fn looks_like_password(value: &str) -> bool {
+    let is_name = is_snake_case(value) || value.contains([' ', '.', '/']);
+    is_random(value) || value.len() >= 8 && mixes_letters_and_digits(value) && !is_name
+}
+
+pub fn is_snake_case(value: &str) -> bool {
+    value.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') && value.contains('_')
 }
 
 /// As passwords are, and words are not.

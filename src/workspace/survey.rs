@@ -35,7 +35,7 @@ pub struct Survey {
     pub nodes: usize,
     pub links: usize,
     pub memories: usize,
-    /// Memories and reports, superseded ones included.
+    /// The project's memories and reports, superseded ones included.
     pub entries: usize,
     pub unshared: usize,
     pub masked: Vec<PathBuf>,
@@ -95,7 +95,7 @@ impl Survey {
             survey.links = graph.link_count();
             survey.memories = entries.memories();
             survey.unshared = view.workspace.memory.count_unshared(entries);
-            survey.entries = entries.overlay.nodes().count();
+            survey.entries = entries.overlay.nodes().filter(|(_, node)| !entries.is_personal(&node.id)).count();
         }
         survey.warnings.extend(view.workspace.memory.warnings());
         let is_building = |state: &SourceState| {

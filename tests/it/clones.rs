@@ -140,16 +140,13 @@ fn personal_memories_and_all_that_amends_them_reach_no_repository() {
 }
 
 #[test]
-fn a_memory_that_is_made_personal_is_retired_for_the_team() {
+fn a_personal_memory_cannot_retire_the_teams() {
     let project = Project::new();
-    let repo = project.team_checkout("repo");
-    let mut server = repo.serve();
-    let shared = server.remember("I like tabs.");
-    let own = server.save(json!({"text": "I like tabs, myself.", "personal": true, "supersedes": shared}));
-    assert!(!shared_text(&repo).contains(&own));
-    repo.commit();
-    let mut teammate = repo.clone_to("other").command(&["mcp"]);
-    assert_eq!(Server::start(teammate.env("HOME", project.path("teammate"))).live_texts(), [""; 0]);
+    let mut server = project.team_checkout("repo").serve();
+    let shared = server.remember("We use tabs.");
+    let own = json!({"text": "I like spaces.", "personal": true, "supersedes": shared});
+    assert_mentions(server.refusal("booboo_remember", own), &["the project's", "forget"]);
+    assert_eq!(server.live_texts(), ["We use tabs."]);
 }
 
 #[test]
@@ -176,8 +173,27 @@ fn each_project_of_a_monorepo_has_its_own_memories() {
     repo.git("clean -fdx");
     let texts = |folder: &str| repo.within(folder).serve().live_texts().concat();
     assert_eq!(["web", "api", "."].map(texts), ["Of the web.", "", "Of the whole."]);
+}
+
+#[test]
+fn a_project_keeps_its_memories_when_git_moves_it_or_takes_its_config_file() {
+    let project = Project::new();
+    let repo = project.checkout("repo", &[("web/a.md", "A page.")]);
+    let web = repo.within("web");
+    web.run(&["init"]);
+    web.serve().remember("Kept.");
+    let wrong = web.serve().remember("Wrong.");
+    repo.git("stash -u");
+    assert_eq!(web.serve().live_texts(), ["Kept.", "Wrong."]);
+    assert_mentions(repo.run(&["status"]), &["project@web.journal.jsonl has entries"]);
+    web.serve().call("forget", json!({"id": wrong}));
+    repo.git("stash pop");
+    assert_eq!(web.serve().live_texts(), ["Kept."]);
+
+    web.serve().call("booboo_report", json!({"text": "Only in this clone."}));
+    repo.commit();
     repo.git("mv web site");
-    assert_mentions(repo.within("site").run(&["status"]), &["project@web.journal.jsonl has entries"]);
+    assert_eq!(repo.within("site").serve().live_texts(), ["Kept.", "Only in this clone."]);
 }
 
 #[test]

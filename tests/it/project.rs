@@ -86,6 +86,29 @@ fn paths_and_globs_are_taken_as_people_write_them() {
 }
 
 #[test]
+fn a_path_that_starts_with_a_dot_is_from_the_working_folder() {
+    let project = Project::new();
+    let repo = project.checkout("repo", &[("a.md", "ibis"), ("b.md", "ibis"), ("sub/a.md", "ibis")]);
+    let mut server = repo.within("sub").serve();
+    for (path, expected) in [("a.md", "a.md"), ("./a.md", "sub/a.md"), (".", "sub/a.md"), ("../b.md", "b.md")] {
+        assert_eq!(server.search(json!({"query": "ibis", "path": path})), [expected], "{path}");
+    }
+    assert_mentions(server.refusal("search", json!({"query": "ibis", "path": "*a".repeat(120_000)})), &["no glob"]);
+}
+
+#[test]
+fn the_users_deny_rules_count_and_so_do_those_of_the_working_folder() {
+    let project = Project::new();
+    let repo = project.checkout("repo", &[("a.md", "okapi"), ("sub/b.md", "okapi"), ("sub/c.md", "okapi")]);
+    let denying = |rule: &str| json!({"permissions": {"deny": [rule]}}).to_string();
+    project.write(".claude/settings.json", denying("Read(a.md)"));
+    repo.write("sub/.claude/settings.json", denying("Read(./b.md)"));
+    assert_eq!(repo.within("sub").serve().holders_of("okapi"), ["sub/c.md"]);
+    repo.write(".claude/settings.json", denying("Read"));
+    assert_eq!(repo.serve().holders_of("okapi"), [""; 0]);
+}
+
+#[test]
 fn a_memory_is_still_about_its_file_when_the_source_loses_its_name() {
     let project = Project::new();
     let repo = project.checkout("repo", &[("a.py", "LIMIT = 1\n")]);

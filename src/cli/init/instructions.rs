@@ -37,6 +37,6 @@ pub fn with_block(text: &str) -> Result<String> {
     };
     match rest.split_once(CLOSING) {
         Some((old, after)) if !old.contains(OPENING) => Ok(format!("{before}{}{after}", block())),
-        _ => bail!("boop's block in it has lost its last line, {CLOSING}"),
+        _ => bail!("boop's block in it has lost its last line, {CLOSING}. Delete what is left of that block"),
     }
 }

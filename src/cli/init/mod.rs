@@ -13,7 +13,10 @@ use clap::ValueEnum;
 
 use self::{clients::Client, config_file::utf8};
 use super::output::{line, tell};
-use crate::config::{DEFAULT_FILE, Flags, working_folder};
+use crate::{
+    config::{DEFAULT_FILE, Flags, working_folder},
+    git::Checkout,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -56,6 +59,15 @@ pub fn run(Arguments { paths, client, write, hooks, url, mut flags }: Arguments)
         }
     } else {
         config_file::write(&file, &flags, write)?;
+        if let Some(checkout) =
+            file.parent().and_then(Checkout::around).filter(|checkout| Some(&*checkout.root) != file.parent())
+        {
+            tell(format_args!(
+                "This folder is now a project with memories of its own. For the whole checkout, and the memories that it \
+                 has, delete that file and run `boop init` in {}.\n",
+                checkout.root.display()
+            ));
+        }
         if !flags.semantic {
             tell("If people will ask in other words than the documents use, run `boop init --semantic` too.\n");
         }

@@ -9,7 +9,7 @@ pub fn run(boop: &Boop, ids: &[String]) -> Result<()> {
         let names = memory.share_missing()?;
         names.iter().try_for_each(|name| output::line(format_args!("Wrote .boop/memories/{name}")))?;
         output::tell(if names.is_empty() {
-            "The working tree has all that is meant for sharing."
+            "No file is missing. To share a memory from before boop.json, or a report, give its id."
         } else {
             "Commit these files."
         });

@@ -10,6 +10,8 @@ bitflags::bitflags! {
         /// The journal in the working tree that a team used to commit.
         const COMMITTED_JOURNAL = 1 << 3;
         const PERSONAL = 1 << 4;
+        /// The journal of a project that is not in the working tree just now. Its entries count as [`Self::JOURNAL`] too.
+        const ABSENT_PROJECT = 1 << 5;
     }
 }
 

@@ -74,3 +74,7 @@ impl Turn<'_> {
         Ok(())
     }
 }
+
+pub fn has_entries(journal: &std::path::Path) -> bool {
+    journal.metadata().is_ok_and(|found| found.len() > 0)
+}

@@ -7,6 +7,6 @@ mod follower;
 
 pub use self::{
     compact::{Erased, Forgotten},
-    file::{Journal, Turn},
+    file::{Journal, Turn, has_entries},
     follower::{Follower, Outcome},
 };
