@@ -14,42 +14,25 @@
 
 pub mod contracts;
 
-mod app;
-mod build;
-mod cache;
 mod cli;
-mod client;
+mod code;
 mod config;
 mod corpus;
-mod date;
-mod deadline;
 mod document;
-mod embedding;
-mod eval;
-mod files;
 mod git;
 mod graph;
-mod json;
 mod memory;
-mod mounts;
-mod net;
-mod protocol;
 mod retrieval;
 mod router;
-mod secrets;
-mod sessions;
 mod site;
-mod telemetry;
-mod text;
-mod threads;
+mod support;
 mod tools;
 mod transport;
-mod warnings;
 mod workspace;
 
-pub use app::Boop;
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use tools::Boop;
 
 /// Settings for a property test that tries the same cases on every run.
 #[cfg(test)]

@@ -12,7 +12,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let built = crate::build::build(&std::path::absolute(&arguments.config)?)?;
+    let built = crate::graph::build::build(&std::path::absolute(&arguments.config)?)?;
     for warning in built.warnings.iter() {
         output::tell(format_args!("warning: {warning}"));
     }

@@ -18,8 +18,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let json = if arguments.json == "-" { io::read_to_string(io::stdin())? } else { arguments.json.clone() };
-    let given =
-        crate::json::parse(&json).context(r#"the arguments must be one JSON object, such as '{"query": "words"}'"#)?;
+    let given = crate::support::json::parse(&json)
+        .context(r#"the arguments must be one JSON object, such as '{"query": "words"}'"#)?;
     output::json(&call(&Boop::new(&arguments.flags, RunMode::Command)?, &arguments.tool, given)?)
 }
 

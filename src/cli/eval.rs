@@ -8,8 +8,8 @@ use crate::{
     Boop,
     config::Flags,
     contracts::RetrievalRequest,
-    eval::{self, DEPTH, Measures},
-    text::{quoted, shorten},
+    retrieval::eval::{self, DEPTH, Measures},
+    support::text::{quoted, shorten},
     workspace::RunMode,
 };
 

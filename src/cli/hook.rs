@@ -14,16 +14,17 @@ use serde::Deserialize;
 use super::{output, results};
 use crate::{
     Boop,
-    cache::{CacheKey, CacheKind},
     config::{Flags, variable},
     contracts::{BYTES_PER_TOKEN, ContextDocument, Kind, RetrievalRequest, SessionStore},
-    deadline::Deadline,
-    files, json,
     memory::{Annotator, Recall},
     retrieval::{Analyzer, words},
-    router::fingerprint,
-    sessions::FileSessions,
-    text::{first_chars, printable},
+    router::{fingerprint, sessions::FileSessions},
+    support::{
+        cache::{CacheKey, CacheKind},
+        deadline::Deadline,
+        files, json,
+        text::{first_chars, printable},
+    },
     workspace::{RunMode, Searched, View},
 };
 

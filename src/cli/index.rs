@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::{output, status};
 use crate::{
     Boop,
-    cache::{Progress, upkeep},
     config::Flags,
+    support::cache::{Progress, upkeep},
     workspace::RunMode,
 };
 

@@ -5,8 +5,8 @@ use anyhow::{Result, ensure};
 use crate::{
     Boop,
     config::{self, Flags, Project},
-    tools::Registry,
-    transport::{bridge::Bridge, stdio},
+    tools::{Registry, bridge::Bridge},
+    transport::stdio,
     workspace::RunMode,
 };
 

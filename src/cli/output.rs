@@ -11,7 +11,7 @@ use anyhow::Result;
 use console::StyledObject;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{Boop, text::printable};
+use crate::{Boop, support::text::printable};
 
 /// A line on stdout.
 pub fn line(text: impl Display) -> Result<()> {

@@ -11,10 +11,10 @@ use console::style;
 use super::output::tell;
 use crate::{
     Boop,
-    client::citation,
     contracts::{ContextDocument, Kind},
     retrieval::{focus, matching_spans},
-    text::{first_chars, printable, stretch_around},
+    support::text::{first_chars, printable, stretch_around},
+    tools::client::citation,
 };
 
 /// One line that says where a result is from and, for a memory or report, whose it is and how it stands.

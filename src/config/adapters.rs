@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{embeddings::Embeddings, expand::Expander};
-use crate::{files::Location, text::quoted};
+use crate::support::{files::Location, text::quoted};
 
 /// `None` stands for the built-in adapter.
 #[derive(Clone, Default)]
@@ -14,7 +14,7 @@ pub struct Adapters {
     pub opensearch: Option<OpenSearch>,
     pub embeddings: Option<Embeddings>,
     pub sessions_folder: Option<Location>,
-    pub telemetry: Option<Telemetry>,
+    pub telemetry: Option<TelemetryFile>,
     pub servers: Vec<Server>,
     pub allow_writes: bool,
 }
@@ -31,12 +31,12 @@ pub struct OpenSearch {
 }
 
 #[derive(Clone)]
-pub struct Telemetry {
+pub struct TelemetryFile {
     pub file: Location,
     pub content: bool,
 }
 
-impl Telemetry {
+impl TelemetryFile {
     /// The file, and what it is renamed to when it is full.
     pub fn files(&self) -> [Location; 2] {
         [self.file.clone(), self.file.with_added_extension("1")]
@@ -148,9 +148,9 @@ impl WrittenSessions {
 }
 
 impl WrittenTelemetry {
-    pub fn resolve(self, expander: &Expander) -> Result<Option<Telemetry>> {
+    pub fn resolve(self, expander: &Expander) -> Result<Option<TelemetryFile>> {
         let Self::Jsonl { path, content } = self else { return Ok(None) };
-        Ok(Some(Telemetry { file: expander.log(expander.path(&path)?)?, content: content.unwrap_or(false) }))
+        Ok(Some(TelemetryFile { file: expander.log(expander.path(&path)?)?, content: content.unwrap_or(false) }))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{
+use crate::support::{
     files::{self, Location},
     text::quoted,
 };

@@ -12,7 +12,7 @@ use super::{
     expand::{Expander, Trust},
     source::Source,
 };
-use crate::{
+use crate::support::{
     files::{self, Location},
     json,
 };

@@ -4,7 +4,7 @@ use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::text::quoted;
+use crate::support::text::quoted;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Sources and settings")]

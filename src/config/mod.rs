@@ -10,7 +10,7 @@ mod settings;
 mod source;
 
 pub use self::{
-    adapters::{OpenSearch, Server, Telemetry},
+    adapters::{OpenSearch, Server, TelemetryFile},
     embeddings::{Embeddings, ModelSource, OpenAi},
     expand::{Expander, Trust, home},
     file::typed,

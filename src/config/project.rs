@@ -11,7 +11,7 @@ use super::{
     expand::{Trust, home},
     flags::{Flags, variable},
 };
-use crate::{files, git::Checkout};
+use crate::{git::Checkout, support::files};
 
 /// The config file that is used without being named.
 pub const DEFAULT_FILE: &str = "boop.json";

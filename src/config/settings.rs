@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 
 use super::{
-    adapters::{Adapters, Telemetry},
+    adapters::{Adapters, TelemetryFile},
     embeddings::Embeddings,
     expand::{Expander, Trust},
     file::ConfigFile,
@@ -14,7 +14,7 @@ use super::{
     project::{DEFAULT_FILE, Project, working_folder},
     source::{self, Source},
 };
-use crate::files::{self, Location};
+use crate::support::files::{self, Location};
 
 /// Every path in here is absolute.
 #[derive(Clone, Default)]
@@ -130,7 +130,7 @@ impl Settings {
     /// The files and folders that are boop's own and have names of the user's choosing. They are never documents.
     pub fn own_paths(&self) -> Vec<PathBuf> {
         let named = [&self.snapshot, &self.org, &self.named_journal, &self.adapters.sessions_folder];
-        let logs = self.adapters.telemetry.iter().flat_map(Telemetry::files);
+        let logs = self.adapters.telemetry.iter().flat_map(TelemetryFile::files);
         let mut paths: Vec<_> = named.into_iter().flatten().cloned().chain(logs).map(|file| file.path).collect();
         paths.push(self.index_dir.clone());
         paths.extend(self.config_file().map(PathBuf::from));

@@ -4,7 +4,7 @@ use std::{ffi::OsStr, path::Path};
 
 use anyhow::{Result, bail};
 
-use crate::{
+use crate::support::{
     files::{self, Location},
     text::quoted,
 };

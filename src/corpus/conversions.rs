@@ -13,9 +13,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     convert::{self, Conversion, Format},
-    worker::{self, CONVERSION_TIME, MEMORY_LIMIT_MIB, Stop},
+    worker::{self, CONVERSION_TIME, MEMORY_LIMIT_MIB, NoAnswer},
 };
-use crate::{
+use crate::support::{
     cache::{CacheKey, CacheKind, Stamp, upkeep},
     files,
     text::hex,
@@ -31,13 +31,13 @@ pub struct Conversions {
     unsaved: Mutex<HashMap<String, Vec<u8>>>,
 }
 
-pub struct Entry {
+pub struct CachedConversion {
     /// `None` if the file needs no converter, so that nothing is stored for it.
     pub name: Option<String>,
     pub conversion: Conversion,
 }
 
-impl Entry {
+impl CachedConversion {
     pub const VERBATIM: Self = Self { name: None, conversion: Conversion::Verbatim };
 }
 
@@ -70,25 +70,30 @@ impl Conversions {
     }
 
     /// What has come of this content before, if anything.
-    pub fn find(&self, format: Format, masks_secrets: bool, file: &File) -> io::Result<Option<Entry>> {
-        Ok(name_of(format, masks_secrets, file)?.map_or(Some(Entry::VERBATIM), |name| self.load(&name)))
+    pub fn find(&self, format: Format, masks_secrets: bool, file: &File) -> io::Result<Option<CachedConversion>> {
+        Ok(name_of(format, masks_secrets, file)?.map_or(Some(CachedConversion::VERBATIM), |name| self.load(&name)))
     }
 
-    pub fn find_or_make(&self, format: Format, masks_secrets: bool, mut file: &File) -> Result<Entry, Obstacle> {
+    pub fn find_or_make(
+        &self,
+        format: Format,
+        masks_secrets: bool,
+        mut file: &File,
+    ) -> Result<CachedConversion, Obstacle> {
         let stamp = Stamp::from(&file.metadata()?);
         stamp.settle();
-        let Some(name) = name_of(format, masks_secrets, file)? else { return Ok(Entry::VERBATIM) };
+        let Some(name) = name_of(format, masks_secrets, file)? else { return Ok(CachedConversion::VERBATIM) };
         if let Some(known) = self.load(&name) {
             return Ok(known);
         }
-        let _turn = self.folder.as_ref().and_then(|folder| Turn::take(folder.join(format!("{name}.lock"))));
+        let _turn = self.folder.as_ref().and_then(|folder| ConversionLock::take(folder.join(format!("{name}.lock"))));
         if let Some(known) = self.load(&name) {
             return Ok(known);
         }
         let mut attempt = || file.rewind().map(|()| worker::convert(format, file, stamp.len));
         let outcome = match attempt()? {
             // A signal from outside, such as Ctrl-C, looks like a crash but does not come twice.
-            Err(Stop::Crashed) => attempt()?,
+            Err(NoAnswer::Crashed) => attempt()?,
             outcome => outcome,
         };
         if Stamp::from(&file.metadata()?) != stamp {
@@ -102,7 +107,7 @@ impl Conversions {
             converted.mask_secrets();
         }
         self.save(name.clone(), &conversion)?;
-        Ok(Entry { name: Some(name), conversion })
+        Ok(CachedConversion { name: Some(name), conversion })
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -128,7 +133,7 @@ impl Conversions {
         }
     }
 
-    fn load(&self, name: &str) -> Option<Entry> {
+    fn load(&self, name: &str) -> Option<CachedConversion> {
         let load = |name: String| {
             let unsaved = self.unsaved.lock().get(&name).cloned();
             let path = self.folder.as_ref().map(|folder| folder.join(&name));
@@ -138,7 +143,7 @@ impl Conversions {
             if let Some(path) = &path {
                 upkeep::note_use(path);
             }
-            Some(Entry { name: Some(name), conversion })
+            Some(CachedConversion { name: Some(name), conversion })
         };
         load(name.to_owned()).or_else(|| load(format!("{name}{UNFINISHED}")))
     }
@@ -172,29 +177,29 @@ fn name_of(format: Format, masks_secrets: bool, mut file: &File) -> io::Result<O
     Ok(Some(hex(&hasher.finalize())))
 }
 
-fn explain(stop: Stop) -> Result<String, Obstacle> {
+fn explain(stop: NoAnswer) -> Result<String, Obstacle> {
     let cause = match stop {
-        Stop::Unavailable(cause) => return Err(Obstacle::NoConverter(cause)),
-        Stop::Crashed => "it crashed its converter".to_owned(),
-        Stop::OutOfTime => format!("converting it passed the limit of {} s", CONVERSION_TIME.as_secs()),
-        Stop::OutOfMemory => format!("converting it passed the limit of {} GiB of memory", MEMORY_LIMIT_MIB >> 10),
+        NoAnswer::Unavailable(cause) => return Err(Obstacle::NoConverter(cause)),
+        NoAnswer::Crashed => "it crashed its converter".to_owned(),
+        NoAnswer::OutOfTime => format!("converting it passed the limit of {} s", CONVERSION_TIME.as_secs()),
+        NoAnswer::OutOfMemory => format!("converting it passed the limit of {} GiB of memory", MEMORY_LIMIT_MIB >> 10),
     };
     Ok(format!("{cause}. Save it again or split it; `boop index --rebuild` tries it once more"))
 }
 
 /// Keeps other threads and processes from converting the same content meanwhile.
-struct Turn {
+struct ConversionLock {
     path: PathBuf,
     _lock: File,
 }
 
-impl Turn {
+impl ConversionLock {
     fn take(path: PathBuf) -> Option<Self> {
         Some(Self { _lock: files::lock(&path).ok()?, path })
     }
 }
 
-impl Drop for Turn {
+impl Drop for ConversionLock {
     fn drop(&mut self) {
         fs::remove_file(&self.path).ok();
     }

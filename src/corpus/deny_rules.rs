@@ -8,7 +8,11 @@ use std::{
 use serde_json::Value;
 
 use super::{ignore_rules::RuleReader, skip::Skip};
-use crate::{config::Project, files, git::Patterns, json};
+use crate::{
+    config::Project,
+    git::Patterns,
+    support::{files, json},
+};
 
 const SHARED_SETTINGS: &str = ".claude/settings.json";
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";

@@ -3,7 +3,7 @@
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::{Map, Number, Value};
 
-use crate::json;
+use crate::support::json;
 
 const MAX_DEPTH: usize = 128;
 

@@ -8,8 +8,8 @@ use std::{
 
 use super::skip::Skip;
 use crate::{
-    files::{self, Location},
     git::{Checkout, GitConfig, Pattern, Patterns, TrackedFiles},
+    support::files::{self, Location},
 };
 
 /// These say what agents may not see, so none of them can bring back what another leaves out. A rule in any of them

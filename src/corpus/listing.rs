@@ -8,7 +8,11 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{convert::Format, skip::Skip};
-use crate::{cache::Stamp, config::Source, files::Location, secrets};
+use crate::{
+    config::Source,
+    corpus::secrets,
+    support::{cache::Stamp, files::Location},
+};
 
 /// The most bytes in a text file, or in one record.
 pub const SIZE_LIMIT: usize = 16 << 20;

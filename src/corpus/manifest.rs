@@ -12,7 +12,7 @@ use super::{
     sink::Origin,
     skip::Skip,
 };
-use crate::cache::Stamp;
+use crate::support::cache::Stamp;
 
 /// What has become of each file.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
@@ -63,7 +63,7 @@ impl Retry {
 
 /// What has become of each record, by its source's name. It is large, and only an update needs it.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Ledger(pub(super) BTreeMap<String, IndexedRecords>);
+pub struct RecordLedger(pub(super) BTreeMap<String, IndexedRecords>);
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub(super) struct IndexedRecords {

@@ -1,7 +1,6 @@
 //! Sources become documents, with warnings. Nothing here knows about indexes.
 
-mod backlog;
-mod code;
+mod conversion_queue;
 mod conversions;
 mod convert;
 mod deny_rules;
@@ -13,6 +12,7 @@ mod paths;
 mod read;
 mod records;
 mod report;
+pub mod secrets;
 mod selection;
 mod sink;
 mod skip;
@@ -22,11 +22,11 @@ mod update;
 mod walk;
 pub mod worker;
 
-pub use backlog::Backlog;
+pub use conversion_queue::ConversionQueue;
 pub use conversions::Conversions;
 pub use convert::VERSION as CONVERTER_VERSION;
 pub use listing::{ConversionPlan, Listing, SourceKind};
-pub use manifest::{Ledger, Manifest};
+pub use manifest::{Manifest, RecordLedger};
 pub use report::{CorpusReport, Fault, SourceReport};
 pub use selection::Selection;
 pub use sink::{Discard, Origin, Sink};

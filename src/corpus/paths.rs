@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{listing::SourceKind, sources::Corpus};
-use crate::{config::Source, files};
+use crate::{config::Source, support::files};
 
 impl Corpus {
     /// The source that an id of a file would belong to.

@@ -11,7 +11,7 @@ use super::{
     skip::{Skip, SkipCounts},
     sources::Corpus,
 };
-use crate::warnings::Warnings;
+use crate::support::warnings::Warnings;
 
 #[derive(Clone, Debug, Default)]
 pub struct CorpusReport {

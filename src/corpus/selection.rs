@@ -17,8 +17,8 @@ use super::{
     skip::Skip,
 };
 use crate::{
-    cache::CacheKey,
     config::{self, Source},
+    support::cache::CacheKey,
 };
 
 /// The choice that holds in one folder of one source.

@@ -18,9 +18,11 @@ use super::{
     walk::{self, OnFolder},
 };
 use crate::{
-    cache::{CacheKey, CacheKind, Stamp},
     config::{Project, Settings, Source},
-    files,
+    support::{
+        cache::{CacheKey, CacheKind, Stamp},
+        files,
+    },
 };
 
 #[derive(Clone, Debug)]

@@ -8,11 +8,9 @@ use super::{
     sources::Corpus,
 };
 use crate::{
-    cache::Stamp,
+    corpus::secrets::{self, Context},
     document::Document,
-    files,
-    secrets::{self, Context},
-    warnings::Warnings,
+    support::{cache::Stamp, files, warnings::Warnings},
 };
 
 /// A file that is read as it is, with no converter.

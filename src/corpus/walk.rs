@@ -17,16 +17,18 @@ use super::{
     skip::Skip,
 };
 use crate::{
-    cache::Stamp,
     config::{Source, child_id},
-    files::{Location, real_path},
+    support::{
+        cache::Stamp,
+        files::{Location, real_path},
+    },
 };
 
 /// Sees every folder before its entries are read, and every file that a link leads to.
 pub type OnFolder<'a> = &'a mut dyn FnMut(&Path, &Selection);
 
 /// A folder or a link that is yet to be looked at.
-struct Entry {
+struct Unvisited {
     /// As it is reached from the source, through any links.
     path: PathBuf,
     id: String,
@@ -40,9 +42,9 @@ struct Walk<'a, 'b> {
     own: Arc<[PathBuf]>,
     listing: &'a mut Listing,
     on_folder: OnFolder<'b>,
-    folders: Vec<Entry>,
+    folders: Vec<Unvisited>,
     /// They come last, so that whatever is really in the source keeps its own id.
-    links: VecDeque<Entry>,
+    links: VecDeque<Unvisited>,
     /// The real paths of the folders and linked files that have been listed, if links are followed.
     seen: HashSet<PathBuf>,
 }
@@ -56,7 +58,7 @@ pub fn walk(
     listing: &mut Listing,
     on_folder: OnFolder,
 ) -> io::Result<()> {
-    let top = Entry { path: root.path.clone(), id: source.name.clone(), inherited: selection };
+    let top = Unvisited { path: root.path.clone(), id: source.name.clone(), inherited: selection };
     let mut walk = Walk {
         source,
         // A file that is swapped for a link after it is listed must not bring in one from elsewhere.
@@ -88,7 +90,7 @@ pub fn walk(
 }
 
 impl Walk<'_, '_> {
-    fn enter(&mut self, folder: &Entry) -> io::Result<()> {
+    fn enter(&mut self, folder: &Unvisited) -> io::Result<()> {
         let real = if self.source.follows_links { real_path(&folder.path)? } else { folder.path.clone() };
         if self.source.follows_links && !self.seen.insert(real.clone()) {
             self.listing.skipped.push((folder.path.clone(), Skip::SecondPath));
@@ -117,9 +119,9 @@ impl Walk<'_, '_> {
             }
             let id = child_id(&folder.id, &entry.file_name());
             if kind.is_dir() {
-                self.folders.push(Entry { path, id, inherited: selection.clone() });
+                self.folders.push(Unvisited { path, id, inherited: selection.clone() });
             } else if is_followed {
-                self.links.push_back(Entry { path, id, inherited: selection.clone() });
+                self.links.push_back(Unvisited { path, id, inherited: selection.clone() });
             } else if kind.is_file() {
                 // A file whose stamp cannot be had has just been deleted, or its folder is closed.
                 match entry.metadata() {
@@ -135,7 +137,7 @@ impl Walk<'_, '_> {
     }
 
     /// Gives the reason if the link adds nothing.
-    fn follow(&mut self, link: Entry) -> io::Result<Option<Skip>> {
+    fn follow(&mut self, link: Unvisited) -> io::Result<Option<Skip>> {
         let real = real_path(&link.path)?;
         let metadata = real.metadata()?;
         if self.own.iter().any(|own| real.starts_with(own)) {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
 use super::{markdown::is_markdown, outline::WrittenLink};
-use crate::{files, text::composed};
+use crate::support::{files, text::composed};
 
 /// What a link asks for, and what a document or node answers to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,16 +43,16 @@ impl Address {
 
 /// The addresses that a link may mean, likeliest first. An index stores them as its own keys.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Choices<A = Address>(pub Vec<A>);
+pub struct LinkTargets<A = Address>(pub Vec<A>);
 
-impl<A> Choices<A> {
+impl<A> LinkTargets<A> {
     /// A link leads to whatever is at the first of its addresses that has anything.
     pub fn resolve<T>(&self, holder_of: impl FnMut(&A) -> Option<T>) -> Option<T> {
         self.0.iter().find_map(holder_of)
     }
 }
 
-impl Choices {
+impl LinkTargets {
     /// What `[[name]]` means in a graph.
     pub fn node_named(name: &str) -> Self {
         Self(vec![Address::Id(name.to_owned()), Address::Label(name.to_owned())])
@@ -70,8 +70,8 @@ impl AddressBook {
         }
     }
 
-    pub fn target_of(&self, choices: &Choices) -> Option<&str> {
-        choices.resolve(|address| self.0.get(address).map(String::as_str))
+    pub fn target_of(&self, targets: &LinkTargets) -> Option<&str> {
+        targets.resolve(|address| self.0.get(address).map(String::as_str))
     }
 }
 
@@ -79,48 +79,48 @@ impl AddressBook {
 pub struct Link {
     /// Where it is in the text, if it is there at all.
     pub span: Option<Range<usize>>,
-    pub choices: Choices,
+    pub targets: LinkTargets,
 }
 
 impl Link {
     pub fn to_id(id: &str) -> Self {
-        Self { span: None, choices: Choices(vec![Address::Id(id.to_owned())]) }
+        Self { span: None, targets: LinkTargets(vec![Address::Id(id.to_owned())]) }
     }
 
     /// What `written` means in a document, which may be a `file` that has `path_in_source`.
     pub(super) fn new(written: &WrittenLink, path_in_source: &str, file: Option<&Path>) -> Option<Self> {
-        let link = |choices| Self { span: Some(written.span.clone()), choices: Choices(choices) };
+        let link = |targets| Self { span: Some(written.span.clone()), targets: LinkTargets(targets) };
         let whole = written.target.trim().trim_end_matches('\\');
         let page = whole.split(['#', '?']).next().filter(|page| !page.is_empty())?;
-        let mut choices = vec![Address::Id(whole.to_owned())];
+        let mut targets = vec![Address::Id(whole.to_owned())];
         if page.contains("://") || page.starts_with("mailto:") {
             // Records are often named by their URL, but a file never is.
-            return file.is_none().then(|| link(choices));
+            return file.is_none().then(|| link(targets));
         }
         let page = percent_decode_str(page).decode_utf8_lossy();
         if let Some(path) = file {
             let root = path.ancestors().nth(path_in_source.split('/').count())?;
             if !written.is_wiki {
-                choices.clear();
+                targets.clear();
             }
             if !page.starts_with('/') {
-                choices.push(Address::file(&path.parent()?.join(&*page)));
+                targets.push(Address::file(&path.parent()?.join(&*page)));
             }
             if written.is_wiki || page.starts_with('/') {
-                choices.push(Address::file(&root.join(page.trim_start_matches('/'))));
+                targets.push(Address::file(&root.join(page.trim_start_matches('/'))));
             }
             // Editors for notes write only a file's name, wherever the file lies.
             if page.contains('.') && !page.contains('/') {
-                choices.push(Address::file_name(&page));
+                targets.push(Address::file_name(&page));
             }
         }
         if written.is_wiki {
             let name = whole.split('#').next().unwrap_or_default();
             let last = name.rsplit('/').next().unwrap_or_default();
-            choices.extend([name, last.strip_suffix(".md").unwrap_or(last)].map(Address::name));
+            targets.extend([name, last.strip_suffix(".md").unwrap_or(last)].map(Address::name));
         }
-        choices.dedup();
-        Some(link(choices))
+        targets.dedup();
+        Some(link(targets))
     }
 }
 

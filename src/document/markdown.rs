@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd
 use unicode_normalization::char::is_combining_mark;
 
 use super::outline::{Outline, Section, Table, WrittenLink};
-use crate::text::shorten;
+use crate::support::text::shorten;
 
 /// Each section repeats the headings above it. Past the length of the text, this much of that is the limit.
 const MAX_ANCESTOR_BYTES: usize = 64 << 10;

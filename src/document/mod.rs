@@ -13,16 +13,18 @@ use std::{borrow::Cow, path::PathBuf};
 use serde_json::{Map, Value};
 
 pub use self::{
-    links::{Address, AddressBook, Choices, Link, wikilinks},
+    links::{Address, AddressBook, Link, LinkTargets, wikilinks},
     outline::{Definition, DefinitionKind, Outline, Section, Table, WrittenLink},
     passages::{MAX_CHARS, Span},
     role::{Role, is_minified},
-    statements::Splitter,
+    statements::StatementSplitter,
 };
 use crate::{
     contracts::Kind,
-    date,
-    json::{self, scalar_text},
+    support::{
+        date,
+        json::{self, scalar_text},
+    },
 };
 
 /// The metadata that means something to boop. These keys ignore case.

@@ -6,7 +6,7 @@ use super::{
     base64,
     outline::{Outline, Section},
 };
-use crate::text::{first_chars, shorten};
+use crate::support::text::{first_chars, shorten};
 
 pub const MAX_CHARS: usize = 1500;
 

@@ -6,12 +6,12 @@ use std::ops::Range;
 const SENTENCE_BYTES: usize = 400;
 
 /// Cuts prose into sentences, items and rows, and anything else into lines. Headings are left out.
-pub struct Splitter {
+pub struct StatementSplitter {
     is_prose: bool,
     is_in_fence: bool,
 }
 
-impl Splitter {
+impl StatementSplitter {
     pub fn new(is_prose: bool) -> Self {
         Self { is_prose, is_in_fence: false }
     }
@@ -87,7 +87,7 @@ mod tests {
             parts in prop::collection::vec(("( |\n|\n\n|\n- |\n12\\. |\n\n## Heading\n)", "[A-C貘]a?(( |\n)[a-cé]{1,3}){0,4}[.?]"), 1..6),
         ) {
             let text: String = parts.iter().map(|(before, sentence)| format!("{before}{sentence}")).collect();
-            let found: Vec<_> = Splitter::new(true).split(&text, 0..text.len()).into_iter().map(|range| text[range].trim()).collect();
+            let found: Vec<_> = StatementSplitter::new(true).split(&text, 0..text.len()).into_iter().map(|range| text[range].trim()).collect();
             prop_assert_eq!(found, parts.iter().map(|(_, sentence)| sentence.as_str()).collect::<Vec<_>>());
         }
     }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::files::{self, Location};
+use crate::support::files::{self, Location};
 
 /// A folder with a `.git` in it.
 #[derive(Clone, Debug, PartialEq, Eq)]

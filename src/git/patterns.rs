@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 pub use gix_ignore::glob::Pattern;
 use gix_ignore::glob::{pattern::Case, wildmatch::Mode};
 
-use crate::files::slashed;
+use crate::support::files::slashed;
 
 /// The patterns of one file.
 #[derive(Debug)]

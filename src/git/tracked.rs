@@ -8,7 +8,7 @@ use std::{
 use gix_index::decode;
 
 use super::{checkout::GitDirs, config::GitConfig};
-use crate::{files::slashed, text::composed};
+use crate::support::{files::slashed, text::composed};
 
 /// A damaged index may claim any number of entries.
 const MAX_ALLOCATION: usize = 1 << 30;

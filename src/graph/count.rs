@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 
 use super::{Compiled, Graph, Node, compiled::Column};
-use crate::date::moment_of;
+use crate::support::date::moment_of;
 
 /// The group of nodes that lack the field.
 const NO_VALUE: &str = "—";
 
 /// What to count. Fields are a node's keys, or `data.KEY`.
 #[derive(Default)]
-pub struct Census {
+pub struct CountQuery {
     /// Each field with the values that it may have. `None` stands for a missing value.
     conditions: Vec<(String, Vec<Option<String>>)>,
     /// A field, and the moments that it must lie within.
@@ -53,14 +53,14 @@ fn count_undated(kept: &[bool], column: &Column) -> u64 {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct GroupCounts {
     pub total: u64,
     /// How many nodes meet every condition but have no date to hold against the period.
     pub undated: u64,
     groups: HashMap<String, u64>,
 }
 
-impl Tally {
+impl GroupCounts {
     fn add(&mut self, group: Option<&str>, count: u64) {
         self.total += count;
         let group = group.unwrap_or(NO_VALUE);
@@ -78,7 +78,7 @@ impl Tally {
     }
 }
 
-impl Census {
+impl CountQuery {
     pub fn require(&mut self, field: &str, one_of: Vec<Option<String>>) {
         self.conditions.push((field.to_owned(), one_of));
     }
@@ -87,7 +87,7 @@ impl Census {
         self.period = Some((field.to_owned(), within));
     }
 
-    pub fn take(&self, graph: Graph) -> Tally {
+    pub fn take(&self, graph: Graph) -> GroupCounts {
         let mut tally = self.of_snapshot(graph.base);
         for (node, _) in graph.added_nodes() {
             self.count(&graph.node_json(node), &mut tally);
@@ -96,7 +96,7 @@ impl Census {
     }
 
     /// Columns narrow the nodes down. Only if some field has none are the remaining nodes parsed.
-    fn of_snapshot(&self, base: &Compiled) -> Tally {
+    fn of_snapshot(&self, base: &Compiled) -> GroupCounts {
         let mut kept = vec![true; base.summary().nodes as usize];
         let mut needs_parsing = false;
         for (field, wanted) in &self.conditions {
@@ -111,7 +111,7 @@ impl Census {
                 std::iter::once(None).chain(values).map(|value| is_one_of(wanted, value)).collect(),
             );
         }
-        let mut tally = Tally::default();
+        let mut tally = GroupCounts::default();
         let groups = self.group_by.as_ref().map(|field| base.column(field));
         needs_parsing |= matches!(groups, Some(None));
         match self.period.as_ref().map(|(field, within)| (base.column(field), within)) {
@@ -149,7 +149,7 @@ impl Census {
         tally
     }
 
-    fn count(&self, json: &str, tally: &mut Tally) {
+    fn count(&self, json: &str, tally: &mut GroupCounts) {
         let Some(node) = Node::parse(json) else { return };
         if !self.conditions.iter().all(|(field, wanted)| is_one_of(wanted, node.field(field).as_deref())) {
             return;

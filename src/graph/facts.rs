@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Node;
-use crate::{contracts::Kind, date::moment_of};
+use crate::{contracts::Kind, support::date::moment_of};
 
 #[derive(Clone, Debug)]
 pub struct Facts<Text = Box<str>> {

@@ -1,5 +1,6 @@
 //! The graph: a snapshot in compiled form, journal entries laid over it, queries on both, and the org.
 
+pub mod build;
 mod compiled;
 mod count;
 mod facts;
@@ -14,7 +15,7 @@ mod snapshot;
 mod view;
 
 pub use compiled::{Compiled, compile};
-pub use count::Census;
+pub use count::CountQuery;
 pub use facts::Facts;
 pub use neighbors::{Neighborhood, Reach};
 pub use node::{Link, Node};

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{Graph, node_list::NodeList};
-use crate::text::json_len;
+use crate::support::text::json_len;
 
 const MAX_LAYERS: usize = 20;
 
@@ -40,7 +40,7 @@ pub struct Neighborhood {
 /// The greatest leads to the weightiest node, then to the best connected, then to the first.
 #[derive(PartialEq)]
 struct RankedEdge {
-    standing: f64,
+    importance: f64,
     degree: usize,
     edge: [u32; 2],
 }
@@ -49,7 +49,7 @@ impl Eq for RankedEdge {}
 
 impl Ord for RankedEdge {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.standing.total_cmp(&other.standing).then((self.degree, other.edge).cmp(&(other.degree, self.edge)))
+        self.importance.total_cmp(&other.importance).then((self.degree, other.edge).cmp(&(other.degree, self.edge)))
     }
 }
 
@@ -104,7 +104,7 @@ impl<'a> Graph<'a> {
             return Box::new(self.edges(node));
         }
         let ranked = |edge @ [other, _]: [u32; 2]| RankedEdge {
-            standing: self.standing(other),
+            importance: self.importance(other),
             degree: self.degree(other),
             edge,
         };

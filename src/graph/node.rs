@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     contracts::Kind,
     document::{self, Document},
-    json::{self, Splitter, scalar_text},
+    support::json::{self, Splitter, scalar_text},
 };
 
 /// A JSON object whose values are parsed only when asked for.
@@ -94,7 +94,7 @@ impl<'a> Node<'a> {
     }
 
     /// What orders nodes that match a search equally well.
-    pub fn standing(&self) -> f64 {
+    pub fn importance(&self) -> f64 {
         let weight = self.fields.raw("weight").and_then(|weight| weight.parse::<f64>().ok());
         // Adding zero turns -0 into 0, which would otherwise sort apart.
         weight.unwrap_or(0.0).min(0.9) + 0.0
@@ -215,7 +215,7 @@ mod tests {
             let node = Node::parse(&pretty).unwrap();
             prop_assert_eq!(json::compact(&pretty), value.to_string());
             prop_assert_eq!((node.label(), node.field(&format!("data.{name}")).unwrap()), (Cow::from(&text), Cow::from(&text)));
-            prop_assert_eq!((node.standing(), node.field("data.list").unwrap()), (number.min(0.9), Cow::from("1,true,x")));
+            prop_assert_eq!((node.importance(), node.field("data.list").unwrap()), (number.min(0.9), Cow::from("1,true,x")));
         }
     }
 }

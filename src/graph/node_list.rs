@@ -7,8 +7,10 @@ use serde_json::{Map, Value, value::RawValue};
 
 use crate::{
     contracts::BYTES_PER_TOKEN,
-    json,
-    text::{json_len, json_prefix, largest},
+    support::{
+        json,
+        text::{json_len, json_prefix, largest},
+    },
 };
 
 /// Further nodes are left out sooner than that the others' strings are cut to fewer bytes than this.

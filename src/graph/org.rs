@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::text::{quoted, suggestion};
+use crate::support::text::{quoted, suggestion};
 
 pub struct Org {
     /// As it was written.
@@ -31,7 +31,7 @@ fn list<'a>(agent: &'a Value, key: &str) -> &'a [Value] {
 
 impl Org {
     pub fn parse(json: &str) -> Result<Self> {
-        let file: Value = crate::json::parse(json).map_err(|error| anyhow!("not valid JSON: {error}"))?;
+        let file: Value = crate::support::json::parse(json).map_err(|error| anyhow!("not valid JSON: {error}"))?;
         let mut places = HashMap::default();
         for (place, agent) in file["agents"].as_array().context("it needs a list of `agents`")?.iter().enumerate() {
             let id = agent["id"]

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::node::{Link, Node};
-use crate::{contracts::Kind, json::compact};
+use crate::{contracts::Kind, support::json::compact};
 
 #[derive(Clone, Default)]
 pub struct Overlay {
     /// `None` where one was removed, so that the others keep their numbers.
     nodes: Vec<Option<OverlayNode>>,
     links: Vec<OverlayLink>,
-    places: HashMap<Arc<str>, Place>,
+    places: HashMap<Arc<str>, NodeSlot>,
     /// The numbers of the links that hang entries from each parent.
     parent_links: HashMap<Arc<str>, Vec<u32>>,
 }
@@ -23,7 +23,7 @@ pub struct OverlayNode {
     pub id: Arc<str>,
     pub label: Arc<str>,
     pub parent: Option<Arc<str>>,
-    pub standing: f64,
+    pub importance: f64,
     pub kind: Kind,
 }
 
@@ -39,7 +39,7 @@ pub struct OverlayLink {
 
 /// What the overlay has at one id.
 #[derive(Clone, Default)]
-struct Place {
+struct NodeSlot {
     node: Option<u32>,
     links: Vec<u32>,
 }
@@ -52,7 +52,7 @@ impl OverlayNode {
             json: compact(json).into(),
             label: node.label().into(),
             parent: node.field("parent").filter(|id| !id.is_empty()).map(Arc::from),
-            standing: node.standing(),
+            importance: node.importance(),
             kind: node.kind(),
         })
     }

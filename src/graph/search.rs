@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Compiled, Graph, Node};
-use crate::document::{Address, Choices};
+use crate::document::{Address, LinkTargets};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Closeness {
@@ -13,18 +13,19 @@ enum Closeness {
 }
 
 impl Graph<'_> {
-    /// Exact matches, then prefixes, then substrings; within each, by standing and then in order.
+    /// Exact matches, then prefixes, then substrings; within each, by importance and then in order.
     pub fn search(self, query: &str, limit: usize) -> Vec<u32> {
         let query = query.trim().to_lowercase();
         if query.is_empty() {
             return Vec::new();
         }
         let compiled = search_compiled(self.base, &query, limit);
-        let mut found: Vec<_> = compiled.map(|(closeness, node)| (closeness, self.base.standing(node), node)).collect();
+        let mut found: Vec<_> =
+            compiled.map(|(closeness, node)| (closeness, self.base.importance(node), node)).collect();
         for (node, added) in self.added_nodes() {
             let closest =
                 [&*added.label, &added.id].into_iter().filter_map(|name| closeness(&name.to_lowercase(), &query)).min();
-            found.extend(closest.map(|closeness| (closeness, added.standing, node)));
+            found.extend(closest.map(|closeness| (closeness, added.importance, node)));
         }
         found.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
         found.into_iter().take(limit).map(|(.., node)| node).collect()
@@ -32,7 +33,7 @@ impl Graph<'_> {
 
     /// The node that `[[name]]` means.
     pub fn named(self, name: &str) -> Option<u32> {
-        Choices::node_named(name).resolve(|address| match address {
+        LinkTargets::node_named(name).resolve(|address| match address {
             Address::Id(id) => self.find(id),
             Address::Label(label) => self.labelled(label),
             Address::File(_) | Address::FileName(_) | Address::Name(_) => None,

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Link, Node, node::text_of};
 use crate::{
     document::Document,
-    json::{self, Splitter},
+    support::json::{self, Splitter},
 };
 
 /// Its meta, nodes and links are slices of the file's text.

@@ -125,8 +125,8 @@ impl<'a> Graph<'a> {
         compiled.iter().copied().chain(added)
     }
 
-    pub(super) fn standing(self, node: u32) -> f64 {
-        self.in_overlay(node).map_or_else(|| self.base.standing(node), |added| added.standing)
+    pub(super) fn importance(self, node: u32) -> f64 {
+        self.in_overlay(node).map_or_else(|| self.base.importance(node), |added| added.importance)
     }
 
     /// Roughly how much work it is to visit the edges of `node`.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::text::composed;
+use crate::support::text::composed;
 
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 /// How many words before a run may be added to tell it from its twins.

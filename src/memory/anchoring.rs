@@ -11,7 +11,7 @@ use super::{
 use crate::{
     document::wikilinks,
     retrieval::{Block, BlockBuilder, best_stretches, is_prose},
-    text::quoted,
+    support::text::quoted,
 };
 
 const MAX_DOCUMENTS: usize = 20;

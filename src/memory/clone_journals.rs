@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     config::{DEFAULT_FILE, Project},
-    files::{self, Location},
     git::Checkout,
+    support::files::{self, Location},
 };
 
 /// How many shared files are looked for in a journal, to tell whether it is that of a project which has moved.

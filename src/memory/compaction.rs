@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 
 use super::{
     entries::{Entries, Origins},
-    journal::{Erased, Forgotten, Journal, Turn},
+    journal::{Erased, Forgotten, Journal, WriteLock},
     line::Line,
     shared_files::{self, SharedFolder},
     store::Store,
 };
-use crate::{deadline::Deadline, files::Location};
+use crate::support::{deadline::Deadline, files::Location};
 
 impl Store {
     /// Gives each file or folder that it erased anything from.
@@ -40,7 +40,7 @@ impl Store {
     }
 
     /// Whatever keeps a memory from returning is written before its file goes.
-    fn delete_shared_files(&self, location: &Location, turn: &Turn) -> Result<Erased> {
+    fn delete_shared_files(&self, location: &Location, turn: &WriteLock) -> Result<Erased> {
         let mut erased = Erased::default();
         let Some(folder) = SharedFolder::open(location)? else { return Ok(erased) };
         let entries = self.catch_up(None)?;

@@ -12,7 +12,7 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::anchor::Anchor;
-use crate::{graph::Node, json};
+use crate::{graph::Node, support::json};
 
 /// How a line can start.
 const OPENINGS: [&[u8]; 4] = [br#"{"node":"#, br#"{"forget":"#, br#"{"supersedes":"#, br#"{"amend":"#];

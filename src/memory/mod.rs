@@ -9,11 +9,11 @@ mod annotator;
 mod clone_journals;
 mod compaction;
 mod entries;
+mod followers;
 mod index;
 mod journal;
 mod line;
 mod places;
-mod reading;
 mod recall;
 mod shared_files;
 mod sharing;
@@ -26,9 +26,9 @@ pub use self::{
     anchoring::anchors_for,
     annotator::Annotator,
     entries::Entries,
+    followers::Shortfall,
     journal::has_entries,
     places::Places,
-    reading::Shortfall,
     recall::{Recall, Recalled},
     similar::{Similar, similar_to},
     store::Store,

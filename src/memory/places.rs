@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{clone_journals::CloneJournals, journal::has_entries};
 use crate::{
     config::{DEFAULT_FILE, Settings},
-    files::{self, Location},
+    support::files::{self, Location},
 };
 
 const BESIDE_CONFIG: &str = "boop.journal.jsonl";

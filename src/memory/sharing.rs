@@ -7,7 +7,7 @@ use super::{
     line::Line,
     store::{Decision, Store, to_json},
 };
-use crate::{deadline::Deadline, text::quoted};
+use crate::support::{deadline::Deadline, text::quoted};
 
 impl Store {
     /// How many files [`Self::share_missing`] would write.

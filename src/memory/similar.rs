@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::surroundings::Surroundings;
 use crate::{
     contracts::{Kind, RetrievalRequest},
-    text::{first_chars, shorten},
+    support::text::{first_chars, shorten},
 };
 
 const MAX_SIMILAR: usize = 3;

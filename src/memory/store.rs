@@ -11,14 +11,19 @@ use parking_lot::{Mutex, RwLock};
 
 use super::{
     entries::Entries,
+    followers::{Followers, Shortfall},
     index::MemoryIndex,
-    journal::{Journal, Turn, has_entries},
+    journal::{Journal, WriteLock, has_entries},
     line::Line,
     places::Places,
-    reading::{Reading, Shortfall},
     shared_files::{self, SharedFolder},
 };
-use crate::{config::Settings, contracts::CallError, deadline::Deadline, files::Location, retrieval::Analyzer};
+use crate::{
+    config::Settings,
+    contracts::CallError,
+    retrieval::Analyzer,
+    support::{deadline::Deadline, files::Location},
+};
 
 /// How long a read waits before it tries again to copy lines into a journal that could not be written.
 const COPY_PAUSE: Duration = Duration::from_secs(5);
@@ -30,7 +35,7 @@ pub struct Store {
     pub(super) of_absent_project: Option<Journal>,
     pub(super) personal: Option<Journal>,
     is_read_only: bool,
-    reading: RwLock<Reading>,
+    followers: RwLock<Followers>,
     /// When and why lines could last not be copied from the working tree.
     copy_failure: Mutex<Option<(Instant, String)>>,
 }
@@ -53,7 +58,7 @@ impl Store {
             of_absent_project: places.of_absent_project.clone().map(Journal::new),
             personal: places.personal.clone().map(Journal::new),
             is_read_only: settings.read_only,
-            reading: RwLock::new(Reading::new(&places)),
+            followers: RwLock::new(Followers::new(&places)),
             copy_failure: Mutex::default(),
             places,
         })
@@ -61,44 +66,46 @@ impl Store {
 
     /// Every write that any process has acknowledged so far, and every shared file.
     pub fn entries(&self) -> Result<Arc<Entries>> {
-        let reading = self.reading.read();
-        if reading.is_current() && (!reading.has_news_from_working_tree || self.is_read_only) {
-            return Ok(reading.entries.clone());
+        let followers = self.followers.read();
+        if followers.is_current() && (!followers.has_news_from_working_tree || self.is_read_only) {
+            return Ok(followers.entries.clone());
         }
-        drop(reading);
+        drop(followers);
         self.catch_up(None)?;
         self.keep_what_git_could_take();
-        Ok(self.reading.read().entries.clone())
+        Ok(self.followers.read().entries.clone())
     }
 
     pub(super) fn catch_up(&self, just_written: Option<&Location>) -> Result<Arc<Entries>> {
-        let mut reading = self.reading.write();
-        reading.catch_up(just_written).map_err(CallError::unavailable)?;
-        Ok(reading.entries.clone())
+        let mut followers = self.followers.write();
+        followers.catch_up(just_written).map_err(CallError::unavailable)?;
+        Ok(followers.entries.clone())
     }
 
     /// Copies teammates' retractions and corrections into the journal, so that they hold on every branch.
     fn keep_what_git_could_take(&self) {
         let has_just_failed = self.copy_failure.lock().as_ref().is_some_and(|(when, _)| when.elapsed() < COPY_PAUSE);
-        if self.is_read_only || has_just_failed || !std::mem::take(&mut self.reading.write().has_news_from_working_tree)
+        if self.is_read_only
+            || has_just_failed
+            || !std::mem::take(&mut self.followers.write().has_news_from_working_tree)
         {
             return;
         }
         let mut outcome = Ok(());
-        if !self.reading.read().entries.lines_to_keep().is_empty() {
+        if !self.followers.read().entries.lines_to_keep().is_empty() {
             let copy = |entries: &Entries| Ok(Decision { copied: to_json(entries.lines_to_keep()), new: Vec::new() });
             outcome = self.write(&self.journal, &Deadline::passed(), copy).map(drop);
         }
-        self.reading.write().has_news_from_working_tree |= outcome.is_err();
+        self.followers.write().has_news_from_working_tree |= outcome.is_err();
         *self.copy_failure.lock() = outcome.err().map(|error| (Instant::now(), format!("{error:#}")));
     }
 
     pub fn shortfalls(&self) -> Vec<Shortfall> {
-        self.reading.read().shortfalls()
+        self.followers.read().shortfalls()
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.reading.read().warnings();
+        let mut warnings = self.followers.read().warnings();
         warnings.extend(self.places.warning.clone());
         if let Some((_, cause)) = &*self.copy_failure.lock() {
             warnings.push(format!("teammates' retractions and corrections hold only on this branch: {cause}"));
@@ -147,7 +154,7 @@ impl Store {
     }
 
     /// Gives the files' names. `turn` is that of the project's journal.
-    pub(super) fn add_shared_files(&self, lines: &[Line], turn: &Turn) -> Result<Vec<String>> {
+    pub(super) fn add_shared_files(&self, lines: &[Line], turn: &WriteLock) -> Result<Vec<String>> {
         let Some(location) = self.shared_folder().filter(|_| !lines.is_empty()) else { return Ok(Vec::new()) };
         let add_all = || {
             let folder = SharedFolder::create(location)?;

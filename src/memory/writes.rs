@@ -13,11 +13,13 @@ use super::{
 };
 use crate::{
     contracts::Kind,
-    deadline::Deadline,
+    corpus::secrets,
     document::wikilinks,
     graph::{Compiled, Graph, Link, Node},
-    secrets,
-    text::{first_chars, quoted},
+    support::{
+        deadline::Deadline,
+        text::{first_chars, quoted},
+    },
 };
 
 const TEXT_LIMIT: usize = 64 << 10;

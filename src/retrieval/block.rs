@@ -16,9 +16,9 @@ use zerocopy::IntoBytes;
 use super::{analyzer::TokenHash, key::Key, packed::Packed};
 use crate::{
     contracts::{ContextDocument, Kind},
-    document::{Choices, DefinitionKind, Role},
-    secrets::MASK,
-    text::composed,
+    corpus::secrets::MASK,
+    document::{DefinitionKind, LinkTargets, Role},
+    support::text::composed,
 };
 
 /// What every result says about its document.
@@ -87,7 +87,7 @@ pub struct Block {
 pub struct StoredLink {
     /// Which of the block's passages has the link.
     pub passage: u32,
-    pub choices: Choices<Key>,
+    pub targets: LinkTargets<Key>,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
@@ -149,13 +149,13 @@ impl PassageSpan {
 /// Where a block stands among equals: the newest first, and then by a hash. It depends on nothing but the block,
 /// and so breaks ties alike in any index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct SortKey {
     /// How long before the last possible moment it is dated; the most there is if it has no date.
     pub age: u64,
     pub hash: u64,
 }
 
-impl Place {
+impl SortKey {
     /// More than a document of the largest size has.
     pub const MAX_BLOCKS: usize = 1 << 16;
 

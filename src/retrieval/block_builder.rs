@@ -10,9 +10,11 @@ use super::{
 };
 use crate::{
     contracts::Kind,
-    date::written_moment,
-    document::{Choices, Definition, Document, Span},
-    text::{count_newlines, first_chars, shorten},
+    document::{Definition, Document, LinkTargets, Span},
+    support::{
+        date::written_moment,
+        text::{count_newlines, first_chars, shorten},
+    },
 };
 
 const BLOCK_BYTES: usize = 12_000;
@@ -156,9 +158,9 @@ impl BlockBuilder {
             let written = link.span.clone().unwrap_or_default();
             let passage = spans.partition_point(|span| span.range.start <= written.start).saturating_sub(1);
             block.passages[passage].link_bytes += written.len() as u32;
-            let choices: Vec<_> = link.choices.0.iter().map(Key::address).collect();
-            keys.extend(choices.iter().map(Key::backlink));
-            links.push(StoredLink { passage: passage as u32, choices: Choices(choices) });
+            let targets: Vec<_> = link.targets.0.iter().map(Key::address).collect();
+            keys.extend(targets.iter().map(Key::backlink));
+            links.push(StoredLink { passage: passage as u32, targets: LinkTargets(targets) });
         }
         let definitions =
             &document.definitions[document.definitions.partition_point(|definition| definition.offset < offset)..];

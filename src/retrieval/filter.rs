@@ -5,11 +5,13 @@ use std::{ops::RangeInclusive, sync::Arc};
 use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 
-use super::{block::Place, key::Key};
+use super::{block::SortKey, key::Key};
 use crate::{
     contracts::{Kind, RetrievalRequest},
-    json::{self, scalar_text},
-    text::quoted,
+    support::{
+        json::{self, scalar_text},
+        text::quoted,
+    },
 };
 
 /// Conditions on keys. An engine may put whatever finds a key quickest in its place.
@@ -21,7 +23,7 @@ pub struct Filter<K = Key> {
     pub without: Vec<K>,
     /// Its date must lie within this, in milliseconds.
     pub period: Option<RangeInclusive<i64>>,
-    /// Its id must be one of these, each of which is under its [`Place::hash_of_id`].
+    /// Its id must be one of these, each of which is under its [`SortKey::hash_of_id`].
     pub ids: Option<Arc<HashMap<u64, String>>>,
     /// One block of each document is enough, as when following links.
     pub first_blocks_only: bool,
@@ -35,13 +37,13 @@ impl<K> Default for Filter<K> {
 
 impl<K> Filter<K> {
     /// Whether a document passes, given which keys it `has` and its place in an index.
-    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, place: impl Fn() -> Option<Place>) -> bool {
+    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, place: impl Fn() -> Option<SortKey>) -> bool {
         self.groups.iter().all(|group| group.iter().any(&mut has))
             && !self.without.iter().any(has)
             && self
                 .period
                 .as_ref()
-                .is_none_or(|period| place().and_then(Place::moment).is_some_and(|moment| period.contains(&moment)))
+                .is_none_or(|period| place().and_then(SortKey::moment).is_some_and(|moment| period.contains(&moment)))
             && self.ids.as_ref().is_none_or(|ids| place().is_some_and(|place| ids.contains_key(&place.id_hash())))
     }
 

@@ -10,7 +10,7 @@ use super::{
     block::{Block, PassageSpan, StoredDefinition},
     intent::Intent,
 };
-use crate::document::{DefinitionKind, Splitter, markdown::is_markdown};
+use crate::document::{DefinitionKind, StatementSplitter, markdown::is_markdown};
 
 const MAX_DEFINITIONS: usize = 3;
 const MAX_NUMBERS: usize = 2;
@@ -22,27 +22,27 @@ const IN_PASSAGE: f32 = 0.25;
 /// A neighbouring statement is taken in if the terms that it adds weigh this share of those that the best one has.
 const WORTH_ADDING: f32 = 0.4;
 
-type Terms = HashSet<u32>;
+type TermSet = HashSet<u32>;
 
 /// A sentence, or a line of code, with those of the memory's terms that it has.
 struct Statement {
     range: Range<usize>,
     passage: usize,
-    terms: Terms,
+    terms: TermSet,
 }
 
-struct Passage<'a> {
+struct ScoredPassage<'a> {
     span: &'a PassageSpan,
     /// In the whole text.
     range: Range<usize>,
-    heading_terms: Terms,
-    terms: Terms,
+    heading_terms: TermSet,
+    terms: TermSet,
 }
 
 struct Fit<'a> {
     is_prose: bool,
     text: &'a str,
-    passages: Vec<Passage<'a>>,
+    passages: Vec<ScoredPassage<'a>>,
     statements: Vec<Statement>,
     /// Each term's inverse frequency among the statements.
     weights: HashMap<u32, f32>,
@@ -67,23 +67,23 @@ impl<'a> Fit<'a> {
     fn new(analyzer: &Analyzer, blocks: &'a [Block], text: &'a str, memory: &str) -> Self {
         let wanted = analyzer.key_terms(memory);
         let mut analyzer = analyzer.clone();
-        let mut shared = |part: &str| -> Terms {
+        let mut shared = |part: &str| -> TermSet {
             let tokens = analyzer.terms(part).tokens.into_iter().filter(|token| token.role() != TermRole::Stopword);
             tokens.map(|token| token.hash()).filter(|hash| wanted.contains(hash)).collect()
         };
-        let mut splitter = Splitter::new(is_prose(&blocks[0]));
+        let mut splitter = StatementSplitter::new(is_prose(&blocks[0]));
         let mut passages = Vec::new();
         let mut statements = Vec::new();
         for block in blocks {
             for span in &block.passages {
                 let range = (block.offset + span.start) as usize..(block.offset + span.end) as usize;
-                let mut terms = Terms::default();
+                let mut terms = TermSet::default();
                 for range in splitter.split(text, range.clone()) {
                     let statement = Statement { terms: shared(&text[range.clone()]), range, passage: passages.len() };
                     terms.extend(&statement.terms);
                     statements.push(statement);
                 }
-                passages.push(Passage { span, range, heading_terms: shared(&span.heading), terms });
+                passages.push(ScoredPassage { span, range, heading_terms: shared(&span.heading), terms });
             }
         }
         let mut weights = HashMap::default();
@@ -121,7 +121,7 @@ impl<'a> Fit<'a> {
                 self.definitions.iter().filter(|definition| definition.name == name.symbol() && is_member(definition));
             let score = |definition: &&StoredDefinition| {
                 let stretch = self.stretch_of(definition);
-                let terms: Terms =
+                let terms: TermSet =
                     self.statements_in(&stretch).iter().flat_map(|statement| &statement.terms).copied().collect();
                 let has_owner =
                     name.owner().map_or_else(|| has_word(memory, &definition.owner), |owner| owner == definition.owner);
@@ -170,7 +170,7 @@ impl<'a> Fit<'a> {
 
     fn echoed(&self, memory: &str) -> Option<Range<usize>> {
         let score = |statement: &Statement| {
-            let Passage { heading_terms, terms, .. } = &self.passages[statement.passage];
+            let ScoredPassage { heading_terms, terms, .. } = &self.passages[statement.passage];
             let elsewhere = terms.difference(&statement.terms).filter(|term| !heading_terms.contains(term));
             self.weight(&statement.terms)
                 + IN_HEADING * self.weight(heading_terms.difference(&statement.terms))

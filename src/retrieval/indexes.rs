@@ -7,12 +7,12 @@ use foldhash::HashSet;
 
 use super::{
     analyzer::Analyzer,
-    block::{Block, Place},
+    block::{Block, SortKey},
     filter::Filter,
     key::Key,
+    meaning::Meaning,
     query::{Query, TermStatistics, leading_terms},
     reader::IndexReader,
-    semantic::Meaning,
 };
 
 pub struct Indexes<'a> {
@@ -49,7 +49,7 @@ impl Indexes<'_> {
     /// All of a document's blocks, in order.
     pub fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
         for reader in &self.readers {
-            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), Place::MAX_BLOCKS)?.remove(0);
+            let mut blocks = reader.lookup(&[Key::id(id)], &Filter::default(), SortKey::MAX_BLOCKS)?.remove(0);
             // Two ids that differ only in how their accents are written have one key.
             let own_id =
                 blocks.iter().map(|block| &block.header.id).min_by_key(|found| (*found != id, *found)).cloned();

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use crate::{
     contracts::Kind,
     document::{Address, Document, OWN_KEYS, Role},
-    json,
-    text::composed,
+    support::{json, text::composed},
 };
 
 /// A letter that says what sort of key this is, then its value.

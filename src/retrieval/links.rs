@@ -11,7 +11,7 @@ use super::{
     key::Key,
     mentions::{self, mentions},
 };
-use crate::document::Choices;
+use crate::document::LinkTargets;
 
 /// A name that more documents than this share is no name.
 const MAX_NAMESAKES: usize = 4;
@@ -21,7 +21,7 @@ const MAX_LISTED: usize = 100;
 
 /// A link, or a phrase that may be a title.
 pub struct Reference {
-    choices: Choices<Key>,
+    targets: LinkTargets<Key>,
     /// For a mention: its passage, and its first and last word there.
     place: Option<(usize, [usize; 2])>,
 }
@@ -32,10 +32,10 @@ impl Reference {
         let phrases = mentions(&block.text[block.passages[passage].range()]).into_iter();
         let number = block.first_passage as usize + passage;
         let mention = move |found: mentions::Mention| Self {
-            choices: Choices(vec![Key::title(&found.spelling)]),
+            targets: LinkTargets(vec![Key::title(&found.spelling)]),
             place: Some((number, found.words)),
         };
-        links.map(|link| Self { choices: link.choices.clone(), place: None }).chain(phrases.map(mention))
+        links.map(|link| Self { targets: link.targets.clone(), place: None }).chain(phrases.map(mention))
     }
 
     /// `New York` in `New York Times` is no mention of the city.
@@ -48,7 +48,7 @@ impl Reference {
 }
 
 /// A document that a reference leads to.
-pub struct Target {
+pub struct Destination {
     /// The document's first block.
     pub block: Block,
     /// Which of the indexes has it.
@@ -60,8 +60,8 @@ pub struct Target {
 }
 
 /// Each document, other than `own_id`, that `references` lead to and that passes `filter`.
-pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter: &Filter) -> Result<Vec<Target>> {
-    let mut keys: Vec<_> = references.iter().flat_map(|reference| &reference.choices.0).cloned().collect();
+pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter: &Filter) -> Result<Vec<Destination>> {
+    let mut keys: Vec<_> = references.iter().flat_map(|reference| &reference.targets.0).cloned().collect();
     keys.sort_unstable();
     keys.dedup();
     let mut found = HashMap::<&Key, Vec<(usize, Block)>>::default();
@@ -78,7 +78,7 @@ pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter
     let leading = references
         .iter()
         .enumerate()
-        .filter_map(|(index, reference)| Some((index, reference.choices.resolve(|key| found.get(key))?)));
+        .filter_map(|(index, reference)| Some((index, reference.targets.resolve(|key| found.get(key))?)));
     let leading: Vec<_> = leading.collect();
     let mut targets = Vec::new();
     let mut seen = HashSet::from_iter([own_id]);
@@ -89,7 +89,7 @@ pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter
             continue;
         }
         for (index, block) in namesakes.iter().filter(|(_, block)| seen.insert(&block.header.id)) {
-            targets.push(Target {
+            targets.push(Destination {
                 block: block.clone(),
                 index: *index,
                 reference: number,
@@ -103,7 +103,7 @@ pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter
 }
 
 /// A title made of words that many documents use is more likely a coincidence than a mention.
-fn doubt_common_titles(indexes: &Indexes, references: &[Reference], targets: &mut [Target]) -> Result<()> {
+fn doubt_common_titles(indexes: &Indexes, references: &[Reference], targets: &mut [Destination]) -> Result<()> {
     let mut mentioned: Vec<_> =
         targets.iter_mut().filter(|target| references[target.reference].place.is_some()).collect();
     if mentioned.is_empty() {
@@ -148,17 +148,17 @@ pub fn links_to(indexes: &Indexes, first: &Block) -> Result<Vec<String>> {
         // A link that names this document may still lead to another, by an earlier choice.
         for block in suspects.into_iter().filter(|block| block.header.id != *id) {
             let references = (0..block.passages.len()).flat_map(|index| Reference::all_in(&block, index));
-            for reference in references.filter(|reference| reference.choices.0.iter().any(|key| own_keys.contains(key)))
+            for reference in references.filter(|reference| reference.targets.0.iter().any(|key| own_keys.contains(key)))
             {
-                if !verdicts.contains_key(&reference.choices) {
-                    let choices = reference.choices.clone();
+                if !verdicts.contains_key(&reference.targets) {
+                    let targets = reference.targets.clone();
                     let leads_here =
-                        resolve(indexes, &[Reference { choices: choices.clone(), ..reference }], "", &anything)?
+                        resolve(indexes, &[Reference { targets: targets.clone(), ..reference }], "", &anything)?
                             .iter()
                             .any(|target| target.block.header.id == *id);
-                    verdicts.insert(choices, leads_here);
+                    verdicts.insert(targets, leads_here);
                 }
-                ids.extend(verdicts[&reference.choices].then(|| block.header.id.clone()));
+                ids.extend(verdicts[&reference.targets].then(|| block.header.id.clone()));
             }
         }
     }

@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use globset::{GlobBuilder, GlobSet};
 
 use super::{
-    block::{Block, Place},
+    block::{Block, SortKey},
     filter::Filter,
     indexes::Indexes,
     key::Key,
 };
 use crate::{
     corpus::Corpus,
-    text::{quoted, suggestion},
+    support::text::{quoted, suggestion},
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
@@ -74,7 +74,7 @@ fn matching_ids(indexes: &Indexes, patterns: &[String]) -> Result<HashMap<u64, S
         for reader in &indexes.readers {
             let ids = reader.ids_from(literal_start, usize::MAX)?.into_iter();
             let ids = ids.filter(|id| with_folders(id).any(|path| glob.is_match(path)));
-            matching.extend(ids.map(|id| (Place::hash_of_id(&id), id)));
+            matching.extend(ids.map(|id| (SortKey::hash_of_id(&id), id)));
         }
     }
     Ok(matching)

@@ -11,8 +11,8 @@ use memmap2::Mmap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::block::Place;
-use crate::files::Editions;
+use super::block::SortKey;
+use crate::support::files::VersionedFile;
 
 /// Entries go by their numbers in the overlay.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Postings {
     /// How many terms each entry has.
     pub lengths: Vec<u32>,
     /// [`Postings::SKIPPED`] for an entry that was forgotten before it could be indexed.
-    pub places: Vec<Place>,
+    pub places: Vec<SortKey>,
     /// A checksum and a count of entries, their places and lengths, then a sorted `[hash, entry]` for each use of a term.
     saved: Option<Mmap>,
     saved_entries: usize,
@@ -31,10 +31,10 @@ pub struct Postings {
 const HEADER: usize = size_of::<[u64; 2]>();
 
 impl Postings {
-    pub const SKIPPED: Place = Place { age: u64::MAX, hash: u64::MAX };
+    pub const SKIPPED: SortKey = SortKey { age: u64::MAX, hash: u64::MAX };
 
     /// `digest_of` gives, for a count of entries, a digest of everything that their postings depend on.
-    pub fn load(files: &Editions, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
+    pub fn load(files: &VersionedFile, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
         // SAFETY: boop never changes this file once it has its name.
         let saved = unsafe { Mmap::map(&File::open(files.latest()?).ok()?) }.ok()?;
         let ([checksum, count], body) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
@@ -46,14 +46,14 @@ impl Postings {
         let (lengths, _) = <[u32]>::ref_from_prefix_with_elems(rest, count).ok()?;
         Some(Self {
             lengths: lengths.to_vec(),
-            places: places.iter().map(|&[age, hash]| Place { age, hash }).collect(),
+            places: places.iter().map(|&[age, hash]| SortKey { age, hash }).collect(),
             saved_entries: count,
             saved: Some(saved),
             recent: HashMap::default(),
         })
     }
 
-    pub fn save(&self, files: &Editions, digest: u64) -> io::Result<()> {
+    pub fn save(&self, files: &VersionedFile, digest: u64) -> io::Result<()> {
         let places: Vec<_> = self.places.iter().map(|place| [place.age, place.hash]).collect();
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
@@ -71,7 +71,7 @@ impl Postings {
     }
 
     /// Adds the next entry.
-    pub fn push(&mut self, place: Place, hashes: &[u32]) {
+    pub fn push(&mut self, place: SortKey, hashes: &[u32]) {
         let entry = self.lengths.len() as u32;
         for &hash in hashes {
             self.recent.entry(hash).or_default().push([hash, entry]);
@@ -104,10 +104,10 @@ mod tests {
         #[test]
         fn saving_at_any_point_changes_no_answer(entries in prop::collection::vec((prop::collection::vec(0..6u32, 0..6), any::<bool>()), 1..12)) {
             let folder = tempfile::tempdir().unwrap();
-            let files = Editions::new(folder.path(), "postings");
+            let files = VersionedFile::new(folder.path(), "postings");
             let mut postings = Postings::default();
             for (hashes, save) in &entries {
-                postings.push(Place { age: 1, hash: 2 }, hashes);
+                postings.push(SortKey { age: 1, hash: 2 }, hashes);
                 if *save {
                     postings.save(&files, 7).unwrap();
                     prop_assert!(Postings::load(&files, |_| Some(8)).is_none());

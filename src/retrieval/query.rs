@@ -9,7 +9,7 @@ use super::{
     analyzer::{Analyzer, TermRole, TokenHash, words},
     intent::Intent,
 };
-use crate::text::shorten;
+use crate::support::text::shorten;
 
 const QUERY_LIMIT: usize = 16 << 10;
 const MAX_UNMATCHED: usize = 20;

@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 use super::{block::Block, filter::Filter, indexes::Indexes, links, rank::rank};
 use crate::{
     contracts::Kind,
-    text::{first_chars, quoted, suggestion},
+    support::text::{first_chars, quoted, suggestion},
 };
 
 #[derive(Default)]
-pub struct Reading {
+pub struct WholeDocument {
     pub id: String,
     pub kind: Kind,
     pub title: String,
@@ -33,7 +33,7 @@ pub struct Reading {
 }
 
 /// `blocks` are all of one document's, in order.
-pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<Reading> {
+pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
     let first = &blocks[0];
     let mut pages = BTreeMap::new();
     for span in blocks.iter().flat_map(|block| &block.passages) {
@@ -41,7 +41,7 @@ pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<Reading> {
             pages.entry(page).or_insert(span.lines)[1] = span.lines[1];
         }
     }
-    Ok(Reading {
+    Ok(WholeDocument {
         id: first.header.id.clone(),
         is_masked: first.header.is_masked,
         kind: first.header.kind(),

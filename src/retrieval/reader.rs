@@ -10,7 +10,7 @@ use super::{
     key::Key,
     query::{Query, TermStatistics},
 };
-use crate::embedding::Privacy;
+use crate::retrieval::meaning::Privacy;
 
 #[derive(Clone, Copy)]
 pub enum Marked<'a> {
@@ -49,7 +49,7 @@ pub trait IndexReader: Send + Sync {
 }
 
 /// Whether the block of some number passes a filter. It must be asked in rising order.
-pub type Sieve<'a> = Box<dyn Fn(u32) -> bool + 'a>;
+pub type BlockPredicate<'a> = Box<dyn Fn(u32) -> bool + 'a>;
 
 /// Blocks that keep their numbers. More may be added, and any may be deleted.
 pub trait IndexSegment {
@@ -66,7 +66,7 @@ pub trait IndexSegment {
     fn blocks(&self, number: u32) -> Result<Vec<Block>>;
 
     /// `None` if no block can pass.
-    fn sieve<'a>(&'a self, filter: &'a Filter) -> Result<Option<Sieve<'a>>>;
+    fn predicate<'a>(&'a self, filter: &'a Filter) -> Result<Option<BlockPredicate<'a>>>;
 }
 
 /// An index's files cannot be read; rebuilding it will help.

@@ -13,14 +13,16 @@ use super::{
     paths,
     query::{Query, check_query},
     rank::{Hit, Scored, rank, rank_for_payload, weights},
-    read::{self, Reading},
+    read::{self, WholeDocument},
 };
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Passage, RetrievalRequest, Retrieved},
     corpus::Corpus,
     document::Role,
-    json::{self, scalar_text},
-    text::{first_chars, stretch_around},
+    support::{
+        json::{self, scalar_text},
+        text::{first_chars, stretch_around},
+    },
 };
 
 pub struct Searcher<'a> {
@@ -49,7 +51,7 @@ pub struct Writeup {
 
 impl Searcher<'_> {
     /// `name` is an id or a path, here and in the next two.
-    pub fn read(&self, name: &str) -> Result<Reading> {
+    pub fn read(&self, name: &str) -> Result<WholeDocument> {
         let Some(blocks) = self.document(name)? else { bail!(self.unknown_document(name)?) };
         read::read(&self.indexes, &blocks)
     }

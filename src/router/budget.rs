@@ -1,4 +1,4 @@
-use crate::text::json_len;
+use crate::support::text::json_len;
 
 /// The bytes of a budget that are not spent yet.
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 mod budget;
 mod duplicates;
 mod packer;
+pub mod sessions;
 mod tooling;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use crate::{
         AgentSlice, BYTES_PER_TOKEN, Caller, ContextPayload, ContextRequest, GraphLink, GraphView, McpHost, Passage,
         QueryRetriever, RetrievalRequest, Retrieved, Session, SessionReport, SessionStore, ToolListing,
     },
-    text::{json_len, json_prefix},
+    support::text::{json_len, json_prefix},
 };
 
 /// Few results are smaller than this, so a budget over it says how many are worth ranking.

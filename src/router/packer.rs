@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{budget::ByteBudget, duplicates::Delivered};
 use crate::{
     contracts::{ContextDocument, Passage},
-    text::{count_newlines, json_len, json_prefix, stretch_around},
+    support::text::{count_newlines, json_len, json_prefix, stretch_around},
 };
 
 /// The size of a long passage. More room than this is always worth filling.

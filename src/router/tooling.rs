@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::budget::ByteBudget;
 use crate::{
     contracts::{ContextRequest, Effect, McpHost, OfferedTool, ToolDefinition, ToolResult},
-    text::{first_sentence, json_len, json_prefix},
+    support::text::{first_sentence, json_len, json_prefix},
 };
 
 /// The name of the router's own tool.

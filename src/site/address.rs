@@ -7,12 +7,12 @@ use maud::Render;
 use crate::contracts::{ContextDocument, Kind};
 
 #[derive(Clone, Default)]
-pub struct Address {
+pub struct PageAddress {
     pub page: String,
     parameters: Vec<(String, String)>,
 }
 
-impl Address {
+impl PageAddress {
     pub fn of(page: &str) -> Self {
         Self { page: page.to_owned(), parameters: Vec::new() }
     }
@@ -65,27 +65,27 @@ impl Address {
 /// Where a result is shown: a document opens at the lines that it cites.
 pub fn link_to(result: &ContextDocument) -> String {
     match (result.kind, result.lines) {
-        (Kind::Memory | Kind::Report, _) => Address::entry(&result.id).to_string(),
-        (Kind::Node, _) => Address::node(&result.id).to_string(),
-        (_, None) => Address::document(&result.id).to_string(),
+        (Kind::Memory | Kind::Report, _) => PageAddress::entry(&result.id).to_string(),
+        (Kind::Node, _) => PageAddress::node(&result.id).to_string(),
+        (_, None) => PageAddress::document(&result.id).to_string(),
         (_, Some([first, last])) => {
             let page = result.page.map(|page| page.to_string()).unwrap_or_default();
             format!(
                 "{}#cited",
-                Address::document(&result.id).with("page", page).with("first", first).with("last", last)
+                PageAddress::document(&result.id).with("page", page).with("first", first).with("last", last)
             )
         }
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for PageAddress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let query = serde_urlencoded::to_string(&self.parameters).map_err(|_| fmt::Error)?;
         write!(out, "{}{}{query}", self.page, if query.is_empty() { "" } else { "?" })
     }
 }
 
-impl Render for Address {
+impl Render for PageAddress {
     fn render_to(&self, buffer: &mut String) {
         self.to_string().render_to(buffer);
     }
@@ -101,9 +101,9 @@ mod tests {
         #![proptest_config(crate::seeded(128))]
         #[test]
         fn any_text_comes_back_from_a_link(id in "[a &=+%#?/\"\n貘]{1,12}", other in "[b&=]{0,4}") {
-            let written = Address::document("old").with("other", &other).with("id", &id).to_string();
+            let written = PageAddress::document("old").with("other", &other).with("id", &id).to_string();
             prop_assert!(written.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'#'));
-            let read = Address::parse("document", written.strip_prefix("document?").unwrap().as_bytes());
+            let read = PageAddress::parse("document", written.strip_prefix("document?").unwrap().as_bytes());
             prop_assert_eq!((read.get("id"), read.get("other")), (&*id, &*other));
         }
     }

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::{address::Address, parts::number};
-use crate::text::shorten;
+use super::{address::PageAddress, parts::number};
+use crate::support::text::shorten;
 
 /// The style sheet has this many colours for layers.
 const COLORS: usize = 8;
@@ -13,15 +13,15 @@ const BOX_HEIGHT: i32 = 32;
 const WIDE: i32 = 1100;
 const NARROW: i32 = 340;
 
-pub struct Shape {
+pub struct Figure {
     pub label: String,
     pub layer: String,
-    pub address: Address,
+    pub address: PageAddress,
 }
 
 /// A node, and how it is linked to the one that it is reached from.
 pub struct Step {
-    pub shape: Shape,
+    pub shape: Figure,
     pub link_type: String,
     /// A link leads to this node, or from it, or both.
     pub is_target: bool,
@@ -33,7 +33,7 @@ pub struct Legend(Vec<String>);
 
 impl Legend {
     /// The `declared` layers have the same colours in every drawing, if there are colours enough.
-    pub fn new<'a>(declared: &[String], shapes: impl IntoIterator<Item = &'a Shape>) -> Self {
+    pub fn new<'a>(declared: &[String], shapes: impl IntoIterator<Item = &'a Figure>) -> Self {
         let mut layers = if declared.len() < COLORS { declared.to_vec() } else { Vec::new() };
         for shape in shapes {
             if !layers.contains(&shape.layer) {
@@ -48,7 +48,7 @@ impl Legend {
         format!("layer-{}", self.0.iter().position(|known| known == layer).unwrap_or(0).min(COLORS - 1))
     }
 
-    fn key<'a>(&self, shapes: impl Iterator<Item = &'a Shape> + Clone) -> Markup {
+    fn key<'a>(&self, shapes: impl Iterator<Item = &'a Figure> + Clone) -> Markup {
         html! {
             ul.legend aria-label="Layers" {
                 @for layer in self.0.iter().filter(|&layer| shapes.clone().any(|shape| shape.layer == *layer)) {
@@ -60,7 +60,7 @@ impl Legend {
 }
 
 /// `more` counts the neighbours that are not drawn. The style sheet shows whichever of two layouts fits the window.
-pub fn neighborhood(center: &Shape, steps: &[Step], more: usize, legend: &Legend) -> Markup {
+pub fn neighborhood(center: &Figure, steps: &[Step], more: usize, legend: &Legend) -> Markup {
     html! {
         figure.drawing {
             (two_sided(center, steps, legend))
@@ -73,7 +73,7 @@ pub fn neighborhood(center: &Shape, steps: &[Step], more: usize, legend: &Legend
     }
 }
 
-pub fn chain(start: &Shape, steps: &[Step], legend: &Legend) -> Markup {
+pub fn chain(start: &Figure, steps: &[Step], legend: &Legend) -> Markup {
     const PITCH: i32 = 80;
     const LINE: i32 = 40;
     html! {
@@ -95,7 +95,7 @@ pub fn chain(start: &Shape, steps: &[Step], legend: &Legend) -> Markup {
 }
 
 /// What links to the centre lies to the left as far as can be, so that most arrows point one way.
-fn two_sided(center: &Shape, steps: &[Step], legend: &Legend) -> Markup {
+fn two_sided(center: &Figure, steps: &[Step], legend: &Legend) -> Markup {
     const PITCH: i32 = 44;
     const BOX: i32 = 250;
     const LANE: i32 = 120;
@@ -129,7 +129,7 @@ fn two_sided(center: &Shape, steps: &[Step], legend: &Legend) -> Markup {
     }
 }
 
-fn one_sided(center: &Shape, steps: &[Step], legend: &Legend) -> Markup {
+fn one_sided(center: &Figure, steps: &[Step], legend: &Legend) -> Markup {
     const PITCH: i32 = 58;
     const TRUNK: i32 = 16;
     const INDENT: i32 = 52;
@@ -162,7 +162,7 @@ fn arrows(step: &Step, x: i32, y: i32, direction: i32) -> Markup {
     }
 }
 
-fn node(shape: &Shape, x: i32, y: i32, width: i32, legend: &Legend) -> Markup {
+fn node(shape: &Figure, x: i32, y: i32, width: i32, legend: &Legend) -> Markup {
     html! {
         a.node.(legend.class_of(&shape.layer)) href=(shape.address) aria-label=(shorten(&shape.label, 300)) {
             rect x=(x) y=(y) width=(width) height=(BOX_HEIGHT) rx="8" {}

@@ -4,10 +4,10 @@ use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, html};
 
 use super::parts::prose;
-use crate::{contracts::CallError, text::shorten};
+use crate::{contracts::CallError, support::text::shorten};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Section {
+pub enum NavSection {
     Search,
     Graph,
     Org,
@@ -15,12 +15,12 @@ pub enum Section {
     Health,
 }
 
-const SECTIONS: [(Section, &str, &str); 5] = [
-    (Section::Search, "Search", "search"),
-    (Section::Graph, "Graph", "graph"),
-    (Section::Org, "Org", "org"),
-    (Section::Memory, "Memory", "memory"),
-    (Section::Health, "Health", "health"),
+const SECTIONS: [(NavSection, &str, &str); 5] = [
+    (NavSection::Search, "Search", "search"),
+    (NavSection::Graph, "Graph", "graph"),
+    (NavSection::Org, "Org", "org"),
+    (NavSection::Memory, "Memory", "memory"),
+    (NavSection::Health, "Health", "health"),
 ];
 
 pub enum Reply {
@@ -58,7 +58,7 @@ impl Page {
         Self { status, ..Self::new(title, body) }
     }
 
-    pub fn framed(&self, current: Section) -> Markup {
+    pub fn framed(&self, current: NavSection) -> Markup {
         html! {
             (DOCTYPE)
             html lang="en" {

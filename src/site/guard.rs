@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, HeaderName, Method, header, request::Parts, uri::Authority};
 use subtle::ConstantTimeEq;
 
-use crate::net::is_loopback;
+use crate::support::net::is_loopback;
 
 /// On every reply. Should escaping ever fail, no script runs and nothing is fetched.
 pub const HEADERS: [(HeaderName, &str); 4] = [

@@ -3,11 +3,13 @@
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::address::Address;
+use super::address::PageAddress;
 use crate::{
     contracts::{ContextDocument, Excerpt, Kind},
-    json::scalar_text,
-    text::{first_chars, shorten},
+    support::{
+        json::scalar_text,
+        text::{first_chars, shorten},
+    },
 };
 
 /// One of boop's messages as a sentence, with what it has in backticks set as code.
@@ -53,12 +55,12 @@ pub fn text_of(value: &Value) -> String {
 }
 
 /// A labelled input that starts with the address's value.
-pub fn field(address: &Address, label: &str, name: &str, input_type: &str, example: &str) -> Markup {
+pub fn field(address: &PageAddress, label: &str, name: &str, input_type: &str, example: &str) -> Markup {
     html! { label { span { (label) } input type=(input_type) name=(name) value=(address.get(name)) placeholder=(example); } }
 }
 
 /// `choices` are values with their names, and come after "Any".
-pub fn choice(address: &Address, label: &str, name: &str, choices: &[[&str; 2]]) -> Markup {
+pub fn choice(address: &PageAddress, label: &str, name: &str, choices: &[[&str; 2]]) -> Markup {
     html! {
         label {
             span { (label) }
@@ -71,7 +73,7 @@ pub fn choice(address: &Address, label: &str, name: &str, choices: &[[&str; 2]])
 }
 
 /// A form with a query, and `filters` that are folded away unless one of their `names` is in use.
-pub fn query_form(address: &Address, hint: &str, names: &[&str], filters: Markup) -> Markup {
+pub fn query_form(address: &PageAddress, hint: &str, names: &[&str], filters: Markup) -> Markup {
     let page = if address.page.is_empty() { "search" } else { &address.page };
     html! {
         form.query action=(page) role="search" {
@@ -104,7 +106,7 @@ pub fn standing(entry: &ContextDocument) -> Markup {
         @if entry.pinned { span.badge.pinned { "pinned" } }
         @if entry.personal { span.badge { "personal" } }
         @if !entry.changed.is_empty() { span.badge.warning { "may be out of date" } }
-        @if !entry.author.is_empty() { a href=(Address::of("memory").with("author", &entry.author)) { (entry.author) } }
+        @if !entry.author.is_empty() { a href=(PageAddress::of("memory").with("author", &entry.author)) { (entry.author) } }
         @if !entry.date.is_empty() { span { (first_chars(&entry.date, 10)) } }
     }
 }
@@ -128,7 +130,7 @@ pub fn superseded_notice(entry: &Excerpt) -> Markup {
             p.notice.warning {
                 "Agents no longer get this. "
                 @match &entry.superseded_by {
-                    Some(successor) => { "See " a href=(Address::entry(successor)) { "what has replaced it" } "." }
+                    Some(successor) => { "See " a href=(PageAddress::entry(successor)) { "what has replaced it" } "." }
                     None => "What replaced it has been forgotten.",
                 }
             }
@@ -142,7 +144,7 @@ pub fn rests_on(entry: &ContextDocument) -> Markup {
             p.meta {
                 "About"
                 @for id in &entry.about {
-                    span { a href=(Address::document(id)) { (id) } @if entry.changed.contains(id) { ", which has changed" } }
+                    span { a href=(PageAddress::document(id)) { (id) } @if entry.changed.contains(id) { ", which has changed" } }
                 }
             }
         }

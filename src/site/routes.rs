@@ -11,8 +11,8 @@ use axum::{
 };
 
 use super::{
-    address::Address,
-    frame::{Page, Reply, Section},
+    address::PageAddress,
+    frame::{NavSection, Page, Reply},
     guard,
     pages::{document, editing, entry, graph, health, memories, org, path, search},
     visit::Visit,
@@ -47,27 +47,27 @@ pub fn router(host: Arc<dyn McpHost>, secret: String) -> Router {
 fn respond(host: &dyn McpHost, page: &str, head: &Parts, form: &Bytes) -> Response {
     let is_post = head.method == Method::POST;
     let parameters = if is_post { form } else { head.uri.query().unwrap_or_default().as_bytes() };
-    let visit = Visit::new(host, Address::parse(page, parameters));
-    let (section, outcome) = if is_post { (Section::Memory, write(&visit)) } else { read(&visit) };
+    let visit = Visit::new(host, PageAddress::parse(page, parameters));
+    let (section, outcome) = if is_post { (NavSection::Memory, write(&visit)) } else { read(&visit) };
     match outcome.unwrap_or_else(|error| Reply::Page(Page::failure(&error))) {
         Reply::Page(page) => (page.status, Html(page.framed(section).into_string())).into_response(),
         Reply::Redirect(address) => Redirect::to(&address).into_response(),
     }
 }
 
-fn read(visit: &Visit) -> (Section, Result<Reply, CallError>) {
+fn read(visit: &Visit) -> (NavSection, Result<Reply, CallError>) {
     let (section, page) = match visit.address.page.as_str() {
-        "" | "search" => (Section::Search, search::show(visit)),
-        "document" => return (Section::Search, document::show(visit)),
-        "graph" => (Section::Graph, graph::show(visit)),
-        "path" => (Section::Graph, path::show(visit)),
-        "org" => (Section::Org, org::show(visit)),
-        "memory" => (Section::Memory, memories::show(visit)),
-        "entry" => (Section::Memory, entry::show(visit)),
-        "correct" => (Section::Memory, editing::offer_correction(visit)),
-        "forget" => (Section::Memory, editing::ask_to_forget(visit)),
-        "health" => (Section::Health, health::show(visit)),
-        _ => (Section::Search, Err(no_such_page())),
+        "" | "search" => (NavSection::Search, search::show(visit)),
+        "document" => return (NavSection::Search, document::show(visit)),
+        "graph" => (NavSection::Graph, graph::show(visit)),
+        "path" => (NavSection::Graph, path::show(visit)),
+        "org" => (NavSection::Org, org::show(visit)),
+        "memory" => (NavSection::Memory, memories::show(visit)),
+        "entry" => (NavSection::Memory, entry::show(visit)),
+        "correct" => (NavSection::Memory, editing::offer_correction(visit)),
+        "forget" => (NavSection::Memory, editing::ask_to_forget(visit)),
+        "health" => (NavSection::Health, health::show(visit)),
+        _ => (NavSection::Search, Err(no_such_page())),
     };
     (section, page.map(Reply::Page))
 }

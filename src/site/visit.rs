@@ -5,21 +5,21 @@ use std::{cell::OnceCell, sync::Arc};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::address::Address;
+use super::address::PageAddress;
 use crate::{
-    client,
     contracts::{CallError, McpHost, ToolDefinition},
+    tools::client,
 };
 
 pub struct Visit<'a> {
     pub host: &'a dyn McpHost,
     /// With the fields of its form, if it is a POST.
-    pub address: Address,
+    pub address: PageAddress,
     tools: OnceCell<Vec<Arc<ToolDefinition>>>,
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(host: &'a dyn McpHost, address: Address) -> Self {
+    pub fn new(host: &'a dyn McpHost, address: PageAddress) -> Self {
         Self { host, address, tools: OnceCell::new() }
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     contracts::ToolDefinition,
-    text::{quoted, shorten},
+    support::text::{quoted, shorten},
 };
 
 /// Compiles its tool's schema on first use, so that a server starts without compiling any.
@@ -82,7 +82,7 @@ fn mend(value: &mut Value, property: &Value, clamps: bool) {
         }
         Value::String(text) => {
             let json = if wanted == "boolean" { text.to_lowercase() } else { text.clone() };
-            *value = crate::json::parse(&json).unwrap_or_else(|_| value.take());
+            *value = crate::support::json::parse(&json).unwrap_or_else(|_| value.take());
         }
         Value::Number(number) if property["type"] == "string" => *value = number.to_string().into(),
         _ => {}

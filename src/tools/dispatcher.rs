@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     contracts::{CallError, CallRecord, Caller, McpHost, ToolDefinition},
-    text::{quoted, suggestion},
+    support::text::{quoted, suggestion},
     workspace::View,
 };
 
@@ -103,7 +103,7 @@ mod tests {
     use super::*;
     use crate::{
         config::{Flags, Settings},
-        deadline::Deadline,
+        support::deadline::Deadline,
         tools::schema::NoArguments,
         workspace::{RunMode, Workspace},
     };

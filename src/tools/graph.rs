@@ -12,10 +12,8 @@ use super::{
 use crate::{
     config::Settings,
     contracts::BYTES_PER_TOKEN,
-    date,
-    graph::{Census, Neighborhood, Reach},
-    json::scalar_text,
-    text::quoted,
+    graph::{CountQuery, Neighborhood, Reach},
+    support::{date, json::scalar_text, text::quoted},
 };
 
 pub fn tools(settings: &Settings) -> Vec<Tool> {
@@ -45,11 +43,11 @@ pub fn tools(settings: &Settings) -> Vec<Tool> {
 }
 
 fn stats(call: &Call, _: NoArguments) -> Result<MaybeStale<Value>> {
-    let mut census = Census::default();
-    census.group_by = Some("layer".into());
-    let (tally, links) = call.view.with_graph(|graph| Ok((census.take(graph), graph.link_count())))?;
-    let nodes = tally.total;
-    let by_layer: Map<_, _> = tally.groups().into_iter().map(|(layer, count)| (layer, count.into())).collect();
+    let mut query = CountQuery::default();
+    query.group_by = Some("layer".into());
+    let (counts, links) = call.view.with_graph(|graph| Ok((query.take(graph), graph.link_count())))?;
+    let nodes = counts.total;
+    let by_layer: Map<_, _> = counts.groups().into_iter().map(|(layer, count)| (layer, count.into())).collect();
     Ok(MaybeStale {
         answer: json!({"nodes": nodes, "links": links, "byLayer": by_layer}),
         stale: call.view.is_graph_stale(),
@@ -94,14 +92,14 @@ struct Count {
 }
 
 fn count(call: &Call, arguments: CountArguments) -> Result<MaybeStale<Count>> {
-    let mut census = Census::default();
-    census.group_by = arguments.group_by.clone();
+    let mut query = CountQuery::default();
+    query.group_by = arguments.group_by.clone();
     for (field, wanted) in [("layer", arguments.layer), ("type", arguments.node_type), ("cluster", arguments.cluster)] {
         match wanted {
             Some(wanted) if field == "type" && wanted == "memory" => {
-                census.require(field, vec![Some(wanted), Some("observation".into())])
+                query.require(field, vec![Some(wanted), Some("observation".into())])
             }
-            Some(wanted) => census.require(field, vec![Some(wanted)]),
+            Some(wanted) => query.require(field, vec![Some(wanted)]),
             None => {}
         }
     }
@@ -114,18 +112,18 @@ fn count(call: &Call, arguments: CountArguments) -> Result<MaybeStale<Count>> {
             "`where` takes a string, number, boolean or null for {}",
             quoted(field)
         );
-        census.require(field, vec![text]);
+        query.require(field, vec![text]);
     }
     let period = date::period(arguments.since.as_deref(), arguments.until.as_deref())?;
     if let Some(period) = period.clone() {
-        census.require_date(&arguments.date_field, period);
+        query.require_date(&arguments.date_field, period);
     }
-    let tally = call.view.with_graph(|graph| Ok(census.take(graph)))?;
-    let total = tally.total;
-    let undated = period.map(|_| tally.undated);
+    let counts = call.view.with_graph(|graph| Ok(query.take(graph)))?;
+    let total = counts.total;
+    let undated = period.map(|_| counts.undated);
     let shown = if arguments.group_by.is_some() { arguments.limit } else { 0 };
     let groups =
-        tally.groups().into_iter().take(shown).map(|(key, count)| json!({"key": key, "count": count})).collect();
+        counts.groups().into_iter().take(shown).map(|(key, count)| json!({"key": key, "count": count})).collect();
     Ok(MaybeStale {
         answer: Count { total, groups, group_by: arguments.group_by, undated },
         stale: call.view.is_graph_stale(),

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     contracts::Effect,
-    json,
     memory::{Memory, Report, Saved, Similar, anchors_for, similar_to},
+    support::json,
 };
 
 pub fn tools() -> Vec<Tool> {

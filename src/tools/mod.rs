@@ -1,12 +1,16 @@
 //! The tools, a file for each family. To add one, write its file and name it in [`Registry::new`].
 
 mod arguments;
+pub mod bridge;
+pub mod client;
 mod dispatcher;
 mod fitting;
 mod get_context;
 mod graph;
+mod host;
 mod memory;
 mod mounted;
+mod mounts;
 mod org;
 mod read;
 mod recall;
@@ -14,10 +18,10 @@ mod registry;
 mod schema;
 mod search;
 mod status;
+mod telemetry;
 mod tool;
 mod writeups;
 
-pub use arguments::Checker;
-pub use dispatcher::Dispatcher;
+pub use host::Boop;
 pub use registry::Registry;
 pub use status::Status;

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use super::tool::Tool;
 use crate::{
     contracts::{CallError, ToolDefinition},
-    deadline::Deadline,
-    mounts::Mount,
+    support::deadline::Deadline,
+    tools::mounts::Mount,
 };
 
 pub struct Mounted {

@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     contracts::{BYTES_PER_TOKEN, ContextDocument, Excerpt, Kind},
+    corpus::secrets::MASK,
     memory::Annotator,
-    retrieval::Reading,
-    secrets::MASK,
-    text::{count_newlines, first_chars, json_len, json_prefix, quoted},
+    retrieval::WholeDocument,
+    support::text::{count_newlines, first_chars, json_len, json_prefix, quoted},
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -46,8 +46,8 @@ struct Arguments {
 }
 
 fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
-    let reading = call.view.read(&arguments.id)?;
-    let mut note = ContextDocument { id: reading.id.clone(), kind: reading.kind, ..ContextDocument::default() };
+    let document = call.view.read(&arguments.id)?;
+    let mut note = ContextDocument { id: document.id.clone(), kind: document.kind, ..ContextDocument::default() };
     Annotator::new(call.view).annotate(&mut note);
     let is_in_journal = call.view.entries().is_ok_and(|entries| entries.overlay.find(&note.id).is_some());
     let about_it = Excerpt {
@@ -61,15 +61,16 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
         changed: note.changed,
         ..Excerpt::default()
     };
-    excerpt(reading, about_it, &arguments)
+    excerpt(document, about_it, &arguments)
 }
 
 /// `note` has what is known of it as a memory.
-fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Excerpt> {
+fn excerpt(document: WholeDocument, note: Excerpt, arguments: &Arguments) -> Result<Excerpt> {
     let &Arguments { from_column, max_tokens, .. } = arguments;
-    let [from_line, last_line] = wanted_lines(&reading, arguments)?;
-    let Reading { id, title, text, path, is_converted, is_masked, pages, metadata, links, backlinks, stale, .. } =
-        reading;
+    let [from_line, last_line] = wanted_lines(&document, arguments)?;
+    let WholeDocument {
+        id, title, text, path, is_converted, is_masked, pages, metadata, links, backlinks, stale, ..
+    } = document;
 
     let mut breaks = memchr::memchr_iter(b'\n', text.as_bytes());
     let line_start = from_line.checked_sub(2).and_then(|before| breaks.nth(before)).map_or(0, |at| at + 1);
@@ -91,8 +92,8 @@ fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Exc
         metadata,
         links,
         backlinks,
-        superseded: reading.superseded,
-        superseded_by: reading.superseded_by,
+        superseded: document.superseded,
+        superseded_by: document.superseded_by,
         stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),
@@ -121,8 +122,8 @@ fn excerpt(reading: Reading, note: Excerpt, arguments: &Arguments) -> Result<Exc
 }
 
 /// The first and last.
-fn wanted_lines(reading: &Reading, arguments: &Arguments) -> Result<[usize; 2]> {
-    let Reading { text, pages, .. } = reading;
+fn wanted_lines(document: &WholeDocument, arguments: &Arguments) -> Result<[usize; 2]> {
+    let WholeDocument { text, pages, .. } = document;
     let id = quoted(&arguments.id);
     let (whole, [first, last]) = match (arguments.page, pages.keys().next_back()) {
         (None, _) => (id, [1, 1 + count_newlines(text.strip_suffix('\n').unwrap_or(text))]),
@@ -194,7 +195,7 @@ mod tests {
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);
-                let excerpt = excerpt(Reading { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..Reading::default() }, Excerpt::default(), &arguments).unwrap();
+                let excerpt = excerpt(WholeDocument { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..WholeDocument::default() }, Excerpt::default(), &arguments).unwrap();
                 prop_assert!(json_len(&excerpt) <= max_tokens * 4);
                 joined += &excerpt.text;
                 joined.extend(excerpt.next_column.is_none().then_some('\n'));

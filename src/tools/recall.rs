@@ -8,11 +8,10 @@ use super::{
 };
 use crate::{
     contracts::{BYTES_PER_TOKEN, ContextDocument, Kind},
-    date,
     memory::Recall,
     retrieval::focus,
     router::cut,
-    text::json_len,
+    support::{date, text::json_len},
 };
 
 pub fn tools() -> Vec<Tool> {

@@ -6,10 +6,9 @@ use super::{get_context, graph, memory, mounted::Mounted, org, read, recall, sea
 use crate::{
     config::{Settings, Source},
     contracts::{Telemetry, ToolDefinition},
-    deadline::Deadline,
-    mounts::Mount,
-    router::ContextRouter,
-    sessions::MemorySessions,
+    router::{ContextRouter, sessions::MemorySessions},
+    support::deadline::Deadline,
+    tools::mounts::Mount,
 };
 
 /// How long after a server was started an ordinary call may be kept waiting for its list.

@@ -10,9 +10,9 @@ use super::{
 use crate::{
     config::Settings,
     contracts::{ContextDocument, Kind, RetrievalRequest, Retrieved},
-    date,
     memory::Annotator,
     retrieval::matching_spans,
+    support::date,
 };
 
 pub fn tools(settings: &Settings) -> Vec<Tool> {
@@ -50,14 +50,14 @@ struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Hit {
+struct MatchedDocument {
     #[serde(flatten)]
     document: ContextDocument,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     matches: Vec<[usize; 2]>,
 }
 
-fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<Hit>> {
+fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument>> {
     let Arguments { query, top_k, category, kind, path, metadata, since, until, agent, matches } = arguments;
     let scope = call.view.scope_of(agent.as_deref())?;
     let request = RetrievalRequest {
@@ -78,7 +78,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<Hit>> {
         annotator.annotate(&mut document);
         let spans = (matches == Some(true))
             .then(|| matching_spans(&call.view.workspace.analyzer, &request.query, &document.text));
-        Hit { matches: spans.into_iter().flatten().map(|span| [span.start, span.end]).collect(), document }
+        MatchedDocument { matches: spans.into_iter().flatten().map(|span| [span.start, span.end]).collect(), document }
     };
     Ok(Retrieved { results: results.into_iter().map(hit).collect(), unmatched, stale, gaps })
 }

@@ -11,9 +11,8 @@ use serde_json::Value;
 use super::{arguments::Checker, schema};
 use crate::{
     contracts::{Caller, Effect, McpHost, ToolDefinition},
-    deadline::Deadline,
     retrieval::Analyzer,
-    text::first_sentence,
+    support::{deadline::Deadline, text::first_sentence},
     workspace::View,
 };
 

@@ -13,8 +13,8 @@ use tokio::{
 use super::lane::Lane;
 use crate::{
     contracts::{CallError, Caller, CancellableHost},
-    protocol::{Outbox, describe},
-    threads,
+    support::threads,
+    transport::protocol::{Outbox, describe},
 };
 
 /// More calls than this wait their turn.
@@ -82,7 +82,7 @@ impl Calls {
             _ => (self.turns.clone().acquire_owned().await, self.cores.acquire().await.ok()),
         };
         if let Some(outbox) = &self.outbox {
-            outbox.wait_until(|backlog| backlog.bytes < MAX_UNREAD_BYTES).await;
+            outbox.wait_until(|unread| unread.bytes < MAX_UNREAD_BYTES).await;
         }
         let host = self.host.clone();
         // The turn is kept until the answer is taken, or until the work ends if nobody takes it.

@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use super::calls::Calls;
 use crate::{
     contracts::{CallError, Caller},
-    text::quoted,
+    support::text::quoted,
 };
 
 const INSTRUCTIONS: &str = "\

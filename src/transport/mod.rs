@@ -1,9 +1,9 @@
 //! The protocols. Nothing here knows what any tool does.
 
-pub mod bridge;
 mod calls;
 pub mod http;
 mod lane;
-mod limits;
+pub mod limits;
 mod mcp;
+pub mod protocol;
 pub mod stdio;

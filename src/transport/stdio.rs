@@ -17,7 +17,7 @@ use tokio::{
 use super::{calls::Calls, lane, mcp::McpServer};
 use crate::{
     contracts::{Caller, CancellableHost},
-    protocol::{LineReader, LineTransport, MESSAGE_LIMIT, Outbox, parse_from_client},
+    transport::protocol::{LineReader, LineTransport, MESSAGE_LIMIT, Outbox, parse_from_client},
 };
 
 /// Input is read ahead only while fewer requests than this are unanswered, and fewer answers unread.
@@ -67,7 +67,7 @@ async fn read_requests(
     // rmcp forgets a request once it is answered, but its cancellation may still be on the way.
     let mut recent = VecDeque::<(RequestId, Caller)>::new();
     while let Some(line) = lines.next().await {
-        outbox.wait_until(|backlog| backlog.messages < MAX_PENDING).await;
+        outbox.wait_until(|unread| unread.messages < MAX_PENDING).await;
         let weight = 1 + line.as_ref().map_or(0, Vec::len) / REQUEST_BYTES;
         let mut message = match line.and_then(|line| parse_from_client(&line)) {
             Ok(message) => message,

@@ -11,21 +11,25 @@ use std::{
 use anyhow::Result;
 
 use super::{
-    grace::Grace,
+    grace::GracePeriod,
     run_mode::RunMode,
     source::{Job, POLL, Source},
     watch::FolderWatch,
 };
 use crate::{
-    cache::{Progress, Stamp},
     config::Settings,
-    corpus::{self, Backlog, ConversionPlan, Corpus, CorpusReport, Discard, Ledger, Listing, Manifest, SourceKind},
-    files,
+    corpus::{
+        self, ConversionPlan, ConversionQueue, Corpus, CorpusReport, Discard, Listing, Manifest, RecordLedger,
+        SourceKind,
+    },
     retrieval::{
         Analyzer, BlockBuilder,
-        tantivy::{Commit, Store, TantivyReader},
+        tantivy::{Commit, IndexStore, TantivyReader},
     },
-    threads,
+    support::{
+        cache::{Progress, Stamp},
+        files, threads,
+    },
 };
 
 /// In an index's folder: the stored conversions that a rebuild of it would need, a name on each line.
@@ -51,11 +55,11 @@ pub struct CorpusSource {
     corpus: Corpus,
     builder: BlockBuilder,
     folder: PathBuf,
-    store: Store,
+    store: IndexStore,
     commit: Option<Commit<Manifest>>,
     mode: RunMode,
     watch: Option<FolderWatch>,
-    backlog: Option<Backlog>,
+    backlog: Option<ConversionQueue>,
     listing_time: Duration,
 }
 
@@ -74,7 +78,7 @@ impl CorpusSource {
         Some(Self {
             corpus: corpus.clone(),
             builder: BlockBuilder { analyzer: analyzer.clone(), index_chars: settings.index_chars },
-            store: Store::new(folder.clone(), WRITER_HEAP),
+            store: IndexStore::new(folder.clone(), WRITER_HEAP),
             folder,
             commit: None,
             mode,
@@ -92,7 +96,7 @@ impl CorpusSource {
     /// What an update would report. Builds nothing.
     pub fn inspect(mut self) -> Result<CorpusCopy> {
         let mut listings = self.corpus.list(&mut |_, _| {});
-        self.mark_overdue(&mut listings, &mut Grace::new(self.cache_folder()));
+        self.mark_overdue(&mut listings, &mut GracePeriod::new(self.cache_folder()));
         self.reopen();
         let nothing = Manifest::default();
         for file in self.commit.as_ref().map_or(&nothing, |commit| &commit.notes).to_convert(&mut listings) {
@@ -144,7 +148,8 @@ impl CorpusSource {
             if self.follows_changes() { (CONVERSION_WAIT, CONVERTED_BYTES) } else { (Duration::MAX, usize::MAX) };
         let nudge = Some(job.nudge.clone()).filter(|_| self.follows_changes());
         let announce = move || nudge.iter().for_each(|nudge| nudge(None));
-        let backlog = self.backlog.get_or_insert_with(|| Backlog::new(self.corpus.conversions.clone(), announce));
+        let backlog =
+            self.backlog.get_or_insert_with(|| ConversionQueue::new(self.corpus.conversions.clone(), announce));
         if backlog.set(&files) {
             backlog.wait(patience, job.progress);
         }
@@ -153,7 +158,7 @@ impl CorpusSource {
         }
     }
 
-    fn mark_overdue(&self, listings: &mut [Listing], grace: &mut Grace) {
+    fn mark_overdue(&self, listings: &mut [Listing], grace: &mut GracePeriod) {
         for (source, listing) in self.corpus.sources.iter().zip(listings) {
             listing.is_overdue = grace.is_overdue(&source.location.path, listing.missing.is_some());
         }
@@ -198,7 +203,7 @@ impl CorpusSource {
     }
 
     /// What an update can build on.
-    fn base(&self) -> Option<(&Commit<Manifest>, Ledger)> {
+    fn base(&self) -> Option<(&Commit<Manifest>, RecordLedger)> {
         let commit = self.commit.as_ref()?;
         Some((commit, self.store.details_of(commit).ok()?))
     }
@@ -248,7 +253,7 @@ impl CorpusSource {
 
     fn copy(&self, commit: &Commit<Manifest>, listings: &[Listing]) -> CorpusCopy {
         let mut report = CorpusReport::new(&self.corpus, &commit.notes, listings);
-        report.conversion_obstacle = self.backlog.as_ref().and_then(Backlog::obstacle);
+        report.conversion_obstacle = self.backlog.as_ref().and_then(ConversionQueue::obstacle);
         if let Some(cause) = &report.conversion_obstacle {
             report
                 .warnings
@@ -272,7 +277,7 @@ impl Source for CorpusSource {
     }
 
     fn is_intact(copy: &CorpusCopy) -> bool {
-        copy.reader.as_ref().is_none_or(|reader| reader.seals.are_intact())
+        copy.reader.as_ref().is_none_or(|reader| reader.verified.are_intact())
     }
 
     fn previous(&mut self) -> Option<CorpusCopy> {

@@ -9,18 +9,18 @@ use std::{
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::files;
+use crate::support::files;
 
 /// How long a source may be missing, as during a deploy, before its last good copy goes.
 const GRACE: Duration = Duration::from_secs(60);
 
-pub struct Grace {
+pub struct GracePeriod {
     /// Where the last good copy is cached. The age of a marker there tells other processes how long it has been.
     cache_folder: Option<PathBuf>,
     missing_since: HashMap<PathBuf, SystemTime>,
 }
 
-impl Grace {
+impl GracePeriod {
     pub fn new(cache_folder: Option<PathBuf>) -> Self {
         Self { cache_folder, missing_since: HashMap::default() }
     }
@@ -57,7 +57,7 @@ mod tests {
     fn a_later_process_knows_how_long_a_source_has_been_missing() {
         let folder = tempfile::tempdir().unwrap();
         let is_overdue =
-            |is_missing| Grace::new(Some(folder.path().to_owned())).is_overdue("docs".as_ref(), is_missing);
+            |is_missing| GracePeriod::new(Some(folder.path().to_owned())).is_overdue("docs".as_ref(), is_missing);
         assert!(!is_overdue(true));
         let marker = folder.path().join("missing").read_dir().unwrap().next().unwrap().unwrap().path();
         fs::File::open(marker).unwrap().set_modified(SystemTime::now() - GRACE).unwrap();

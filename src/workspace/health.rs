@@ -8,9 +8,8 @@ use super::{
 };
 use crate::{
     corpus::{Corpus, CorpusReport, Fault, SourceKind, SourceReport},
-    files,
     memory::Shortfall,
-    text::shorten,
+    support::{files, text::shorten},
 };
 
 const MAX_GAPS: usize = 4;

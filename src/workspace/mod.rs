@@ -39,17 +39,16 @@ pub use self::{
     view::{Searched, View},
 };
 use crate::{
-    cache::Progress,
     config::Settings,
     contracts::Caller,
     corpus::{self, Corpus},
-    deadline::Deadline,
     graph::Org,
     memory,
     retrieval::{
-        Analyzer, BlockBuilder, Language,
+        Analyzer, BlockBuilder, NaturalLanguage,
         opensearch::{Cluster, Uploaded},
     },
+    support::{cache::Progress, deadline::Deadline},
 };
 
 /// How long a call to a server waits, for everything together.
@@ -73,7 +72,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(settings: Settings, mode: RunMode) -> Result<Arc<Self>> {
-        let language = Language::named(&settings.language).context("`retrieval.language`")?;
+        let language = NaturalLanguage::named(&settings.language).context("`retrieval.language`")?;
         let analyzer = Analyzer::new(language);
         let memory = memory::Store::open(&settings, &analyzer)?;
         let files = Corpus::of(&settings);

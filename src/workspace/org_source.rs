@@ -6,9 +6,11 @@ use anyhow::{Context, Result};
 
 use super::source::{Job, Malformed, Source};
 use crate::{
-    cache::Stamp,
-    files::{self, Location},
     graph::Org,
+    support::{
+        cache::Stamp,
+        files::{self, Location},
+    },
 };
 
 pub struct OrgSource(pub Location);

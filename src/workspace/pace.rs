@@ -17,17 +17,17 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const PAUSE_FACTOR: u32 = 10;
 
 #[derive(Default)]
-pub struct Pace(HashMap<PathBuf, Activity>);
+pub struct BusyFiles(HashMap<PathBuf, Activity>);
 
 struct Activity {
     streak: u32,
     /// When it may be read again, if it is busy.
     due: Instant,
-    unread: Option<Changes>,
+    unread: Option<UnreadChanges>,
 }
 
 #[derive(Clone, Copy)]
-struct Changes {
+struct UnreadChanges {
     first: Instant,
     last: Instant,
 }
@@ -42,11 +42,11 @@ impl Activity {
     }
 }
 
-impl Pace {
+impl BusyFiles {
     /// Takes note of a change to `file`, and tells whether reading it can be put off.
     pub fn defers(&mut self, file: &Path, now: Instant) -> bool {
         let Some(activity) = self.0.get_mut(file).filter(|activity| activity.is_busy(now)) else { return false };
-        activity.unread.get_or_insert(Changes { first: now, last: now }).last = now;
+        activity.unread.get_or_insert(UnreadChanges { first: now, last: now }).last = now;
         true
     }
 
@@ -73,7 +73,7 @@ impl Pace {
         self.0.retain(|_, activity| activity.is_ongoing(start));
         for activity in self.0.values_mut().filter(|activity| activity.unread.is_some() && activity.due <= start) {
             let missed = activity.unread.filter(|changes| changes.last >= start);
-            activity.unread = missed.map(|changes| Changes { first: start, ..changes });
+            activity.unread = missed.map(|changes| UnreadChanges { first: start, ..changes });
             activity.due = due;
         }
         for file in files {
@@ -96,7 +96,7 @@ mod tests {
         #[test]
         fn a_change_is_read_in_time_or_called_late(steps in prop::collection::vec((0..1500u64, any::<bool>()), 1..60), cost in 1..600u64) {
             let file = PathBuf::from("log");
-            let mut pace = Pace::default();
+            let mut pace = BusyFiles::default();
             let mut now = Instant::now();
             let mut unread_since = None;
             let mut reloads = 0;

@@ -11,16 +11,18 @@ use anyhow::anyhow;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
-    grace::Grace,
+    grace::GracePeriod,
     loaded::{Freshness, Loaded},
-    pace::Pace,
+    pace::BusyFiles,
     source::{Job, Malformed, Nudge, POLL, Source},
 };
 use crate::{
-    cache::{PathStamp, Progress},
-    deadline::Deadline,
-    files::NotUtf8,
     retrieval::Damaged,
+    support::{
+        cache::{PathStamp, Progress},
+        deadline::Deadline,
+        files::NotUtf8,
+    },
 };
 
 /// How long a burst of file events may go on before the reload starts, if no call is waiting.
@@ -53,7 +55,7 @@ struct State<T> {
     /// A call that comes after this time reloads, though nothing is known to have changed.
     expires: Option<Instant>,
     slow_check: Option<Instant>,
-    pace: Pace,
+    pace: BusyFiles,
     /// The cache has not been looked at yet, or has been altered since.
     wants_previous: bool,
     closed: bool,
@@ -73,7 +75,7 @@ impl<T: Send + Sync + 'static> Reloading<T> {
             rebuild: false,
             expires: None,
             slow_check: None,
-            pace: Pace::default(),
+            pace: BusyFiles::default(),
             wants_previous: true,
             closed: false,
         };
@@ -188,7 +190,7 @@ fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
             shared.nudge(file);
         }
     });
-    let mut grace = Grace::new(source.cache_folder());
+    let mut grace = GracePeriod::new(source.cache_folder());
     while let Some(mut state) = shared.next_turn() {
         let start = Instant::now();
         let number = state.requested;

@@ -7,9 +7,9 @@ use super::view::View;
 use crate::{
     contracts::{AgentSlice, GraphLink, GraphView, Passage, QueryRetriever, RetrievalRequest, Retrieved},
     graph::{Graph, Link, Node},
-    json::scalar_text,
     memory::Annotator,
     retrieval::{self, Filter, Key},
+    support::json::scalar_text,
 };
 
 /// Bounds the work at a hub whose links are nearly all out of scope.

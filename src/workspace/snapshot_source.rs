@@ -11,15 +11,17 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::source::{Job, Malformed, Source};
 use crate::{
-    cache::{CacheKey, CacheKind, Progress, Seals, Stamp},
     config::Settings,
-    files::{self, Editions, Location},
     graph::{self, Compiled, Snapshot},
     retrieval::{
         Analyzer, BlockBuilder,
-        tantivy::{Store, TantivyReader},
+        tantivy::{IndexStore, TantivyReader},
     },
-    threads,
+    support::{
+        cache::{CacheKey, CacheKind, Progress, Stamp, VerifiedFiles},
+        files::{self, Location, VersionedFile},
+        threads,
+    },
 };
 
 /// A million nodes make about four segments, which is too few to be merged.
@@ -34,14 +36,14 @@ pub struct SnapshotCopy {
     /// `None` if the snapshot was only inspected, and its index is yet to be built.
     pub reader: Option<Arc<TantivyReader>>,
     /// For the compiled file.
-    seals: Arc<Seals>,
+    verified: Arc<VerifiedFiles>,
     pub warnings: Vec<String>,
 }
 
 pub struct SnapshotSource {
     file: Location,
     folder: PathBuf,
-    store: Store,
+    store: IndexStore,
     analyzer: Analyzer,
     last: Option<SnapshotCopy>,
 }
@@ -53,7 +55,7 @@ impl SnapshotSource {
             .with_path("path", &files::tidy(&file.path))
             .with("language", analyzer.language().name());
         let folder = key.folder_in(&settings.index_dir);
-        let store = Store::new(folder.join("text"), WRITER_HEAP);
+        let store = IndexStore::new(folder.join("text"), WRITER_HEAP);
         Some(Self { file, folder, store, analyzer: analyzer.clone(), last: None })
     }
 
@@ -66,20 +68,28 @@ impl SnapshotSource {
         }
     }
 
-    fn compiled_files(&self) -> Editions {
-        Editions::new(&self.folder, "compiled")
+    fn compiled_files(&self) -> VersionedFile {
+        VersionedFile::new(&self.folder, "compiled")
     }
 
-    fn seals_of(&self, compiled_file: &Path, verify: impl Fn() -> Result<()>) -> Result<Seals> {
-        Seals::check(&self.folder, &[compiled_file.file_name().unwrap_or_default().display().to_string()], |_| verify())
+    fn seals_of(&self, compiled_file: &Path, verify: impl Fn() -> Result<()>) -> Result<VerifiedFiles> {
+        VerifiedFiles::check(
+            &self.folder,
+            &[compiled_file.file_name().unwrap_or_default().display().to_string()],
+            |_| verify(),
+        )
     }
 
-    fn copy(&self, (compiled, seals): (Compiled, Seals), reader: Option<Arc<TantivyReader>>) -> SnapshotCopy {
+    fn copy(
+        &self,
+        (compiled, verified): (Compiled, VerifiedFiles),
+        reader: Option<Arc<TantivyReader>>,
+    ) -> SnapshotCopy {
         let own = compiled.summary().warnings.iter().map(|warning| format!("{}: {warning}", self.file));
         SnapshotCopy {
             warnings: own.chain(self.store.warning()).collect(),
             compiled: Arc::new(compiled),
-            seals: Arc::new(seals),
+            verified: Arc::new(verified),
             reader,
         }
     }
@@ -94,8 +104,8 @@ impl SnapshotSource {
         let path = self.compiled_files().latest()?;
         let compiled = Compiled::open(&path).ok()?;
         let text = self.store.open::<Stamp>()?;
-        let seals = self.seals_of(&path, || compiled.verify()).ok()?;
-        (text.notes == compiled.summary().stamp).then(|| self.copy((compiled, seals), Some(text.reader)))
+        let verified = self.seals_of(&path, || compiled.verify()).ok()?;
+        (text.notes == compiled.summary().stamp).then(|| self.copy((compiled, verified), Some(text.reader)))
     }
 
     fn with_snapshot<T>(&self, stamp: Stamp, work: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
@@ -104,7 +114,7 @@ impl SnapshotSource {
         work(&Snapshot::parse(&json).context(Malformed(self.file.path.clone()))?)
     }
 
-    fn compile(&self, snapshot: &Snapshot, stamp: Stamp, on_disk: bool) -> Result<(Compiled, Seals)> {
+    fn compile(&self, snapshot: &Snapshot, stamp: Stamp, on_disk: bool) -> Result<(Compiled, VerifiedFiles)> {
         let outcome = if on_disk { self.compile_to_disk(snapshot, stamp) } else { compile_in_memory(snapshot, stamp) };
         outcome.map_err(|error| match error.downcast::<io::Error>() {
             Ok(error) => anyhow!("cannot compile {} into {}: {error}", self.file, self.folder.display()),
@@ -113,12 +123,12 @@ impl SnapshotSource {
     }
 
     /// The caller holds the lock.
-    fn compile_to_disk(&self, snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, Seals)> {
+    fn compile_to_disk(&self, snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, VerifiedFiles)> {
         let compile = |file: &File| graph::compile(snapshot, stamp, &mut io::BufWriter::new(file)).map(drop);
         let path = self.compiled_files().publish(compile)?;
-        let seals = self.seals_of(&path, || Ok(()))?;
-        seals.record();
-        Ok((Compiled::open(&path)?, seals))
+        let verified = self.seals_of(&path, || Ok(()))?;
+        verified.record();
+        Ok((Compiled::open(&path)?, verified))
     }
 
     fn update(&mut self, stamp: Stamp, job: &Job) -> Result<SnapshotCopy> {
@@ -168,10 +178,10 @@ impl SnapshotSource {
     }
 }
 
-fn compile_in_memory(snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, Seals)> {
+fn compile_in_memory(snapshot: &Snapshot, stamp: Stamp) -> Result<(Compiled, VerifiedFiles)> {
     let mut bytes = Vec::new();
     graph::compile(snapshot, stamp, &mut bytes)?;
-    Ok((Compiled::from_bytes(&bytes)?, Seals::default()))
+    Ok((Compiled::from_bytes(&bytes)?, VerifiedFiles::default()))
 }
 
 impl Source for SnapshotSource {
@@ -186,7 +196,7 @@ impl Source for SnapshotSource {
     }
 
     fn is_intact(copy: &SnapshotCopy) -> bool {
-        copy.seals.are_intact() && copy.reader.as_ref().is_none_or(|reader| reader.seals.are_intact())
+        copy.verified.are_intact() && copy.reader.as_ref().is_none_or(|reader| reader.verified.are_intact())
     }
 
     fn previous(&mut self) -> Option<SnapshotCopy> {

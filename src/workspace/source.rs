@@ -10,8 +10,8 @@ use std::{
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::grace::Grace;
-use crate::cache::Progress;
+use super::grace::GracePeriod;
+use crate::support::cache::Progress;
 
 /// The shortest time for which a failure stands, or a copy is trusted when nothing would announce its change.
 pub const POLL: Duration = Duration::from_secs(1);
@@ -51,7 +51,7 @@ pub struct Job<'a> {
     pub rebuild: bool,
     pub progress: &'a Progress,
     pub nudge: &'a Nudge,
-    pub grace: &'a mut Grace,
+    pub grace: &'a mut GracePeriod,
     /// Nothing is known to have changed, and no call is waiting.
     pub is_slow_check: bool,
     /// The files that change all the time, each with whether its turn has come.

@@ -4,8 +4,8 @@ use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{Workspace, corpus_source::CONVERSION_LIST};
 use crate::{
-    cache::{CacheKind, upkeep},
     corpus::Conversions,
+    support::cache::{CacheKind, upkeep},
 };
 
 /// By then a server has started, and its model has claimed its vectors.

@@ -17,11 +17,10 @@ use super::{
 };
 use crate::{
     contracts::{CallError, Kind},
-    deadline::Deadline,
-    files,
     graph::{Compiled, Graph, Org},
     memory::Entries,
-    retrieval::{Damaged, IndexReader, Indexes, Reading, Searcher, opensearch::ClusterReader},
+    retrieval::{Damaged, IndexReader, Indexes, Searcher, WholeDocument, opensearch::ClusterReader},
+    support::{deadline::Deadline, files},
 };
 
 const NO_SOURCE: &str = "There are no documents to search. Start boop in a git checkout, or name a corpus.";
@@ -171,7 +170,7 @@ impl<'a> View<'a> {
     }
 
     /// A whole document. Its links include what it supersedes, and its backlinks what supersedes it.
-    pub fn read(&self, name: &str) -> Result<Reading> {
+    pub fn read(&self, name: &str) -> Result<WholeDocument> {
         let mut reading = self.with_searcher(|searcher| searcher.read(name))?;
         let id = &reading.id;
         let entries = self.entries().ok();

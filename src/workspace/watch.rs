@@ -10,7 +10,7 @@ use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::RwLock;
 
 use super::source::Nudge;
-use crate::{cache::Stamp, corpus::Selection};
+use crate::{corpus::Selection, support::cache::Stamp};
 
 /// Linux watches folders one by one, so ignored trees such as `target/` need cost no watches and no wake-ups. But macOS
 /// allows only a few watches, and on Windows a watched folder keeps those above it from being renamed.

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use crate::json;
+use crate::support::json;
 
 /// An older boop exits with the status that would block a prompt.
 const HOOK: &str = "boop hook || exit 0";

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::json;
+use crate::support::json;
 
 const SOURCE_FLAGS: [&str; 5] = ["--config", "--corpus", "--snapshot", "--org", "--journal"];
 

@@ -42,7 +42,7 @@ pub struct Arguments {
 pub fn run(Arguments { paths, client, write, hooks, url, mut flags }: Arguments) -> Result<()> {
     flags.corpus.extend(paths);
     let file = working_folder(&flags)?.join(flags.config.take().unwrap_or_else(|| DEFAULT_FILE.into()));
-    let shared = client.filter(|_| write).map(|client| project::Project::new(client, hooks)).transpose()?;
+    let shared = client.filter(|_| write).map(|client| project::ClientSetUp::new(client, hooks)).transpose()?;
     let mut arguments = vec!["mcp".to_owned()];
     if let Some(url) = &url {
         check_url(url)?;

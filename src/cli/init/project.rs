@@ -11,12 +11,14 @@ use super::{clients::Client, edits, entry::keep_what_is_set, instructions};
 use crate::{
     cli::output::{line, tell},
     config::{DEFAULT_FILE, Flags, Settings, Source, working_folder},
-    files::{self, Location},
-    json,
     memory::{Places, has_entries},
+    support::{
+        files::{self, Location},
+        json,
+    },
 };
 
-pub struct Project {
+pub struct ClientSetUp {
     root: PathBuf,
     client: Client,
     wants_hooks: bool,
@@ -41,7 +43,7 @@ pub fn has_only_sources(flags: &Flags) -> bool {
     given == written
 }
 
-impl Project {
+impl ClientSetUp {
     pub fn new(client: Client, wants_hooks: bool) -> Result<Self> {
         ensure!(
             !client.project_files().is_empty(),

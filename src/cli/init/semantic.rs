@@ -7,10 +7,9 @@ use serde_json::json;
 
 use super::{edits::merge_json, project::rewrite};
 use crate::{
-    cache::Progress,
     cli::output::{showing, tell},
-    embedding::default_model,
-    json::parse_commented,
+    retrieval::meaning::default_model,
+    support::{cache::Progress, json::parse_commented},
 };
 
 /// Gives the config file its key, unless it has one, and gets the default model if that is the one in use.

@@ -2,7 +2,7 @@ use std::{io::Write, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Boop, cli::output, client::Entry, config::variable, contracts::Kind, files};
+use crate::{Boop, cli::output, config::variable, contracts::Kind, support::files, tools::client::Entry};
 
 pub fn run(boop: &Boop, id: &str, text: Option<String>) -> Result<()> {
     ensure!(!boop.workspace.settings.read_only, "boop is read-only here, so nothing can be edited");

@@ -6,9 +6,11 @@ use crate::{
     Boop,
     cli::{call::call, output, results},
     contracts::{ContextDocument, Kind},
-    date,
     memory::{Recall, is_own_title},
-    text::{printable, quoted},
+    support::{
+        date,
+        text::{printable, quoted},
+    },
 };
 
 const USUAL_LIMIT: usize = 20;

@@ -8,7 +8,12 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{call::call, output};
-use crate::{Boop, config::Flags, json, text::quoted, workspace::RunMode};
+use crate::{
+    Boop,
+    config::Flags,
+    support::{json, text::quoted},
+    workspace::RunMode,
+};
 
 #[derive(clap::Args)]
 // The sources may be named before or after a subcommand.

@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 
-use crate::{Boop, cli::output, client::Entry, secrets};
+use crate::{Boop, cli::output, corpus::secrets, tools::client::Entry};
 
 pub fn run(boop: &Boop, ids: &[String]) -> Result<()> {
     ensure!(!boop.workspace.settings.read_only, "boop is read-only here, so nothing can be shared");

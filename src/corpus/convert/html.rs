@@ -14,7 +14,7 @@ use super::{
     html_table::table,
     outcome::{Conversion, Converted},
 };
-use crate::{files, text::first_chars};
+use crate::support::{files, text::first_chars};
 
 /// How far into a page its opening tags and its encoding are looked for.
 const OPENING_BYTES: usize = 8192;

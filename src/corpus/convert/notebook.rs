@@ -7,7 +7,10 @@ use super::{
     html,
     outcome::{Conversion, Converted},
 };
-use crate::{corpus::exported, files, json, text::first_chars};
+use crate::{
+    corpus::exported,
+    support::{files, json, text::first_chars},
+};
 
 const MAX_OUTPUT_CHARS: usize = 1000;
 

@@ -3,8 +3,8 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::{
-    secrets::{self, Context},
-    text::shorten,
+    corpus::secrets::{self, Context},
+    support::text::shorten,
 };
 
 #[derive(Debug, BorshSerialize, BorshDeserialize)]

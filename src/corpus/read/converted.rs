@@ -6,7 +6,7 @@ use super::parsed::Parsed;
 use crate::{
     corpus::convert::Converted,
     document::{Outline, Section, markdown},
-    warnings::Warnings,
+    support::warnings::Warnings,
 };
 
 pub fn read(path: &Path, converted: Converted, warnings: &mut Warnings) -> Parsed {

@@ -8,8 +8,10 @@ use toml_edit::{DocumentMut, Item, Repr};
 
 use crate::{
     document::{WrittenLink, wikilinks},
-    json::parse_yaml,
-    text::{count_newlines, shorten},
+    support::{
+        json::parse_yaml,
+        text::{count_newlines, shorten},
+    },
 };
 
 pub struct FrontMatter<'a> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{
     document::{Outline, Section},
-    text::shorten,
+    support::text::shorten,
 };
 
 /// `None` for any other kind of file.

@@ -5,8 +5,10 @@ use std::path::Path;
 use super::{front_matter::FrontMatter, parsed::Parsed};
 use crate::{
     document::markdown,
-    json::{self, scalar_text},
-    warnings::Warnings,
+    support::{
+        json::{self, scalar_text},
+        warnings::Warnings,
+    },
 };
 
 pub fn read(path: &Path, text: String, warnings: &mut Warnings) -> Parsed {

@@ -15,19 +15,21 @@ use std::{
 
 use self::parsed::Parsed;
 use super::{
-    code::{self, Language},
-    conversions::{Conversions, Entry},
+    conversions::{CachedConversion, Conversions},
     convert::Conversion,
     listing::{ConversionPlan, ListedFile, SIZE_LIMIT, skip_unopened},
     skip::Skip,
-    worker::{CodeParser, Stop},
+    worker::{CodeParser, NoAnswer},
 };
 use crate::{
+    code::{self, Language},
+    corpus::secrets::{self, Context},
     document::{Document, Role, markdown::is_markdown},
-    files::{self, Location},
-    secrets::{self, Context},
-    text::count_newlines,
-    warnings::Warnings,
+    support::{
+        files::{self, Location},
+        text::count_newlines,
+        warnings::Warnings,
+    },
 };
 
 const SAMPLE_BYTES: usize = 8192;
@@ -62,14 +64,14 @@ impl<'a> Reader<'a> {
     ) -> io::Result<(Content, Option<String>)> {
         let file = listed.location.open_exactly()?;
         let entry = match (listed.format, listed.conversion) {
-            (None, _) => Some(Entry::VERBATIM),
+            (None, _) => Some(CachedConversion::VERBATIM),
             (Some(format), ConversionPlan::Convert) => {
                 Some(self.conversions.find_or_make(format, listed.masks_secrets, &file)?)
             }
             (Some(format), ConversionPlan::UseStored) => self.conversions.find(format, listed.masks_secrets, &file)?,
             (Some(_), ConversionPlan::Defer) => None,
         };
-        let Some(Entry { name, conversion }) = entry else { return Ok((Content::Deferred, None)) };
+        let Some(CachedConversion { name, conversion }) = entry else { return Ok((Content::Deferred, None)) };
         Ok((self.content_of(listed, file, conversion, id, warnings)?, name))
     }
 
@@ -116,7 +118,7 @@ impl<'a> Reader<'a> {
         }
         let language = Language::of_file(path, &text).filter(|_| code::is_worth_parsing(&text, role));
         let of_code = language.map_or(Ok(None), |language| self.code_parser.outline(language, &text));
-        let is_unparsed = matches!(of_code, Err(Stop::OutOfTime));
+        let is_unparsed = matches!(of_code, Err(NoAnswer::OutOfTime));
         if is_unparsed {
             warnings
                 .push(format!("{}: parsing it took too long, so it is plain text until the next try", path.display()));
@@ -131,7 +133,7 @@ pub fn probe(listed: &ListedFile, conversions: &Conversions) -> io::Result<Optio
     let file = listed.location.open_exactly()?;
     let entry = listed
         .format
-        .map_or(Ok(Some(Entry::VERBATIM)), |format| conversions.find(format, listed.masks_secrets, &file))?;
+        .map_or(Ok(Some(CachedConversion::VERBATIM)), |format| conversions.find(format, listed.masks_secrets, &file))?;
     match entry.map(|entry| entry.conversion) {
         None => Ok(Some(Skip::NotYetConverted)),
         Some(Conversion::Refused(cause)) => Ok(Some(Skip::Unconvertible(cause))),

@@ -9,8 +9,10 @@ use serde::de::IgnoredAny;
 use super::failure::Failure;
 use crate::{
     corpus::exported::TOO_DEEP,
-    json,
-    text::{count_newlines, quoted},
+    support::{
+        json,
+        text::{count_newlines, quoted},
+    },
 };
 
 const STEP_BYTES: usize = if cfg!(test) { 16 } else { 1 << 18 };

@@ -12,7 +12,7 @@ use std::{
 use self::record::{Flaw, parse};
 pub use self::{failure::Failure, record::Record};
 use super::listing::SIZE_LIMIT;
-use crate::{cache::Progress, files::Location, text::quoted, warnings::Warnings};
+use crate::support::{cache::Progress, files::Location, text::quoted, warnings::Warnings};
 
 pub struct RecordFile<'a> {
     pub file: &'a Location,
@@ -39,7 +39,8 @@ impl RecordFile<'_> {
             .build(self.file.open_exactly()?);
         let input = BufReader::with_capacity(1 << 16, decoder);
         let is_array = self.file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let mut reader = Reader { file: self, taker, position: 0, taken: 0, unreadable: 0, repeats: 0, held: None };
+        let mut reader =
+            RecordReader { file: self, taker, position: 0, taken: 0, unreadable: 0, repeats: 0, held: None };
         if is_array {
             array::read(input, &mut |json| reader.record(json, None))?;
         } else {
@@ -55,7 +56,7 @@ impl RecordFile<'_> {
     }
 }
 
-struct Reader<'a, 'b> {
+struct RecordReader<'a, 'b> {
     file: RecordFile<'a>,
     taker: &'b mut dyn Taker,
     /// The current record's place in the file, from 1.
@@ -67,7 +68,7 @@ struct Reader<'a, 'b> {
     held: Option<Record>,
 }
 
-impl Reader<'_, '_> {
+impl RecordReader<'_, '_> {
     fn read_lines(&mut self, mut input: impl BufRead) -> io::Result<()> {
         let mut line = Vec::new();
         for number in 1.. {

@@ -8,8 +8,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{
     corpus::{exported, listing::SIZE_LIMIT},
     document::Document,
-    json::{self, scalar_text},
-    text::quoted,
+    support::{
+        json::{self, scalar_text},
+        text::quoted,
+    },
 };
 
 /// The first of these that a record has is its text.

@@ -6,7 +6,6 @@ use anyhow::Result;
 use parking_lot::Mutex;
 
 use crate::{
-    cache::Progress,
     corpus::{
         conversions::Conversions,
         listing::{ListedFile, Listing},
@@ -15,8 +14,7 @@ use crate::{
         records::Failure,
         sink::Sink,
     },
-    threads,
-    warnings::Warnings,
+    support::{cache::Progress, threads, warnings::Warnings},
 };
 
 /// Reads the changed files of one source, on every core.

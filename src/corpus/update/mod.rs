@@ -18,25 +18,25 @@ use self::{
 use super::{
     conversions::Conversions,
     listing::{Listing, SourceKind},
-    manifest::{FileState, Ledger, Manifest, id_hash},
+    manifest::{FileState, Manifest, RecordLedger, id_hash},
     report::CorpusReport,
     sink::Sink,
     sources::Corpus,
 };
-use crate::cache::{Progress, Stamp};
+use crate::support::cache::{Progress, Stamp};
 
 /// Sends `sink` the whole of a corpus, and remembers nothing.
 pub fn read_all(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result<CorpusReport> {
     let listings = corpus.list(&mut |_, _| {});
     let mut manifest = Manifest::default();
-    update(&mut manifest, &mut Ledger::default(), &listings, &corpus.conversions, sink, progress)?;
+    update(&mut manifest, &mut RecordLedger::default(), &listings, &corpus.conversions, sink, progress)?;
     Ok(CorpusReport::new(corpus, &manifest, &listings))
 }
 
 /// Only the sink's own failure is an error.
 pub fn update(
     manifest: &mut Manifest,
-    ledger: &mut Ledger,
+    ledger: &mut RecordLedger,
     listings: &[Listing],
     conversions: &Conversions,
     sink: &dyn Sink,
@@ -93,7 +93,7 @@ pub fn update(
 
 fn remove_deleted(
     files: &mut BTreeMap<String, FileState>,
-    ledger: &mut Ledger,
+    ledger: &mut RecordLedger,
     listing: &Listing,
     sink: &dyn Sink,
 ) -> Result<()> {
@@ -152,7 +152,7 @@ mod tests {
             fs::create_dir(path("d")).unwrap();
             let corpus = Corpus::new(vec![Source::at(path("d").into()), Source::at(path("r.jsonl").into())], &[], None);
             let mut manifest = Manifest::default();
-            let mut ledger = Ledger::default();
+            let mut ledger = RecordLedger::default();
             let held = Mutex::<Held>::default();
             let mut model = BTreeMap::new();
             let mut expected_additions = 0;

@@ -4,14 +4,13 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    cache::Progress,
     corpus::{
         listing::ListedFile,
         manifest::{FileState, IndexedRecord, IndexedRecords, id_hash},
         records::{Record, RecordFile, Taker},
         sink::{Origin, Sink},
     },
-    warnings::Warnings,
+    support::{cache::Progress, warnings::Warnings},
 };
 
 /// If the file turns out to be unusable, its last good copy stays.

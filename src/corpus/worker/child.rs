@@ -11,11 +11,9 @@ use std::{
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::{
-    cache,
-    corpus::{
-        code::{self, Language},
-        convert::{self, Format},
-    },
+    code::{self, Language},
+    corpus::convert::{self, Format},
+    support::cache,
 };
 
 /// The hidden command that [`serve`] answers.
@@ -26,7 +24,7 @@ pub(super) const OUT_OF_MEMORY: i32 = 12;
 const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
-pub(super) enum Job {
+pub(super) enum ParseJob {
     Outline(Language),
     Convert(Format),
 }
@@ -39,12 +37,12 @@ pub(super) fn version() -> String {
 pub fn serve() -> io::Result<()> {
     std::panic::set_hook(Box::new(|_| exit(101)));
     thread::spawn(watch_memory);
-    let (requests, jobs) = channel::<(Job, Vec<u8>)>();
+    let (requests, jobs) = channel::<(ParseJob, Vec<u8>)>();
     thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         for (job, bytes) in jobs {
             let sent = match job {
-                Job::Outline(language) => reply(&code::outline(language, &String::from_utf8_lossy(&bytes))),
-                Job::Convert(format) => reply(&convert::convert(format, bytes)),
+                ParseJob::Outline(language) => reply(&code::outline(language, &String::from_utf8_lossy(&bytes))),
+                ParseJob::Convert(format) => reply(&convert::convert(format, bytes)),
             };
             if sent.is_err() {
                 exit(1);

@@ -10,7 +10,7 @@ use std::{
 
 use borsh::BorshDeserialize;
 
-use super::child::{self, COMMAND, Job, OUT_OF_MEMORY};
+use super::child::{self, COMMAND, OUT_OF_MEMORY, ParseJob};
 
 const STARTING_TIME: Duration = Duration::from_secs(30);
 
@@ -25,7 +25,7 @@ pub fn use_own_program() {
 
 /// Why a job has no answer.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum NoAnswer {
     /// No child could be started, for this reason. The file is not to blame.
     Unavailable(String),
     Crashed,
@@ -40,14 +40,14 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start() -> Result<Self, Stop> {
+    pub fn start() -> Result<Self, NoAnswer> {
         Self::spawn(Command::new(OWN_PROGRAM.get().map_or("boop".as_ref(), PathBuf::as_path)).arg(COMMAND))?.greet()
     }
 
-    fn spawn(command: &mut Command) -> Result<Self, Stop> {
+    fn spawn(command: &mut Command) -> Result<Self, NoAnswer> {
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut child = spawned.map_err(|error| {
-            Stop::Unavailable(match error.kind() {
+            NoAnswer::Unavailable(match error.kind() {
                 io::ErrorKind::NotFound => "there is no `boop` on the PATH to convert with".into(),
                 _ => format!("the converter cannot be started: {error}"),
             })
@@ -56,21 +56,23 @@ impl Process {
         Ok(Self { child, requests, replies: BufReader::new(replies) })
     }
 
-    fn greet(mut self) -> Result<Self, Stop> {
+    fn greet(mut self) -> Result<Self, NoAnswer> {
         match self.within(STARTING_TIME, |_, replies| String::deserialize_reader(replies)) {
             Ok(version) if version == child::version() => Ok(self),
-            _ => Err(Stop::Unavailable("the `boop` that was started to convert with is not of this version".into())),
+            _ => {
+                Err(NoAnswer::Unavailable("the `boop` that was started to convert with is not of this version".into()))
+            }
         }
     }
 
     /// Sends `length` bytes of `input`. After an error, the child is dead.
     pub fn ask<T: BorshDeserialize + Send>(
         &mut self,
-        job: Job,
+        job: ParseJob,
         input: impl Read + Send,
         length: u64,
         limit: Duration,
-    ) -> Result<T, Stop> {
+    ) -> Result<T, NoAnswer> {
         self.within(limit, |requests, replies| {
             requests.write_all(&borsh::to_vec(&(job, length as u32))?)?;
             if io::copy(&mut input.take(length), requests)? < length {
@@ -84,7 +86,7 @@ impl Process {
         &mut self,
         limit: Duration,
         talk: impl FnOnce(&mut ChildStdin, &mut BufReader<ChildStdout>) -> io::Result<T> + Send,
-    ) -> Result<T, Stop> {
+    ) -> Result<T, NoAnswer> {
         let Self { child, requests, replies } = self;
         let (finished, outcome) = channel();
         std::thread::scope(|scope| {
@@ -96,9 +98,9 @@ impl Process {
             // This closes the pipes, which ends the thread.
             child.kill().ok();
             Err(match child.wait().ok().and_then(|status| status.code()) {
-                Some(OUT_OF_MEMORY) => Stop::OutOfMemory,
-                _ if is_late => Stop::OutOfTime,
-                _ => Stop::Crashed,
+                Some(OUT_OF_MEMORY) => NoAnswer::OutOfMemory,
+                _ if is_late => NoAnswer::OutOfTime,
+                _ => NoAnswer::Crashed,
             })
         })
     }
@@ -120,13 +122,13 @@ mod tests {
     fn a_converter_that_crashes_hangs_or_swells_is_stopped() {
         let patient = Duration::from_secs(60);
         for (script, limit, expected) in [
-            ("kill -SEGV $$", patient, Stop::Crashed),
-            ("exit 12", patient, Stop::OutOfMemory),
-            ("exec sleep 600", Duration::from_millis(50), Stop::OutOfTime),
+            ("kill -SEGV $$", patient, NoAnswer::Crashed),
+            ("exit 12", patient, NoAnswer::OutOfMemory),
+            ("exec sleep 600", Duration::from_millis(50), NoAnswer::OutOfTime),
         ] {
             let mut process = Process::spawn(Command::new("sh").args(["-c", script])).unwrap();
             // More than a pipe holds, so that a child that does not read blocks the writer too.
-            let outcome = process.ask::<u8>(Job::Convert(Format::Pdf), io::repeat(0), 1 << 20, limit);
+            let outcome = process.ask::<u8>(ParseJob::Convert(Format::Pdf), io::repeat(0), 1 << 20, limit);
             assert_eq!(outcome, Err(expected), "{script}");
         }
     }
@@ -134,7 +136,7 @@ mod tests {
     #[test]
     fn a_missing_or_foreign_program_is_not_the_fault_of_a_file() {
         let start = |program| Process::spawn(&mut Command::new(program))?.greet().map(drop);
-        assert!(matches!(start("no-such-boop"), Err(Stop::Unavailable(cause)) if cause.contains("PATH")));
-        assert!(matches!(start("true"), Err(Stop::Unavailable(cause)) if cause.contains("version")));
+        assert!(matches!(start("no-such-boop"), Err(NoAnswer::Unavailable(cause)) if cause.contains("PATH")));
+        assert!(matches!(start("true"), Err(NoAnswer::Unavailable(cause)) if cause.contains("version")));
     }
 }

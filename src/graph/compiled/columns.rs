@@ -6,11 +6,11 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{
     dictionary::Dictionary,
-    file::{Array, Strings, StringsAt, Writer},
+    file::{Array, ArrayWriter, Strings, StringsAt},
 };
 use crate::{
-    date::moment_of,
     graph::node::{Node, text_of},
+    support::date::moment_of,
 };
 
 /// Each column costs four bytes a node. Other fields are counted from the nodes' JSON.
@@ -94,7 +94,7 @@ impl ColumnsBuilder {
         column.codes.push(column.dictionary.code_of(&text));
     }
 
-    pub fn write(self, rows: usize, writer: &mut Writer) -> io::Result<Vec<ColumnAt>> {
+    pub fn write(self, rows: usize, writer: &mut ArrayWriter) -> io::Result<Vec<ColumnAt>> {
         let mut written = Vec::new();
         for (level, key, column) in self.columns {
             let Some(Growing { mut codes, dictionary: Dictionary { values, .. } }) = column else { continue };

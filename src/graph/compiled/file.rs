@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use crate::json::push_compact;
+use crate::support::json::push_compact;
 
 const ALIGNMENT: usize = 8;
 const BUFFER_BYTES: usize = 1 << 20;
@@ -77,13 +77,13 @@ impl StringsBuilder {
     }
 }
 
-pub struct Writer<'a> {
+pub struct ArrayWriter<'a> {
     out: &'a mut dyn Write,
     written: usize,
     checksum: Xxh3,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ArrayWriter<'a> {
     pub fn new(out: &'a mut dyn Write) -> Self {
         Self { out, written: 0, checksum: Xxh3::new() }
     }

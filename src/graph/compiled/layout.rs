@@ -8,7 +8,7 @@ use super::{
     file::{Array, Strings, StringsAt},
     notes::NotesAt,
 };
-use crate::cache::Stamp;
+use crate::support::cache::Stamp;
 
 /// Marks an empty slot.
 pub const NONE: u32 = u32::MAX;
@@ -39,7 +39,7 @@ pub struct Contents {
     /// The node at the other end and the link, in the links' file order.
     pub edges: Array,
     /// Each node's weight, as far as it counts.
-    pub standings: Array,
+    pub importances: Array,
     /// The nodes in the order that search prefers them.
     pub ranked: Array,
     /// The lower-cased label and id of each of `ranked`.

@@ -15,7 +15,7 @@ use memmap2::{Mmap, MmapMut};
 use self::layout::{Contents, NONE, Summary, id_slot};
 pub use self::{columns::Column, file::Strings, write::compile};
 use super::Facts;
-use crate::cache::{self, Stamp};
+use crate::support::cache::{self, Stamp};
 
 pub struct Compiled {
     bytes: Mmap,
@@ -112,8 +112,8 @@ impl Compiled {
         &self.contents.edges.of(&self.bytes)[starts[0] as usize..starts[1] as usize]
     }
 
-    pub fn standing(&self, node: u32) -> f64 {
-        self.contents.standings.of(&self.bytes)[node as usize]
+    pub fn importance(&self, node: u32) -> f64 {
+        self.contents.importances.of(&self.bytes)[node as usize]
     }
 
     pub fn ranked(&self) -> &[u32] {

@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::{
     columns::Column,
     dictionary::Dictionary,
-    file::{Array, StringsAt, Writer},
+    file::{Array, ArrayWriter, StringsAt},
 };
 use crate::{
     contracts::Kind,
@@ -61,7 +61,7 @@ impl NotesBuilder {
         self.moments.push(moment.unwrap_or(Column::NO_DATE));
     }
 
-    pub fn write(self, writer: &mut Writer) -> io::Result<NotesAt> {
+    pub fn write(self, writer: &mut ArrayWriter) -> io::Result<NotesAt> {
         Ok(NotesAt {
             rows: writer.array(&self.rows)?,
             moments: writer.array(&self.moments)?,

@@ -6,27 +6,29 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     columns::ColumnsBuilder,
-    file::{Strings, StringsBuilder, Writer},
+    file::{ArrayWriter, Strings, StringsBuilder},
     layout::{Contents, NONE, Summary, first_slot, id_slot},
     notes::NotesBuilder,
 };
 use crate::{
-    cache::{self, Stamp},
     graph::{
         Snapshot,
         node::{Link, Node},
     },
-    json::scalar_text,
-    text::quoted,
-    threads,
-    warnings::Warnings,
+    support::{
+        cache::{self, Stamp},
+        json::scalar_text,
+        text::quoted,
+        threads,
+        warnings::Warnings,
+    },
 };
 
 struct Nodes<'a> {
     ids: StringsBuilder,
     id_table: Vec<u32>,
     labels: Vec<Cow<'a, str>>,
-    standings: Vec<f64>,
+    importances: Vec<f64>,
     columns: ColumnsBuilder,
     notes: NotesBuilder,
 }
@@ -66,7 +68,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
         links: links.ends.len() as u32,
         warnings: warnings.to_vec("and"),
     };
-    let mut writer = Writer::new(out);
+    let mut writer = ArrayWriter::new(out);
     let contents = Contents {
         version: cache::FORMAT.into(),
         summary,
@@ -76,7 +78,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
         id_table: writer.array(&nodes.id_table)?,
         edge_starts: writer.array(&edge_starts)?,
         edges: writer.array(&edges)?,
-        standings: writer.array(&nodes.standings)?,
+        importances: writer.array(&nodes.importances)?,
         ranked: writer.array(&ranked)?,
         sorted_names: writer.array(&sorted_names)?,
         names: writer.strings(names)?,
@@ -90,7 +92,8 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
 impl Nodes<'_> {
     /// The nodes as search prefers them, their names in that order, and the names in alphabetical order.
     fn names(&self) -> (Vec<u32>, StringsBuilder, Vec<u32>) {
-        let mut ranked: Vec<_> = self.standings.iter().zip(0..).map(|(standing, node)| (-standing, node)).collect();
+        let mut ranked: Vec<_> =
+            self.importances.iter().zip(0..).map(|(importance, node)| (-importance, node)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let ranked: Vec<u32> = ranked.into_iter().map(|(_, node)| node).collect();
         let mut names = StringsBuilder::default();
@@ -120,7 +123,7 @@ fn read_nodes<'a>(written: &[&'a str], layers: &[String], warnings: &mut Warning
         ids: StringsBuilder::default(),
         id_table: vec![NONE; (written.len() * 2).next_power_of_two()],
         labels: Vec::with_capacity(written.len()),
-        standings: Vec::with_capacity(written.len()),
+        importances: Vec::with_capacity(written.len()),
         columns: ColumnsBuilder::default(),
         notes: NotesBuilder::default(),
     };
@@ -147,7 +150,7 @@ fn read_nodes<'a>(written: &[&'a str], layers: &[String], warnings: &mut Warning
         nodes.id_table[slot] = row as u32;
         nodes.ids.push(&id);
         nodes.labels.push(node.label());
-        nodes.standings.push(node.standing());
+        nodes.importances.push(node.importance());
         nodes.columns.add(row, &node);
         nodes.notes.add(row, &node);
     }

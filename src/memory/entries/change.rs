@@ -5,9 +5,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{
     contracts::Kind,
-    date::moment_of,
     graph::{Facts, Node, OverlayLink, OverlayNode},
     memory::{anchor::Anchor, line::Line},
+    support::date::moment_of,
 };
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use foldhash::{HashMap, HashSet};
 
 use super::{change::Amendment, origins::Origins};
-use crate::{memory::anchor::Anchor, text::composed};
+use crate::{memory::anchor::Anchor, support::text::composed};
 
 #[derive(Clone)]
 pub(super) struct Latest<T> {

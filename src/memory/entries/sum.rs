@@ -15,7 +15,7 @@ use super::{
 use crate::{
     contracts::Kind,
     graph::{Facts, Overlay},
-    json,
+    support::json,
 };
 
 /// Memories and reports, numbered in the order in which they were read.
@@ -29,7 +29,7 @@ pub struct Entries {
     /// Superseded ids that are no entries, and so may be a snapshot's nodes.
     pub superseded_elsewhere: HashSet<String>,
     /// By the entries' numbers, as are the next two.
-    pub(super) records: Vec<Record>,
+    pub(super) records: Vec<EntryRecord>,
     /// Neither forgotten nor superseded.
     live: Vec<bool>,
     facts: Vec<Facts>,
@@ -40,7 +40,7 @@ pub struct Entries {
 
 /// What is known of an entry besides its node.
 #[derive(Clone)]
-pub(super) struct Record {
+pub(super) struct EntryRecord {
     pub origins: Origins,
     /// Which of the overlay's links came on its line.
     pub links: Range<usize>,
@@ -114,7 +114,7 @@ impl Entries {
         let first_link = self.overlay.links().len();
         let Some(number) = self.overlay.add_node(entry.node, entry.links) else { return };
         let earlier_digest = self.records.last().map_or(0, |record| record.digest);
-        self.records.push(Record {
+        self.records.push(EntryRecord {
             origins,
             links: first_link..self.overlay.links().len(),
             supersedes: supersedes.map(Box::from),

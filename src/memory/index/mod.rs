@@ -15,11 +15,15 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::reader::{Index, JournalReader, document};
 use crate::{
-    cache::{CacheKey, CacheKind, upkeep},
-    embedding::{Privacy, erase_vectors},
-    files::Editions,
     memory::entries::Entries,
-    retrieval::{Analyzer, BlockBuilder, Place, Postings, texts_of},
+    retrieval::{
+        Analyzer, BlockBuilder, Postings, SortKey,
+        meaning::{Privacy, erase_vectors, texts_of},
+    },
+    support::{
+        cache::{CacheKey, CacheKind, upkeep},
+        files::VersionedFile,
+    },
 };
 
 /// A process that has had to analyse this many entries at once saves the next one the trouble.
@@ -43,8 +47,8 @@ impl MemoryIndex {
         }
     }
 
-    fn postings_files(&self) -> Editions {
-        Editions::new(&self.cache_folder, POSTINGS)
+    fn postings_files(&self) -> VersionedFile {
+        VersionedFile::new(&self.cache_folder, POSTINGS)
     }
 
     /// This project's and all others'.
@@ -71,11 +75,12 @@ impl MemoryIndex {
     /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
     pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
         // Personal memories are in the index of each of the user's projects.
-        let all_postings: Vec<_> = self.every_cache_folder().map(|folder| Editions::new(&folder, POSTINGS)).collect();
+        let all_postings: Vec<_> =
+            self.every_cache_folder().map(|folder| VersionedFile::new(&folder, POSTINGS)).collect();
         for postings in &all_postings {
             postings.remove_all_but(None);
         }
-        let undeleted = all_postings.iter().find_map(Editions::latest);
+        let undeleted = all_postings.iter().find_map(VersionedFile::latest);
         let kept = std::cell::LazyCell::new(|| self.vector_keys(entries, 0..entries.overlay.node_numbers()));
         erase_vectors(&self.cache_folder, |key| !kept.contains(&key))?;
         let Some(in_use) = undeleted else { return Ok(()) };
@@ -108,7 +113,7 @@ impl MemoryIndex {
     fn load(&self, entries: &Entries) -> Option<Postings> {
         let postings = Postings::load(&self.postings_files(), |count| self.digest(entries, count))?;
         // A retraction may have been deleted by hand since.
-        let has_returned = |(number, place): (u32, &Place)| *place == Postings::SKIPPED && entries.is_live(number);
+        let has_returned = |(number, place): (u32, &SortKey)| *place == Postings::SKIPPED && entries.is_live(number);
         (!(0..).zip(&postings.places).any(has_returned)).then_some(postings)
     }
 
@@ -123,7 +128,7 @@ impl MemoryIndex {
             let blocks = self.builder.lock().blocks(&document);
             let hashes: Vec<_> =
                 blocks.iter().flat_map(|indexed| &indexed.block.tokens).map(|token| token.hash()).collect();
-            index.postings.push(Place::new(&blocks[0].block.header, 0), &hashes);
+            index.postings.push(SortKey::new(&blocks[0].block.header, 0), &hashes);
         }
         index.keys.resize_with(count, OnceLock::new);
         if count - known >= WORTH_SAVING

@@ -12,12 +12,11 @@ use parking_lot::{Mutex, RwLock};
 
 use crate::{
     document::Document,
-    embedding::Privacy,
     graph::Node,
     memory::entries::Entries,
     retrieval::{
-        Block, BlockBuilder, Filter, IndexReader, IndexSegment, Key, Marked, Postings, Query, Sieve, TermStatistics,
-        saturation, term_hash,
+        Block, BlockBuilder, BlockPredicate, Filter, IndexReader, IndexSegment, Key, Marked, Postings, Query,
+        TermStatistics, meaning::Privacy, saturation, term_hash,
     },
 };
 
@@ -183,7 +182,7 @@ impl IndexSegment for JournalReader {
         Ok(self.blocks_of([number].into_iter()))
     }
 
-    fn sieve<'a>(&'a self, filter: &'a Filter) -> Result<Option<Sieve<'a>>> {
+    fn predicate<'a>(&'a self, filter: &'a Filter) -> Result<Option<BlockPredicate<'a>>> {
         Ok(Some(Box::new(|number| self.passes(&self.index.read(), number, filter))))
     }
 }

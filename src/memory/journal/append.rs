@@ -7,7 +7,7 @@ use std::{
 
 use cap_std::fs::OpenOptions;
 
-use crate::files::{self, Location};
+use crate::support::files::{self, Location};
 
 /// The few things that appending asks of a disk, so that a test can watch them and make each fail.
 pub trait Disk {

@@ -6,11 +6,11 @@ use std::{
     ops::Bound,
 };
 
-use super::file::Turn;
+use super::file::WriteLock;
 use crate::{
-    files::{self, Location},
     graph::Node,
     memory::line::{Line, pieces},
+    support::files::{self, Location},
 };
 
 /// What a compaction took out.
@@ -21,7 +21,7 @@ pub struct Erased {
     pub unreadable_copies: usize,
 }
 
-impl Turn<'_> {
+impl WriteLock<'_> {
     /// Erases the entries that this journal retracts, and those among `also_forgotten`. All other lines stay as they
     /// are, even unreadable ones.
     pub fn compact(&self, also_forgotten: &Forgotten) -> io::Result<Erased> {

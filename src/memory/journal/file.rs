@@ -5,7 +5,7 @@ use std::{fs::File, io, time::Duration};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::append::{RealDisk, append};
-use crate::{
+use crate::support::{
     deadline::Deadline,
     files::{self, Location},
 };
@@ -20,7 +20,7 @@ pub struct Journal {
 }
 
 /// The right to write.
-pub struct Turn<'a> {
+pub struct WriteLock<'a> {
     pub location: &'a Location,
     _lock: File,
     synced_epoch: MutexGuard<'a, Option<u64>>,
@@ -32,7 +32,7 @@ impl Journal {
     }
 
     /// Journals in one folder may share a lock, so nobody may take a second turn while they have one.
-    pub fn take_turn(&self, deadline: &Deadline) -> io::Result<Turn<'_>> {
+    pub fn take_turn(&self, deadline: &Deadline) -> io::Result<WriteLock<'_>> {
         let deadline = deadline.at_least(SHORTEST_WAIT);
         let locked = || io::Error::other("another writer has kept it locked. Try again");
         let mut writer = self.writer.try_lock();
@@ -43,7 +43,7 @@ impl Journal {
             }
         };
         let lock = files::try_lock_until(self.open_lock()?, &deadline)?.ok_or_else(locked)?;
-        Ok(Turn { location: &self.location, _lock: lock, synced_epoch })
+        Ok(WriteLock { location: &self.location, _lock: lock, synced_epoch })
     }
 
     /// The journal's folder. The journal itself is replaced by compaction, and a file beside it could be deleted by
@@ -63,7 +63,7 @@ impl Journal {
     }
 }
 
-impl Turn<'_> {
+impl WriteLock<'_> {
     /// Makes `lines` durable. With none, it makes sure of what is there already.
     /// `epoch` is that of the entries, which changes if the file has been replaced.
     pub fn append(&mut self, lines: &[&str], epoch: u64) -> io::Result<()> {

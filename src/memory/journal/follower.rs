@@ -13,14 +13,11 @@ use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
-    cache::Stamp,
-    files::Location,
     memory::{
         entries::{Change, Entries, Origins},
         line::{Piece, pieces},
     },
-    threads,
-    warnings::Warnings,
+    support::{cache::Stamp, files::Location, threads, warnings::Warnings},
 };
 
 const BATCH: u64 = 1 << 20;

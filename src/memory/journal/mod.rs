@@ -7,6 +7,6 @@ mod follower;
 
 pub use self::{
     compact::{Erased, Forgotten},
-    file::{Journal, Turn, has_entries},
+    file::{Journal, WriteLock, has_entries},
     follower::{Follower, Outcome},
 };

@@ -11,9 +11,11 @@ use cap_std::fs::{Dir, OpenOptions};
 
 use super::format::{self, EXTENSION};
 use crate::{
-    cache::Stamp,
-    files::{self, Location},
-    memory::{journal::Turn, line::Line},
+    memory::{journal::WriteLock, line::Line},
+    support::{
+        cache::Stamp,
+        files::{self, Location},
+    },
 };
 
 /// The longest memory, with every character escaped, takes less.
@@ -65,7 +67,7 @@ impl SharedFolder {
 
     /// Gives the new file's name. It is written beside the journal and then moved here, so that neither a git command
     /// nor a kill ever meets half of it.
-    pub fn add(&self, line: &Line, turn: &Turn) -> io::Result<String> {
+    pub fn add(&self, line: &Line, turn: &WriteLock) -> io::Result<String> {
         let (name, text) = format::new_file(line)?;
         let write = |mut draft: &std::fs::File| draft.write_all(text.as_bytes());
         match files::create_users_file(&self.opened, name.as_ref(), turn.location, write) {

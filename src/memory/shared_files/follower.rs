@@ -12,14 +12,11 @@ use foldhash::HashMap;
 
 use super::{folder::SharedFolder, format};
 use crate::{
-    cache::Stamp,
-    files::Location,
     memory::{
         entries::{Change, Entries, Origins},
         journal::Outcome,
     },
-    threads,
-    warnings::Warnings,
+    support::{cache::Stamp, files::Location, threads, warnings::Warnings},
 };
 
 /// A file that is edited in place leaves its folder's stamp as it was, so the files' own are compared this often.
@@ -29,7 +26,7 @@ const LEAST_SHARE: usize = 200;
 
 pub struct SharedFollower {
     pub folder: Location,
-    files: HashMap<OsString, FileState>,
+    files: HashMap<OsString, ReadState>,
     /// `None` if there is no folder.
     stamp: Option<Stamp>,
     /// The stamp was so new that another change could still leave the same one, or the folder was not read.
@@ -37,7 +34,7 @@ pub struct SharedFollower {
     rechecked: Instant,
 }
 
-enum FileState {
+enum ReadState {
     Read(Stamp),
     /// Its entry differs from one with the same id that was read before it.
     Contradicts(Stamp),
@@ -61,17 +58,17 @@ impl SharedFollower {
     }
 
     pub fn skipped_files(&self) -> usize {
-        self.files.values().filter(|state| matches!(state, FileState::Skipped(_))).count()
+        self.files.values().filter(|state| matches!(state, ReadState::Skipped(_))).count()
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let describe = |(name, state): (&OsString, &FileState)| {
+        let describe = |(name, state): (&OsString, &ReadState)| {
             let reason = match state {
-                FileState::Read(_) => return None,
-                FileState::Contradicts(_) => {
+                ReadState::Read(_) => return None,
+                ReadState::Contradicts(_) => {
                     "an entry with its id says something else. Restore the file, and use `boop memory edit` instead"
                 }
-                FileState::Skipped(reason) => reason,
+                ReadState::Skipped(reason) => reason,
             };
             Some(format!("{}: skipped, because {reason}", self.folder.path.join(name).display()))
         };
@@ -90,7 +87,7 @@ impl SharedFollower {
         let is_racy = stamp.is_some_and(|stamp| stamp.is_racy());
         let folder = SharedFolder::open(&self.folder)?;
         let listed = folder.as_ref().map(SharedFolder::files).transpose()?.unwrap_or_default();
-        self.files.retain(|_, state| !matches!(state, FileState::Skipped(_)));
+        self.files.retain(|_, state| !matches!(state, ReadState::Skipped(_)));
         let (known, new): (Vec<_>, Vec<_>) = listed.iter().partition(|(name, _)| self.files.contains_key(name));
         if known.len() < self.files.len() || self.finds_an_edit(&known) {
             return Ok(Outcome::Rewritten);
@@ -101,8 +98,8 @@ impl SharedFollower {
             files.iter().flat_map(|(name, _)| folder.iter().map(move |folder| read(folder, name))).collect::<Vec<_>>()
         };
         for ((name, _), content) in new.iter().zip(threads::map_shares(&new, LEAST_SHARE, read).into_iter().flatten()) {
-            let state = content.map_or_else(FileState::Skipped, |(stamp, change)| {
-                let state = if entries.contradicts(&change) { FileState::Contradicts } else { FileState::Read };
+            let state = content.map_or_else(ReadState::Skipped, |(stamp, change)| {
+                let state = if entries.contradicts(&change) { ReadState::Contradicts } else { ReadState::Read };
                 Arc::make_mut(entries).apply(change, Origins::SHARED_FILE);
                 outcome = Outcome::Grown;
                 state(stamp)
@@ -120,10 +117,10 @@ impl SharedFollower {
         }
         self.rechecked = Instant::now();
         known.iter().any(|(name, entry)| match self.files[name] {
-            FileState::Read(stamp) | FileState::Contradicts(stamp) => {
+            ReadState::Read(stamp) | ReadState::Contradicts(stamp) => {
                 !entry.metadata().is_ok_and(|now| Stamp::from(&now) == stamp)
             }
-            FileState::Skipped(_) => false,
+            ReadState::Skipped(_) => false,
         })
     }
 }

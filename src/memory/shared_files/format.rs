@@ -5,8 +5,8 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    json,
     memory::line::{Line, pieces},
+    support::json,
 };
 
 pub const EXTENSION: &str = ".json";

@@ -4,18 +4,18 @@ use anyhow::{Context, Result};
 use tantivy::tokenizer::{self, RawTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
 
 use super::stopwords;
-use crate::text::quoted;
+use crate::support::text::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Language(tokenizer::Language);
+pub struct NaturalLanguage(tokenizer::Language);
 
-impl Default for Language {
+impl Default for NaturalLanguage {
     fn default() -> Self {
         Self(tokenizer::Language::English)
     }
 }
 
-impl Language {
+impl NaturalLanguage {
     pub fn name(self) -> String {
         format!("{:?}", self.0).to_lowercase()
     }
@@ -37,16 +37,16 @@ impl Language {
 /// tantivy offers its stemmers and lists only as filters, so each word goes through as a stream of one.
 #[derive(Clone)]
 pub struct Grammar {
-    pub language: Language,
+    pub language: NaturalLanguage,
     stemmer: TextAnalyzer,
     /// English has a longer list than tantivy's, and some languages have none.
     stopwords: Option<TextAnalyzer>,
 }
 
 impl Grammar {
-    pub fn of(language: Language) -> Self {
+    pub fn of(language: NaturalLanguage) -> Self {
         let word = || TextAnalyzer::builder(RawTokenizer::default());
-        let list = if language == Language::default() { None } else { StopWordFilter::new(language.0) };
+        let list = if language == NaturalLanguage::default() { None } else { StopWordFilter::new(language.0) };
         Self {
             language,
             stemmer: word().filter(Stemmer::new(language.0)).build(),
@@ -57,7 +57,7 @@ impl Grammar {
     pub fn is_stopword(&mut self, written: &str, folded: &str) -> bool {
         match &mut self.stopwords {
             Some(filter) => [folded, &written.to_lowercase()].iter().any(|word| !filter.token_stream(word).advance()),
-            None => self.language == Language::default() && stopwords::is_english(folded),
+            None => self.language == NaturalLanguage::default() && stopwords::is_english(folded),
         }
     }
 

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use self::language::Grammar;
-pub use self::{language::Language, words::words};
-use crate::text::first_chars;
+pub use self::{language::NaturalLanguage, words::words};
+use crate::support::text::first_chars;
 
 /// Long enough for a SHA-512 in hexadecimal.
 const LONGEST_TERM: usize = 128;
@@ -94,11 +94,11 @@ enum Memo {
 }
 
 impl Analyzer {
-    pub fn new(language: Language) -> Self {
+    pub fn new(language: NaturalLanguage) -> Self {
         Self { grammar: Grammar::of(language), memo: HashMap::default(), known: Terms::default() }
     }
 
-    pub fn language(&self) -> Language {
+    pub fn language(&self) -> NaturalLanguage {
         self.grammar.language
     }
 

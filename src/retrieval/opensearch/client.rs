@@ -13,9 +13,11 @@ use serde_json::Value;
 use crate::{
     config,
     contracts::CallError,
-    deadline::Deadline,
-    net::{self, Remote},
-    text::shorten,
+    support::{
+        deadline::Deadline,
+        net::{self, Remote},
+        text::shorten,
+    },
 };
 
 /// How hard to try.
@@ -62,14 +64,14 @@ pub enum Body<'a> {
     Lines(&'a str),
 }
 
-pub struct Client {
+pub struct ClusterClient {
     nodes: Vec<Remote>,
     /// Moves on whenever a node fails.
     preferred: AtomicUsize,
     login: Option<(String, Option<String>)>,
 }
 
-impl Client {
+impl ClusterClient {
     pub fn new(settings: &config::OpenSearch) -> Result<Self> {
         let authorities = settings.ca_file.as_deref().map(authorities_in).transpose()?.unwrap_or_default();
         let node = |url: &String| Remote::trusting(url, Duration::from_secs(50), authorities.clone());
@@ -119,7 +121,7 @@ impl Client {
                 }
                 Ok((StatusCode::NOT_FOUND, _)) => return Ok(None),
                 Ok((status, text)) => {
-                    let json = crate::json::parse::<Value>(&text);
+                    let json = crate::support::json::parse::<Value>(&text);
                     if status.is_success() {
                         return json
                             .map(Some)

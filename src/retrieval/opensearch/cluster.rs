@@ -8,14 +8,18 @@ use serde_json::{Value, json};
 
 use super::{
     about::{ABOUT_ID, About},
-    client::{Client, Effort},
+    client::{ClusterClient, Effort},
 };
-use crate::{cache, config, deadline::Deadline, retrieval::Language};
+use crate::{
+    config,
+    retrieval::NaturalLanguage,
+    support::{cache, deadline::Deadline},
+};
 
 const ABOUT_LIFETIME: Duration = Duration::from_secs(2);
 
 pub struct Cluster {
-    pub(super) client: Client,
+    pub(super) client: ClusterClient,
     /// An alias, which a rebuild moves.
     pub index: String,
     pub(super) shards: u32,
@@ -26,10 +30,10 @@ pub struct Cluster {
 
 impl Cluster {
     /// Opens no connection.
-    pub fn new(settings: &config::OpenSearch, language: Language) -> Result<Self> {
+    pub fn new(settings: &config::OpenSearch, language: NaturalLanguage) -> Result<Self> {
         let format = format!("format {}, {}", cache::FORMAT, language.name());
         Ok(Self {
-            client: Client::new(settings)?,
+            client: ClusterClient::new(settings)?,
             index: settings.index.clone(),
             shards: settings.shards,
             replicas: settings.replicas,

@@ -14,10 +14,9 @@ use super::{
     reader::hits,
 };
 use crate::{
-    cache::Progress,
     corpus::{self, Corpus, CorpusReport, Discard, Sink},
-    deadline::Deadline,
     retrieval::BlockBuilder,
+    support::{cache::Progress, deadline::Deadline},
 };
 
 /// Counts of blocks.

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use super::{
     about::About,
-    client::{Body, Client, Effort, may_pass, reason},
+    client::{Body, ClusterClient, Effort, may_pass, reason},
 };
 use crate::{
     corpus::{Origin, Sink},
@@ -21,7 +21,7 @@ use crate::{
 const BATCH_BYTES: usize = 4 << 20;
 
 pub struct Loader<'a> {
-    client: &'a Client,
+    client: &'a ClusterClient,
     index: &'a str,
     builder: BlockBuilder,
     /// What the cluster has that the corpus has not been seen to, yet.
@@ -35,7 +35,7 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(
-        client: &'a Client,
+        client: &'a ClusterClient,
         index: &'a str,
         builder: BlockBuilder,
         unseen: HashMap<String, String>,

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::{client::Effort, cluster::Cluster};
 use crate::{
-    deadline::Deadline,
     retrieval::{Block, Filter, IndexReader, Key, Query, TermStatistics},
+    support::deadline::Deadline,
 };
 
 /// OpenSearch refuses to give more hits than this. A document of the largest size has fewer blocks.

@@ -4,12 +4,9 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::{hit::Hit, pool::Pool, roles, weights};
-use crate::{
-    embedding::Privacy,
-    retrieval::{
-        query::{Query, Term},
-        semantic::Meaning,
-    },
+use crate::retrieval::{
+    meaning::{Meaning, Privacy},
+    query::{Query, Term},
 };
 
 /// Meaning is scaled over this many of the nearest passages.

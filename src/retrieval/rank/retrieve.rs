@@ -4,8 +4,10 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::pool::Pool;
-use crate::document::Role;
-use crate::retrieval::{block::Block, filter::Filter, key::Key, query::Query, reader::IndexReader};
+use crate::{
+    document::Role,
+    retrieval::{block::Block, filter::Filter, key::Key, query::Query, reader::IndexReader},
+};
 
 const MAX_CANDIDATES: usize = 2500;
 const THREAD_CANDIDATES: usize = 100;

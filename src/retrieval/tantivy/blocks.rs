@@ -18,7 +18,7 @@ use tantivy::{
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, little_endian::U64};
 
 use super::document::BlockDocument;
-use crate::retrieval::block::Place;
+use crate::retrieval::block::SortKey;
 
 const EXTENSION: &str = "blocks";
 /// Large writes leave large pages in the system's cache, which take fewer faults to map.
@@ -29,7 +29,7 @@ const BUFFER_BYTES: usize = 2 << 20;
 struct Row {
     /// Where the block ends in the file.
     end: U64,
-    /// With `hash`, its [`Place`].
+    /// With `hash`, its [`SortKey`].
     age: U64,
     hash: U64,
 }
@@ -51,9 +51,9 @@ impl Blocks {
         &<[Row]>::ref_from_bytes(&self.table).expect("the table is whole rows")[doc as usize]
     }
 
-    pub fn place(&self, doc: DocId) -> Place {
+    pub fn place(&self, doc: DocId) -> SortKey {
         let row = self.row(doc);
-        Place { age: row.age.get(), hash: row.hash.get() }
+        SortKey { age: row.age.get(), hash: row.hash.get() }
     }
 
     pub fn stored(&self, doc: DocId) -> &[u8] {
@@ -98,7 +98,7 @@ impl BlocksWriter {
         Ok(Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), table: Vec::new() })
     }
 
-    fn push(&mut self, stored: &[u8], place: Place) -> io::Result<()> {
+    fn push(&mut self, stored: &[u8], place: SortKey) -> io::Result<()> {
         let start = self.table.last().map_or(0, |row| row.end.get());
         let end = start + stored.len() as u64;
         self.table.push(Row { end: end.into(), age: place.age.into(), hash: place.hash.into() });

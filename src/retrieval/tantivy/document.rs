@@ -8,14 +8,14 @@ use tantivy::schema::{
 };
 
 use super::schema::{KEYS, ORIGIN, TERMS};
-use crate::{corpus::Origin, retrieval::block::Place};
+use crate::{corpus::Origin, retrieval::block::SortKey};
 
 pub struct BlockDocument {
     pub terms: String,
     /// Each is followed by [`Key::TERMINATOR`](crate::retrieval::Key::TERMINATOR).
     pub keys: String,
     pub origin: Origin,
-    pub place: Place,
+    pub place: SortKey,
     pub stored: Vec<u8>,
 }
 

@@ -15,16 +15,16 @@ use super::{
     top::{Cursor, Top},
 };
 use crate::{
-    cache::Seals,
     corpus::Origin,
-    embedding::Privacy,
     retrieval::{
         block::Block,
         filter::Filter,
         key::Key,
+        meaning::Privacy,
         query::{Query, TermStatistics},
-        reader::{Damaged, IndexReader, IndexSegment, Sieve},
+        reader::{BlockPredicate, Damaged, IndexReader, IndexSegment},
     },
+    support::cache::VerifiedFiles,
 };
 
 /// How many of a query's heaviest terms are tried for a first threshold.
@@ -60,15 +60,15 @@ impl SubAssign for Totals {
 pub struct TantivyReader {
     segments: Vec<Segment>,
     pub(super) totals: Totals,
-    pub seals: Seals,
+    pub verified: VerifiedFiles,
 }
 
 impl TantivyReader {
-    pub(super) fn open(index: &Index, totals: Totals, seals: Seals) -> Result<Self> {
+    pub(super) fn open(index: &Index, totals: Totals, verified: VerifiedFiles) -> Result<Self> {
         let segments = index.searchable_segments()?.iter().map(Segment::open).collect::<Result<Vec<_>>>()?;
         let blocks: u64 = segments.iter().map(|segment| u64::from(segment.reader.num_docs())).sum();
         ensure!(blocks == totals.blocks, "it has {blocks} blocks, but should have {}", totals.blocks);
-        Ok(Self { segments, totals, seals })
+        Ok(Self { segments, totals, verified })
     }
 
     /// How much of the index is from `origin`.
@@ -89,7 +89,7 @@ impl TantivyReader {
         guarded(|| {
             let mut count = 0;
             for segment in &self.segments {
-                let Some(passes) = segment.sieve(filter)? else { continue };
+                let Some(passes) = segment.predicate(filter)? else { continue };
                 let mut docs = Vec::new();
                 for term in &query.terms {
                     docs.extend(segment.with_term(&term.text)?);
@@ -108,7 +108,7 @@ impl TantivyReader {
         for (number, segment) in (0..).zip(&self.segments) {
             let mut holders = segment.with_key(key.as_str())?.peekable();
             if holders.peek().is_some()
-                && let Some(passes) = segment.sieve(filter)?
+                && let Some(passes) = segment.predicate(filter)?
             {
                 let admitted = holders.filter(|&doc| passes(doc));
                 found.extend(admitted.map(|doc| (segment.place(doc), DocAddress::new(number, doc))));
@@ -137,7 +137,7 @@ impl TantivyReader {
     fn top(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<DocAddress>> {
         let mut top = Top::new(limit, (self.totals.terms as f32 / self.totals.blocks.max(1) as f32).max(1.0));
         for (number, segment) in (0..).zip(&self.segments) {
-            let Some(passes) = segment.sieve(filter)? else { continue };
+            let Some(passes) = segment.predicate(filter)? else { continue };
             let mut cursors = Vec::with_capacity(query.terms.len());
             for term in &query.terms {
                 if let Some(info) = segment.terms.terms().get(&term.text)? {
@@ -147,9 +147,9 @@ impl TantivyReader {
                 }
             }
             for cursor in cursors.iter().take(PRIMING_TERMS) {
-                // A sieve only moves forward, so each pass needs its own.
+                // A predicate only moves forward, so each pass needs its own.
                 if top.could_be_primed_by(cursor)
-                    && let Some(passes) = segment.sieve(filter)?
+                    && let Some(passes) = segment.predicate(filter)?
                 {
                     top.prime(cursor.clone(), &segment.lengths, |doc| !segment.reader.is_deleted(doc) && passes(doc));
                 }
@@ -235,8 +235,8 @@ impl IndexSegment for Segment {
         guarded(|| Ok(vec![self.block(number)?]))
     }
 
-    fn sieve<'a>(&'a self, filter: &'a Filter) -> Result<Option<Sieve<'a>>> {
-        guarded(|| Ok(Segment::sieve(self, filter)?.map(|passes| Box::new(passes) as _)))
+    fn predicate<'a>(&'a self, filter: &'a Filter) -> Result<Option<BlockPredicate<'a>>> {
+        guarded(|| Ok(Segment::predicate(self, filter)?.map(|passes| Box::new(passes) as _)))
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     corpus::Origin,
     retrieval::{
-        block::{Block, Place},
+        block::{Block, SortKey},
         filter::Filter,
         key::Key,
     },
@@ -44,7 +44,7 @@ impl Segment {
         })
     }
 
-    pub fn place(&self, doc: DocId) -> Place {
+    pub fn place(&self, doc: DocId) -> SortKey {
         self.blocks.place(doc)
     }
 
@@ -93,7 +93,7 @@ impl Segment {
     /// A test for `filter`, which must be given blocks in rising order. `None` if no block can pass.
     ///
     /// A document's blocks lie in a row, and only the first has its keys, as in Lucene's block join.
-    pub fn sieve(&self, filter: &Filter) -> Result<Option<impl Fn(DocId) -> bool>> {
+    pub fn predicate(&self, filter: &Filter) -> Result<Option<impl Fn(DocId) -> bool>> {
         let filter = filter.prepare(|key: &Key| Ok(postings(&self.keys, key.as_str())?.map(RefCell::new)))?;
         if filter.admits_nothing() {
             return Ok(None);

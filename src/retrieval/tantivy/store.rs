@@ -25,15 +25,17 @@ use super::{
     writer::Writer,
 };
 use crate::{
-    cache::{self, Seals},
     corpus::Sink,
-    files,
     retrieval::block_builder::BlockBuilder,
+    support::{
+        cache::{self, VerifiedFiles},
+        files,
+    },
 };
 
 const LOCK: &str = "lock";
 
-pub struct Store {
+pub struct IndexStore {
     folder: PathBuf,
     /// How much a thread indexes in memory before that becomes a segment.
     heap_bytes: usize,
@@ -76,7 +78,7 @@ fn try_writing(folder: &Path) -> std::io::Result<()> {
     if cfg!(target_vendor = "apple") { file.sync_data() } else { Ok(()) }
 }
 
-impl Store {
+impl IndexStore {
     pub fn new(folder: PathBuf, heap_bytes: usize) -> Self {
         Self { folder, heap_bytes, fallback: None }
     }
@@ -118,8 +120,8 @@ impl Store {
         ensure!(index.schema() == schema(), "its fields are not boop's");
         let payload = Payload::of(&index)?;
         let (totals, notes): (Totals, N) = self.read_checked(&payload.file("notes"), payload.notes_hash)?;
-        let seals = self.check_seals(&index, is_just_written)?;
-        let reader = Arc::new(TantivyReader::open(&index, totals, seals)?);
+        let verified = self.check_seals(&index, is_just_written)?;
+        let reader = Arc::new(TantivyReader::open(&index, totals, verified)?);
         ensure!(Payload::of(&index)? == payload, "it changed while it was opened");
         Ok(Commit { reader, notes, payload })
     }
@@ -135,14 +137,14 @@ impl Store {
         Ok(borsh::from_slice(&bytes)?)
     }
 
-    fn check_seals(&self, index: &Index, is_just_written: impl Fn(&str) -> bool) -> Result<Seals> {
+    fn check_seals(&self, index: &Index, is_just_written: impl Fn(&str) -> bool) -> Result<VerifiedFiles> {
         if self.fallback.is_some() {
-            return Ok(Seals::default());
+            return Ok(VerifiedFiles::default());
         }
         let files = index.load_metas()?.list_segment_files().into_iter();
         let names: Vec<_> =
             files.filter(|file| self.folder.join(file).exists()).map(|file| file.display().to_string()).collect();
-        Seals::check(&self.folder, &names, |name| {
+        VerifiedFiles::check(&self.folder, &names, |name| {
             ensure!(
                 is_just_written(name) || index.directory().validate_checksum(name.as_ref())?,
                 "{name} fails its checksum"
@@ -217,8 +219,8 @@ impl Store {
             commit.set_payload(&serde_json::to_string(&payload)?);
             commit.commit()?;
             writer.inner.wait_merging_threads()?;
-            let commit = self.try_open(|name| base.is_none_or(|base| !base.seals.covers(name)))?;
-            commit.reader.seals.record();
+            let commit = self.try_open(|name| base.is_none_or(|base| !base.verified.covers(name)))?;
+            commit.reader.verified.record();
             anyhow::Ok(commit)
         };
         write().with_context(|| format!("cannot update the index in {}", self.folder.display()))

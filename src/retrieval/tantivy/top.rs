@@ -9,7 +9,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use tantivy::{DocAddress, DocId, TERMINATED, fieldnorm::FieldNormReader, postings::BlockSegmentPostings};
 
 use crate::retrieval::{
-    block::Place,
+    block::SortKey,
     rank::{SATURATED, saturation},
 };
 
@@ -64,7 +64,7 @@ impl Cursor {
 pub struct Top {
     limit: usize,
     /// Scores are positive, so their bits sort as they do. The worst block kept is on top.
-    kept: BinaryHeap<(Reverse<u32>, Place, DocAddress)>,
+    kept: BinaryHeap<(Reverse<u32>, SortKey, DocAddress)>,
     /// A block that scores less cannot be kept. It is 0 until something is known.
     threshold: f32,
     /// By tantivy's one-byte code for a length.
@@ -113,7 +113,7 @@ impl Top {
         mut cursors: Vec<Cursor>,
         lengths: &FieldNormReader,
         passes: impl Fn(DocId) -> bool,
-        place_of: impl Fn(DocId) -> Place,
+        place_of: impl Fn(DocId) -> SortKey,
     ) {
         // The most that each term and all lighter ones could add.
         let mut bounds = vec![0.0; cursors.len() + 1];
@@ -162,7 +162,7 @@ impl Top {
         }
     }
 
-    fn offer(&mut self, score: f32, place: Place, address: DocAddress) {
+    fn offer(&mut self, score: f32, place: SortKey, address: DocAddress) {
         let entry = (Reverse(score.to_bits()), place, address);
         if self.kept.len() < self.limit {
             self.kept.push(entry);
@@ -222,7 +222,7 @@ mod tests {
                 if let Some(first) = cursors.iter().find(|cursor| is_primed && top.could_be_primed_by(cursor)) {
                     top.prime(first.clone(), &lengths, |block| block % step == 0);
                 }
-                top.search(0, cursors, &lengths, |block| block % step == 0, |block| Place { age: 0, hash: block.into() });
+                top.search(0, cursors, &lengths, |block| block % step == 0, |block| SortKey { age: 0, hash: block.into() });
                 top.into_addresses()
             };
             let addresses = search(true);

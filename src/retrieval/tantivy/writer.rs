@@ -14,7 +14,7 @@ use crate::{
     corpus::{Origin, Sink},
     document::Document,
     retrieval::{
-        block::Place,
+        block::SortKey,
         block_builder::{BlockBuilder, IndexedBlock, IndexedDocument},
         key::Key,
     },
@@ -61,7 +61,7 @@ impl Sink for Writer<'_> {
                 keys.push_str(key.as_str());
                 keys.push(Key::TERMINATOR.into());
             }
-            let place = Place::new(&block.header, number);
+            let place = SortKey::new(&block.header, number);
             operations.push(UserOperation::Add(BlockDocument { terms, keys, origin, place, stored: block.to_bytes() }));
         }
         // One batch stays in one segment, in a row, which filters depend on.

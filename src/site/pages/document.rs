@@ -10,7 +10,7 @@ use super::{
 use crate::{
     contracts::{CallError, Excerpt, Kind},
     site::{
-        address::Address,
+        address::PageAddress,
         frame::{Page, Reply},
         parts::{data, number, problem, warnings},
         visit::Visit,
@@ -36,7 +36,7 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
         Err(error) => return Err(error),
     };
     if matches!(excerpt.kind, Kind::Memory | Kind::Report) {
-        return Ok(Reply::Redirect(Address::entry(id).to_string()));
+        return Ok(Reply::Redirect(PageAddress::entry(id).to_string()));
     }
     let memories = visit.call("recall", json!({"about": id, "limit": MAX_MEMORIES, "max_tokens": 25_000}));
     let memories = memories.unwrap_or_else(|error| Recalled { gaps: vec![error.to_string()], ..Recalled::default() });
@@ -50,7 +50,7 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
             @if excerpt.converted { span.badge { "converted to text" } }
             @if excerpt.stale { span.badge.warning { "an older copy" } }
             @if excerpt.kind == Kind::Node || !excerpt.links.is_empty() || !excerpt.backlinks.is_empty() {
-                a href=(Address::node(id)) { "Show in the graph" }
+                a href=(PageAddress::node(id)) { "Show in the graph" }
             }
         }
         .columns.reading {
@@ -73,7 +73,7 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
                 @if memories.entries.is_empty() && memories.gaps.is_empty() { p.meta { "None yet. An agent ties a memory to a file by naming it in “about”." } }
                 @for entry in &memories.entries { (entry_card(visit, entry)) }
                 @if memories.total > memories.entries.len() {
-                    a.button href=(Address::of("memory").with("about", id)) { "All " (number(memories.total)) }
+                    a.button href=(PageAddress::of("memory").with("about", id)) { "All " (number(memories.total)) }
                 }
                 (linked("Links to", &excerpt.links))
                 (linked("Linked from", &excerpt.backlinks))
@@ -115,8 +115,8 @@ fn window(visit: &Visit) -> Result<Excerpt, CallError> {
     }
 }
 
-fn pager(address: &Address, excerpt: &Excerpt, is_shown: bool) -> Markup {
-    let start = Address::document(&excerpt.id);
+fn pager(address: &PageAddress, excerpt: &Excerpt, is_shown: bool) -> Markup {
+    let start = PageAddress::document(&excerpt.id);
     let [first, last] = excerpt.lines;
     let here = address.with("column", "");
     let further =
@@ -147,7 +147,7 @@ pub fn linked(heading: &str, ids: &[String]) -> Markup {
     html! {
         @if !ids.is_empty() {
             h2.overline { (heading) }
-            ul.plain.ids { @for id in ids { li { a href=(Address::document(id)) { (id) } } } }
+            ul.plain.ids { @for id in ids { li { a href=(PageAddress::document(id)) { (id) } } } }
             @if ids.len() >= MOST_LINKS { p.meta { "Only the first " (MOST_LINKS) " are listed." } }
         }
     }

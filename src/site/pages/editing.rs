@@ -5,20 +5,20 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::{
-    client::{Entry, Saved},
     contracts::{CallError, ContextDocument, Kind},
     site::{
-        address::Address,
+        address::PageAddress,
         frame::{Page, Reply},
         parts::{problem, prose, rests_on, superseded_notice, warnings},
         visit::Visit,
     },
+    tools::client::{Entry, Resaved},
 };
 
 /// `here` is where to come back to.
-pub fn buttons(here: &Address, entry: &ContextDocument) -> Markup {
+pub fn buttons(here: &PageAddress, entry: &ContextDocument) -> Markup {
     let back = here.with("done", "");
-    let page = |name: &str| Address::of(name).with("id", &entry.id).with("back", &back);
+    let page = |name: &str| PageAddress::of(name).with("id", &entry.id).with("back", &back);
     // To save a memory again is also to confirm it, so the button must say so.
     let (pin_page, pin_label) = match (entry.pinned, entry.changed.is_empty()) {
         (false, true) => ("pin", "Pin"),
@@ -43,7 +43,7 @@ pub fn anchor(id: &str) -> String {
 }
 
 /// What the write that led to this address has done.
-pub fn outcome(address: &Address) -> Markup {
+pub fn outcome(address: &PageAddress) -> Markup {
     let message = match address.get("done") {
         "pin" => "Pinned. It now starts the session of every agent that sees it.",
         "unpin" => "Unpinned.",
@@ -119,7 +119,7 @@ pub fn ask_to_forget(visit: &Visit) -> Result<Page, CallError> {
             (hidden(&entry.id, &back))
             @if entry.in_snapshot {
                 p { "It is a part of the snapshot. Remove it from what the snapshot is built from, or correct it here." }
-                .actions { a.button href=(Address::of("correct").with("id", &entry.id).with("back", &back)) { "Correct" } a.button href=(back) { "Back" } }
+                .actions { a.button href=(PageAddress::of("correct").with("id", &entry.id).with("back", &back)) { "Correct" } a.button href=(back) { "Back" } }
             } @else {
                 p { "No agent will get it again, and this cannot be undone here." }
                 .actions { button.danger { "Forget it" } a.button href=(back) autofocus { "Keep it" } }
@@ -132,14 +132,14 @@ pub fn ask_to_forget(visit: &Visit) -> Result<Page, CallError> {
 pub fn forget(visit: &Visit) -> Result<Reply, CallError> {
     visit.call::<Value>("forget", json!({"id": visit.address.get("id")}))?;
     let back = Some(way_back(&visit.address)).filter(|back| back.page != "entry");
-    Ok(Reply::Redirect(back.unwrap_or_else(|| Address::of("memory")).with("done", "forget").to_string()))
+    Ok(Reply::Redirect(back.unwrap_or_else(|| PageAddress::of("memory")).with("done", "forget").to_string()))
 }
 
-fn after_saving(visit: &Visit, saved: Saved) -> Reply {
+fn after_saving(visit: &Visit, saved: Resaved) -> Reply {
     let back = way_back(&visit.address);
     let is_unchanged = visit.address.page == "correct" && saved.id == visit.address.get("id");
     let done = if is_unchanged { "confirm" } else { &visit.address.page };
-    let next = if back.page == "entry" { Address::entry(&saved.id) } else { back }.with("done", done);
+    let next = if back.page == "entry" { PageAddress::entry(&saved.id) } else { back }.with("done", done);
     if saved.warnings.is_empty() {
         return Reply::Redirect(format!("{next}#{}", anchor(&saved.id)));
     }
@@ -147,22 +147,22 @@ fn after_saving(visit: &Visit, saved: Saved) -> Reply {
         .single {
             h1 { "Saved, but note this" }
             (warnings(&saved.warnings))
-            .actions { a.button href=(next) { "Go on" } a.button href=(Address::of("forget").with("id", &saved.id)) { "Forget" } }
+            .actions { a.button href=(next) { "Go on" } a.button href=(PageAddress::of("forget").with("id", &saved.id)) { "Forget" } }
         }
     };
     Reply::Page(Page::new("Saved", body))
 }
 
 /// Only a page of this site that lists memories will do.
-fn way_back(address: &Address) -> Address {
+fn way_back(address: &PageAddress) -> PageAddress {
     let back = address.get("back");
     match back.split_once('?').unwrap_or((back, "")) {
-        (page @ ("memory" | "entry" | "document"), query) => Address::parse(page, query.as_bytes()),
-        _ => Address::entry(address.get("id")),
+        (page @ ("memory" | "entry" | "document"), query) => PageAddress::parse(page, query.as_bytes()),
+        _ => PageAddress::entry(address.get("id")),
     }
 }
 
-fn hidden(id: &str, back: &Address) -> Markup {
+fn hidden(id: &str, back: &PageAddress) -> Markup {
     html! { input type="hidden" name="id" value=(id); input type="hidden" name="back" value=(back); }
 }
 

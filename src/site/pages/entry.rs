@@ -7,15 +7,15 @@ use super::{
     editing::{buttons, outcome},
 };
 use crate::{
-    client::Entry,
     contracts::CallError,
     memory::is_own_title,
     site::{
-        address::Address,
+        address::PageAddress,
         frame::Page,
         parts::{rests_on, standing, superseded_notice},
         visit::Visit,
     },
+    tools::client::Entry,
 };
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
@@ -39,7 +39,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
                 code { (listed.id) }
                 @if !bucket.is_empty() { span { "In the bucket " (bucket) } }
                 @if excerpt.in_snapshot { span { "From the snapshot" } }
-                a href=(Address::node(&listed.id)) { "Show in the graph" }
+                a href=(PageAddress::node(&listed.id)) { "Show in the graph" }
             }
             (linked("Links to, or replaces", &excerpt.links))
             (linked("Linked from", &excerpt.backlinks))

@@ -10,16 +10,16 @@ use super::{
     nodes::{NODE_HINT, layers, listed, named, path_form, shape_of, step_to},
 };
 use crate::{
-    client::{Entry, is_for_want_of_a_source},
     contracts::CallError,
     site::{
-        address::Address,
+        address::PageAddress,
         drawing::{self, Legend, MAX_DRAWN, Step},
         frame::Page,
         parts::{counted, data, empty, number, problem, query_form, superseded_notice, text_of},
         visit::Visit,
     },
-    text::{quoted, shorten},
+    support::text::{quoted, shorten},
+    tools::client::{Entry, is_for_want_of_a_source},
 };
 
 const FIRST_LISTED: usize = 50;
@@ -78,14 +78,14 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
             section { (facts(visit, &around.center)) }
             section {
                 h2.overline { "A path from here" }
-                (path_form(&Address::default().with("from", id)))
+                (path_form(&PageAddress::default().with("from", id)))
                 @if around.total > drawn.len() {
                     h2.overline #neighbors { "Further neighbours" }
                     (listed(&steps[drawn.len()..], &legend))
                     @if around.total > steps.len() {
                         @let more = number(around.total - steps.len());
                         @if limit < MOST_LISTED {
-                            a.button href={ (Address::node(id).with("listed", (limit * 5).min(MOST_LISTED))) "#neighbors" } { (more) " more" }
+                            a.button href={ (PageAddress::node(id).with("listed", (limit * 5).min(MOST_LISTED))) "#neighbors" } { (more) " more" }
                         } @else {
                             p.meta { "To reach the other " (more) ", find them by name." }
                         }
@@ -116,12 +116,12 @@ fn facts(visit: &Visit, node: &Value) -> Markup {
         .card {
             @if has_data { (data(&node["data"])) } @else { p.meta { "It has no data." } }
             p.meta {
-                @if !parent.is_empty() { span { "Under " a href=(Address::node(&parent)) { (parent) } } }
+                @if !parent.is_empty() { span { "Under " a href=(PageAddress::node(&parent)) { (parent) } } }
                 @if node["cluster"].is_string() { span { "In the cluster " (text_of(&node["cluster"])) } }
-                @if node["truncated"] == true { a href=(Address::document(&id)) { "Read all of its text" } }
-                @else if has_data { a href=(Address::document(&id)) { "Read its text" } }
+                @if node["truncated"] == true { a href=(PageAddress::document(&id)) { "Read all of its text" } }
+                @else if has_data { a href=(PageAddress::document(&id)) { "Read its text" } }
                 @if node["type"] == "agent" && visit.has_org() {
-                    a href=(Address::agent(id.strip_prefix("agent:").unwrap_or(&id))) { "Find it in the org" }
+                    a href=(PageAddress::agent(id.strip_prefix("agent:").unwrap_or(&id))) { "Find it in the org" }
                 }
             }
         }

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, Retrieved},
     site::{
-        address::Address,
-        drawing::{self, Legend, MAX_DRAWN, Shape, Step},
+        address::PageAddress,
+        drawing::{self, Figure, Legend, MAX_DRAWN, Step},
         frame::Page,
         parts::{counted, empty, kind_name, problem, query_form},
         visit::Visit,
@@ -61,7 +61,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         p.meta {
             code { (document.id) }
             span { (counted(document.links.len(), "link", "links")) (or_more(&document.links)) " out, " (document.backlinks.len()) (or_more(&document.backlinks)) " in" }
-            a href=(Address::document(&document.id)) { "Read it" }
+            a href=(PageAddress::document(&document.id)) { "Read it" }
         }
         @if steps.is_empty() { (empty("It has no links", NO_LINKS)) } @else {
             (drawing::neighborhood(&center, drawn, further.len(), &legend))
@@ -77,12 +77,12 @@ fn outline(visit: &Visit, id: &str) -> Result<Excerpt, CallError> {
 }
 
 /// A file's folder stands for its layer.
-fn shape_of(id: &str, title: &str, kind: Kind) -> Shape {
+fn shape_of(id: &str, title: &str, kind: Kind) -> Figure {
     let (layer, name) = id.rsplit_once('/').filter(|_| kind == Kind::Document).unwrap_or((kind_name(kind), id));
-    Shape {
+    Figure {
         label: if title.is_empty() { name } else { title }.to_owned(),
         layer: layer.to_owned(),
-        address: Address::node(id),
+        address: PageAddress::node(id),
     }
 }
 

@@ -9,12 +9,12 @@ use crate::{
     contracts::{CallError, ContextDocument},
     memory::is_own_title,
     site::{
-        address::Address,
+        address::PageAddress,
         frame::Page,
         parts::{choice, counted, empty, field, number, problem, query_form, rests_on, standing, warnings},
         visit::Visit,
     },
-    text::{first_chars, shorten},
+    support::text::{first_chars, shorten},
 };
 
 const FILTERS: [&str; 8] = ["kind", "changed", "author", "status", "about", "agent", "since", "until"];
@@ -100,7 +100,7 @@ pub fn entry_card(visit: &Visit, entry: &ContextDocument) -> Markup {
     html! {
         article.card.entry.flagged[!entry.changed.is_empty()] id=(anchor(&entry.id)) data-id=(entry.id) {
             p.meta { (standing(entry)) }
-            a.whole href=(Address::entry(&entry.id)) {
+            a.whole href=(PageAddress::entry(&entry.id)) {
                 @if is_own_title(&entry.title, &entry.text) && entry.title != entry.text { strong { (entry.title) } }
                 span.text { (shorten(&entry.text, SHOWN_CHARS)) }
             }

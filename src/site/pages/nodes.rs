@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use crate::{
     contracts::CallError,
     site::{
-        address::Address,
-        drawing::{Legend, Shape, Step},
+        address::PageAddress,
+        drawing::{Figure, Legend, Step},
         parts::{field, text_of},
         visit::Visit,
     },
-    text::shorten,
+    support::text::shorten,
 };
 
 pub const NODE_HINT: &str = "Find a node";
@@ -22,10 +22,10 @@ pub fn layers(visit: &Visit) -> Result<Vec<String>, CallError> {
     Ok(around["layers"].as_array().into_iter().flatten().map(text_of).collect())
 }
 
-pub fn shape_of(node: &Value) -> Shape {
+pub fn shape_of(node: &Value) -> Figure {
     let id = text_of(&node["id"]);
     let label = Some(text_of(&node["label"])).filter(|label| !label.trim().is_empty());
-    Shape { address: Address::node(&id), layer: text_of(&node["layer"]), label: label.unwrap_or(id) }
+    Figure { address: PageAddress::node(&id), layer: text_of(&node["layer"]), label: label.unwrap_or(id) }
 }
 
 /// `links` are those between `node` and the one that it is reached from.
@@ -47,7 +47,7 @@ pub fn named(visit: &Visit, name: &str, limit: usize) -> Result<Vec<Value>, Call
     visit.call("booboo_search", json!({"query": name, "limit": limit, "max_tokens": 500 * limit + 2000}))
 }
 
-pub fn path_form(address: &Address) -> Markup {
+pub fn path_form(address: &PageAddress) -> Markup {
     html! {
         form.fields action="path" {
             (field(address, "From", "from", "text", "a label or id"))

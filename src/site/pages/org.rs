@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     contracts::CallError,
     site::{
-        address::Address,
+        address::PageAddress,
         frame::Page,
         parts::{counted, data, empty, number, problem, text_of},
         visit::Visit,
@@ -101,7 +101,7 @@ fn name_of(agent: &Value) -> String {
 }
 
 fn link(agent: &Value, is_chosen: bool) -> Markup {
-    html! { a href={ (Address::agent(&text_of(&agent["id"]))) "#agent" } aria-current=[is_chosen.then_some("true")] { (name_of(agent)) } }
+    html! { a href={ (PageAddress::agent(&text_of(&agent["id"]))) "#agent" } aria-current=[is_chosen.then_some("true")] { (name_of(agent)) } }
 }
 
 fn slice(boot: &Boot) -> Markup {
@@ -119,8 +119,8 @@ fn slice(boot: &Boot) -> Markup {
             @if boot.agent["role"].is_string() { p { (text_of(&boot.agent["role"])) } }
             p.meta {
                 code { (id) }
-                a href=(Address::of("search").with("agent", &id)) { "Search as this agent" }
-                a href=(Address::of("memory").with("agent", &id)) { "The memories that it sees" }
+                a href=(PageAddress::of("search").with("agent", &id)) { "Search as this agent" }
+                a href=(PageAddress::of("memory").with("agent", &id)) { "The memories that it sees" }
             }
             @if boot.agent["boot"].is_string() { h3.overline { "Boot text" } p.passage { (text_of(&boot.agent["boot"])) } }
             (inherited(boot, "Rules", "rules", &boot.rules))

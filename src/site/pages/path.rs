@@ -12,7 +12,7 @@ use crate::{
         parts::{counted, empty, problem},
         visit::Visit,
     },
-    text::quoted,
+    support::text::quoted,
 };
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {

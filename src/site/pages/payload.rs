@@ -4,14 +4,14 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::{
-    client::citation,
     contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind},
     site::{
         address::link_to,
         parts::{counted, data, kind_name, number},
         visit::Visit,
     },
-    text::json_len,
+    support::text::json_len,
+    tools::client::citation,
 };
 
 /// A part of a payload.

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::{health::Status, payload};
 use crate::{
-    client::citation,
     contracts::{CallError, ContextDocument, Kind, Retrieved},
     memory::is_own_title,
     site::{
@@ -15,7 +14,8 @@ use crate::{
         parts::{choice, counted, empty, field, problem, query_form, standing, warnings},
         visit::Visit,
     },
-    text::stretch_around,
+    support::text::stretch_around,
+    tools::client::citation,
 };
 
 const FILTERS: [&str; 7] = ["kind", "path", "category", "agent", "since", "until", "budget"];

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::tool::Tool;
 use crate::{
-    cache::upkeep,
     corpus::SourceReport,
-    mounts::Mount,
+    support::cache::upkeep,
+    tools::mounts::Mount,
     workspace::{IndexState, Survey, View, Workspace},
 };
 

@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     config::ModelSource,
-    files::{self, Location},
-    mounts::Mount,
     retrieval::opensearch::About,
+    support::files::{self, Location},
+    tools::mounts::Mount,
     workspace::{Standing, View},
 };
 

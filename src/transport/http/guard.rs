@@ -14,9 +14,11 @@ use tokio::time::timeout;
 
 use super::{connections::Connection, refusal::Refusal};
 use crate::{
-    net::is_loopback,
-    protocol::MESSAGE_LIMIT,
-    transport::limits::{CALL_LIMIT, IDLE_LIMIT},
+    support::net::is_loopback,
+    transport::{
+        limits::{CALL_LIMIT, IDLE_LIMIT},
+        protocol::MESSAGE_LIMIT,
+    },
 };
 
 pub struct Options {

@@ -22,8 +22,11 @@ use super::{
 };
 use crate::{
     contracts::{Caller, CancellableHost, Health},
-    protocol::{MESSAGE_LIMIT, parse_from_client},
-    transport::{calls::Calls, mcp::McpServer},
+    transport::{
+        calls::Calls,
+        mcp::McpServer,
+        protocol::{MESSAGE_LIMIT, parse_from_client},
+    },
 };
 
 pub fn router(host: Arc<dyn CancellableHost>, health: Arc<dyn Fn() -> Health + Send + Sync>, guard: Guard) -> Router {
@@ -63,7 +66,7 @@ async fn read_message(request: Request, next: Next) -> Response {
         return reply(StatusCode::BAD_REQUEST, body.to_string());
     }
     head.headers.remove(header::CONTENT_LENGTH);
-    let well_formed = crate::json::compact(&crate::files::decode(&bytes).0);
+    let well_formed = crate::support::json::compact(&crate::support::files::decode(&bytes).0);
     next.run(Request::from_parts(head, Body::from(well_formed))).await
 }
 
@@ -102,12 +105,16 @@ async fn search(State(calls): State<Calls>, body: Bytes) -> Result<Response, Ref
 }
 
 fn arguments(body: &[u8]) -> Result<Value, Refusal> {
-    let (json, is_damaged) = crate::files::decode(body);
+    let (json, is_damaged) = crate::support::files::decode(body);
     let invalid = |reason: &dyn std::fmt::Display| {
         Refusal(StatusCode::BAD_REQUEST, format!("the body must be a JSON object of arguments: {reason}"))
     };
     if is_damaged {
         return Err(invalid(&"it is not UTF-8"));
     }
-    if json.trim().is_empty() { Ok(Value::Null) } else { crate::json::parse(&json).map_err(|error| invalid(&error)) }
+    if json.trim().is_empty() {
+        Ok(Value::Null)
+    } else {
+        crate::support::json::parse(&json).map_err(|error| invalid(&error))
+    }
 }

@@ -10,10 +10,11 @@ use anyhow::Result;
 use super::service::{ROUND_TEXTS, Semantic};
 use crate::{
     config::ModelSource,
-    deadline::Deadline,
-    embedding::{Privacy, Text},
-    retrieval::{Damaged, IndexReader},
-    threads::cores,
+    retrieval::{
+        Damaged, IndexReader,
+        meaning::{Privacy, Text},
+    },
+    support::{deadline::Deadline, threads::cores},
     workspace::{Workspace, source::POLL},
 };
 

@@ -10,12 +10,12 @@ use anyhow::Result;
 use parking_lot::{Condvar, Mutex};
 
 use crate::{
-    cache::Progress,
     config::Embeddings,
-    deadline::Deadline,
-    embedding::{Model, Privacy, Text},
-    retrieval::{Catalogs, IndexReader, Tally},
-    text::shorten,
+    retrieval::{
+        IndexReader,
+        meaning::{Catalogs, Model, Privacy, Text, VectorCount},
+    },
+    support::{cache::Progress, deadline::Deadline, text::shorten},
 };
 
 /// How many texts each thread embeds before other processes, and the latest queries, get their turn.
@@ -46,12 +46,12 @@ struct State {
 pub enum Standing {
     Loading,
     Failed(String),
-    Working(Tally),
+    Working(VectorCount),
 }
 
 impl Standing {
     pub fn is_building(&self) -> bool {
-        matches!(self, Self::Loading | Self::Working(Tally { missing: 1.., .. }))
+        matches!(self, Self::Loading | Self::Working(VectorCount { missing: 1.., .. }))
     }
 
     pub fn problem(&self) -> Option<String> {
@@ -64,8 +64,8 @@ impl Standing {
             Self::Loading => "Only words were matched: the model is still being loaded, or its server is busy.".into(),
             // A remedy is for whoever asks `status`.
             Self::Failed(cause) => format!("Only words were matched: {}.", shorten(cause.split(". ").next()?, 160)),
-            Self::Working(Tally { missing: 0, .. }) => return None,
-            Self::Working(Tally { total, missing }) => {
+            Self::Working(VectorCount { missing: 0, .. }) => return None,
+            Self::Working(VectorCount { total, missing }) => {
                 format!("{} of {total} passages are embedded so far; the rest match only by words.", total - missing)
             }
         })
@@ -157,7 +157,7 @@ impl Semantic {
     }
 
     /// Also catches up with what other processes have embedded.
-    pub(super) fn tally(&self, readers: &[Arc<dyn IndexReader>], model: &Model) -> Result<Tally> {
+    pub(super) fn tally(&self, readers: &[Arc<dyn IndexReader>], model: &Model) -> Result<VectorCount> {
         model.store(Privacy::Shared).refresh()?;
         model.store(Privacy::Journal).refresh()?;
         self.catalogs.tally(readers, model)

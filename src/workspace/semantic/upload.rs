@@ -8,11 +8,12 @@ use parking_lot::Mutex;
 use super::service::{ROUND_TEXTS, Semantic};
 use crate::{
     corpus::{Origin, Sink},
-    deadline::Deadline,
     document::Document,
-    embedding::{Model, Privacy, Text},
-    retrieval::{BlockBuilder, texts_of},
-    threads::cores,
+    retrieval::{
+        BlockBuilder,
+        meaning::{Model, Privacy, Text, texts_of},
+    },
+    support::{deadline::Deadline, threads::cores},
 };
 
 pub struct EmbeddingSink {

@@ -7,11 +7,11 @@ use anyhow::Result;
 use super::service::{ROUND_TEXTS, Semantic, Standing};
 use crate::{
     config::ModelSource,
-    deadline::Deadline,
-    embedding::{Model, is_default_model_missing},
-    retrieval::{Damaged, IndexReader, Indexes, Meaning, Searcher, Tally, check_query},
-    text::first_chars,
-    threads::cores,
+    retrieval::{
+        Damaged, IndexReader, Indexes, Searcher, check_query,
+        meaning::{Meaning, Model, VectorCount, is_default_model_missing},
+    },
+    support::{deadline::Deadline, text::first_chars, threads::cores},
     workspace::{
         RunMode,
         view::{Searched, View},
@@ -89,7 +89,7 @@ impl View<'_> {
         }
     }
 
-    fn catch_up(&self, semantic: &Semantic, model: &Model, readers: &[Arc<dyn IndexReader>]) -> Result<Tally> {
+    fn catch_up(&self, semantic: &Semantic, model: &Model, readers: &[Arc<dyn IndexReader>]) -> Result<VectorCount> {
         let mut tally = semantic.tally(readers, model)?;
         let embed = |limit, threads, deadline: &Deadline| {
             let texts = semantic.catalogs.unembedded(readers, model, limit)?;

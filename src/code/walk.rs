@@ -1,0 +1,211 @@
+//! From a syntax tree to an outline.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::{
+    grammar::{Construct, Language},
+    names::{Named, Setting},
+};
+use crate::document::{Definition, DefinitionKind, MAX_CHARS, Outline, Section};
+
+/// Deeper than this, code is left as text.
+const MAX_DEPTH: u16 = 120;
+/// A function this long is a module in disguise, so the functions in it are definitions too.
+const WRAPPER_BYTES: usize = 3 * MAX_CHARS;
+
+/// A licence header starts within this much of its file.
+const HEADER_BYTES: usize = 400;
+
+pub fn outline(language: Language, text: &str, root: Node) -> Outline {
+    let mut walk = OutlineBuilder { text, outline: Outline::default(), stretches: Vec::new() };
+    let setting = Setting { language, text, is_in_function: false, is_in_type: false };
+    walk.visit_children(root, &Scope { setting, heading: String::new(), finds_definitions: true }, 0, 0);
+    walk.finish()
+}
+
+struct OutlineBuilder<'a> {
+    text: &'a str,
+    outline: Outline,
+    stretches: Vec<Stretch>,
+}
+
+/// What may become a section.
+struct Stretch {
+    start: usize,
+    heading: String,
+    /// It only goes on with an outer scope, after a definition within that.
+    resumes: bool,
+}
+
+/// The definition that a node lies in.
+#[derive(Clone)]
+struct Scope<'a> {
+    setting: Setting<'a>,
+    heading: String,
+    finds_definitions: bool,
+}
+
+impl<'a> OutlineBuilder<'a> {
+    /// `lead` is where `parent` starts, with whatever comments and attributes come before it.
+    fn visit_children(&mut self, parent: Node, scope: &Scope<'a>, lead: usize, depth: u16) {
+        let is_long = parent.byte_range().len() > MAX_CHARS / 2;
+        if depth > MAX_DEPTH || !is_long && !scope.finds_definitions {
+            return;
+        }
+        let mut preamble: Option<Range<usize>> = None;
+        // A wrapper, such as a decorator or a template, passes its own start on to what it wraps.
+        let is_wrapper = matches!(parent.kind(), "decorated_definition" | "template_declaration");
+        for child in parent.named_children(&mut parent.walk()) {
+            let line_start = self.line_start(child.start_byte());
+            let attached = preamble.take().filter(|preamble| self.is_adjacent(preamble.end, child.start_byte()));
+            let is_on_first_line = depth > 0 && child.start_position().row == parent.start_position().row;
+            let start = match attached {
+                _ if is_wrapper => Some(lead),
+                Some(preamble) => Some(preamble.start),
+                None if is_on_first_line => Some(lead),
+                None => line_start,
+            };
+            if depth == 0 && self.is_boilerplate(child) {
+                self.outline.boilerplate.push(child.byte_range());
+            }
+            if is_preamble(child) {
+                preamble = line_start.and(start).map(|start| start..child.end_byte());
+            } else {
+                self.visit(child, scope, start, depth + 1);
+            }
+            if is_long && let Some(at) = line_start.filter(|&at| Some(at) == start) {
+                self.outline.breaks.push((at, depth));
+            }
+        }
+    }
+
+    /// `start` is `None` for a node in the middle of a line that it shares with others.
+    fn visit(&mut self, node: Node, scope: &Scope<'a>, start: Option<usize>, depth: u16) {
+        let lead = start.unwrap_or(node.start_byte());
+        let construct = scope.setting.language.construct(node.kind()).filter(|_| scope.finds_definitions);
+        let Some(named) = construct.and_then(|construct| scope.setting.named(node, construct)) else {
+            let is_in_function =
+                scope.setting.is_in_function || matches!(construct, Some(Construct::Closure | Construct::Function));
+            if is_in_function == scope.setting.is_in_function {
+                return self.visit_children(node, scope, lead, depth);
+            }
+            let inner = Scope { setting: Setting { is_in_function, ..scope.setting }, ..scope.clone() };
+            return self.visit_children(node, &inner, lead, depth);
+        };
+        let heading = self.define(&named, scope);
+        let is_function = named.kind == Some(DefinitionKind::Function);
+        let inner = Scope {
+            setting: Setting {
+                is_in_function: is_function,
+                is_in_type: named.kind == Some(DefinitionKind::Type),
+                ..scope.setting
+            },
+            heading,
+            finds_definitions: !is_function || node.byte_range().len() > WRAPPER_BYTES,
+        };
+        let Some(start) = start.filter(|&start| self.starts_stretch(node, start, scope)) else {
+            return self.visit_children(node, &inner, lead, depth);
+        };
+        self.begin_stretch(start, &inner.heading, false);
+        let own_stretch = self.stretches.len();
+        self.visit_children(node, &inner, lead, depth);
+        let end = self.line_end(node.end_byte());
+        let own_end = self.stretches.get(own_stretch).map_or(end, |member| member.start);
+        self.outline.units.push(start..own_end);
+        self.begin_stretch(end, &scope.heading, true);
+    }
+
+    /// For a node at the top of its file.
+    fn is_boilerplate(&self, node: Node) -> bool {
+        let text = self.text.get(node.byte_range()).unwrap_or_default();
+        if node.kind().ends_with("comment") {
+            // Each of a header's lines may be a comment of its own.
+            let is_header = |last: &Range<usize>| {
+                self.text
+                    .get(last.start..)
+                    .is_some_and(|words| words.get(..1) == text.get(..1) && !words.starts_with("#include"))
+            };
+            let continues = self
+                .outline
+                .boilerplate
+                .last()
+                .is_some_and(|last| is_header(last) && node.start_byte() <= last.end + 1);
+            return continues
+                || node.start_byte() < HEADER_BYTES
+                    && ["Copyright", "Licensed ", "SPDX-"].iter().any(|mark| text.contains(mark));
+        }
+        node.kind().contains("import")
+            || matches!(
+                node.kind(),
+                "use_declaration" | "using_directive" | "preproc_include" | "namespace_use_declaration"
+            )
+            || text.starts_with("require")
+    }
+
+    /// Gives the qualified name.
+    fn define(&mut self, named: &Named, scope: &Scope) -> String {
+        let owner = named.owner.unwrap_or_else(|| scope.heading.rsplit('.').next().unwrap_or_default());
+        if let Some(kind) = named.kind {
+            let definition =
+                Definition { offset: named.offset, name: named.name.to_owned(), owner: owner.to_owned(), kind };
+            self.outline.definitions.push(definition);
+        }
+        let parts = [&*scope.heading, named.owner.unwrap_or_default(), named.name];
+        let heading = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
+        // The inner names say the most.
+        heading[heading.ceil_char_boundary(heading.len().saturating_sub(200))..].to_owned()
+    }
+
+    /// The members of an enum or an interface, and anything else that shares its start or its line, stay with their neighbours.
+    fn starts_stretch(&self, node: Node, start: usize, scope: &Scope) -> bool {
+        let is_member = node.kind().starts_with("enum")
+            && !matches!(node.kind(), "enum_item" | "enum_declaration" | "enum_specifier")
+            || matches!(node.kind(), "method_elem" | "method_signature");
+        let is_after =
+            |last: &Stretch| last.start < start || last.start == start && last.resumes && last.heading == scope.heading;
+        !is_member && self.line_start(start) == Some(start) && self.stretches.last().is_none_or(is_after)
+    }
+
+    fn begin_stretch(&mut self, start: usize, heading: &str, resumes: bool) {
+        while self.stretches.pop_if(|last| last.start >= start).is_some() {}
+        self.stretches.push(Stretch { start, heading: heading.to_owned(), resumes });
+    }
+
+    /// Closing braces stay with what they close.
+    fn finish(mut self) -> Outline {
+        let ends: Vec<_> = self.stretches.iter().skip(1).map(|next| next.start).chain([self.text.len()]).collect();
+        for (Stretch { start, heading, resumes }, end) in self.stretches.into_iter().zip(ends) {
+            let mut words = self.text[start..end].split(|c: char| !c.is_alphanumeric());
+            if !resumes || words.any(|word| !matches!(word, "" | "end" | "endif")) {
+                self.outline.sections.push(Section { start, heading, ..Section::default() });
+            }
+        }
+        self.outline.units.sort_by_key(|unit| unit.start);
+        self.outline.breaks.sort_unstable();
+        self.outline.definitions.sort_by_key(|definition| definition.offset);
+        self.outline
+    }
+
+    /// The start of the line, if only indentation comes before `at`.
+    fn line_start(&self, at: usize) -> Option<usize> {
+        let before = self.text.get(..at)?.trim_end_matches([' ', '\t']);
+        (before.is_empty() || before.ends_with('\n')).then_some(before.len())
+    }
+
+    /// Just after the line that holds the byte before `at`.
+    fn line_end(&self, at: usize) -> usize {
+        let last = at.saturating_sub(1).min(self.text.len());
+        memchr::memchr(b'\n', &self.text.as_bytes()[last..]).map_or(self.text.len(), |length| last + length + 1)
+    }
+
+    /// Whether no blank line lies between the two.
+    fn is_adjacent(&self, end: usize, start: usize) -> bool {
+        self.text.get(self.line_end(end).min(start)..start).is_some_and(|between| !between.contains('\n'))
+    }
+}
+
+fn is_preamble(node: Node) -> bool {
+    node.kind().ends_with("comment") || matches!(node.kind(), "attribute_item" | "decorator")
+}

@@ -1,0 +1,132 @@
+//! Which vector each passage of a segment has, so that a scan need read no text.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use parking_lot::{Mutex, RwLock};
+
+use super::texts::texts_of;
+use crate::retrieval::{
+    meaning::{Model, Rows, Text},
+    reader::{IndexReader, IndexSegment},
+};
+
+/// By segment. They outlast a commit, so a small change to a large index costs little.
+#[derive(Default)]
+pub struct Catalogs(Mutex<HashMap<u128, Arc<RwLock<Catalog>>>>);
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    /// In the order of their blocks.
+    pub passages: Vec<PassageRow>,
+    /// The places in `passages` of those without a vector, and their keys.
+    missing: Vec<(u32, u64)>,
+    /// How many of the segment's numbers have been read.
+    listed: u32,
+    /// Of the store, when it was last asked for the missing ones.
+    generation: u64,
+    stored: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct PassageRow {
+    /// What the segment calls its block.
+    pub number: u32,
+    /// Past the store's last, if it has no vector.
+    pub row: u32,
+}
+
+/// Counts of passages.
+#[derive(Clone, Copy, Default)]
+pub struct VectorCount {
+    pub total: usize,
+    pub missing: usize,
+}
+
+impl Catalog {
+    pub fn is_for(&self, rows: &Rows) -> bool {
+        self.generation == rows.generation && self.stored <= rows.count
+    }
+
+    fn catch_up(&mut self, segment: &dyn IndexSegment, model: &Model) -> Result<()> {
+        let store = model.store(segment.privacy());
+        let has_vectors = self.missing.len() < self.passages.len();
+        if has_vectors && !self.is_for(&store.rows()) {
+            *self = Self::default();
+        }
+        while self.listed < segment.numbers() {
+            let number = self.listed;
+            for block in segment.blocks(number)? {
+                for (_, text) in texts_of(&block, segment.privacy()) {
+                    self.missing.push((self.passages.len() as u32, text.key));
+                    self.passages.push(PassageRow { number, row: u32::MAX - 1 });
+                }
+            }
+            self.listed += 1;
+        }
+        let rows = store.rows();
+        self.missing
+            .retain(|&(place, key)| rows.find(key).map(|row| self.passages[place as usize].row = row).is_none());
+        self.missing.shrink_to(self.missing.len() * 2);
+        self.generation = rows.generation;
+        self.stored = rows.count;
+        Ok(())
+    }
+
+    /// The number of each passage's block, for those that are live and have no vector.
+    fn unembedded(&self, segment: &dyn IndexSegment) -> impl Iterator<Item = (u32, u64)> {
+        let numbered = self.missing.iter().map(|&(place, key)| (self.passages[place as usize].number, key));
+        numbered.filter(|&(number, _)| segment.is_live(number))
+    }
+}
+
+impl Catalogs {
+    /// Up to date with the segment, and with what the model's store has read.
+    pub(super) fn of(&self, segment: &dyn IndexSegment, model: &Model) -> Result<Arc<RwLock<Catalog>>> {
+        let catalog = self.0.lock().entry(segment.id()).or_default().clone();
+        let is_current = {
+            let known = catalog.read();
+            let rows = model.store(segment.privacy()).rows();
+            known.listed >= segment.numbers() && known.is_for(&rows) && known.stored == rows.count
+        };
+        if !is_current {
+            catalog.write().catch_up(segment, model)?;
+        }
+        Ok(catalog)
+    }
+
+    /// The total may include passages that have been deleted.
+    pub fn tally(&self, readers: &[Arc<dyn IndexReader>], model: &Model) -> Result<VectorCount> {
+        let mut tally = VectorCount::default();
+        for segment in readers.iter().flat_map(|reader| reader.segments()) {
+            let catalog = self.of(segment, model)?;
+            let catalog = catalog.read();
+            tally.total += catalog.passages.len() - catalog.missing.len();
+            tally.missing += catalog.unembedded(segment).count();
+        }
+        Ok(VectorCount { total: tally.total + tally.missing, ..tally })
+    }
+
+    /// About `limit` texts that have no vector, those of earlier readers first.
+    pub fn unembedded(&self, readers: &[Arc<dyn IndexReader>], model: &Model, limit: usize) -> Result<Vec<Text>> {
+        let mut texts = Vec::new();
+        for segment in readers.iter().flat_map(|reader| reader.segments()) {
+            let wanted: Vec<_> =
+                self.of(segment, model)?.read().unembedded(segment).take(limit.saturating_sub(texts.len())).collect();
+            for of_one_block in wanted.chunk_by(|a, b| a.0 == b.0) {
+                for block in segment.blocks(of_one_block[0].0)? {
+                    let all = texts_of(&block, segment.privacy()).map(|(_, text)| text);
+                    texts.extend(all.filter(|text| of_one_block.iter().any(|&(_, key)| key == text.key)));
+                }
+            }
+        }
+        Ok(texts)
+    }
+
+    /// Forgets the segments that have been merged away.
+    pub fn keep_only(&self, readers: &[Arc<dyn IndexReader>]) {
+        let ids: HashSet<_> = readers.iter().flat_map(|reader| reader.segments()).map(IndexSegment::id).collect();
+        self.0.lock().retain(|id, _| ids.contains(id));
+    }
+}

@@ -1,0 +1,11 @@
+//! What any program needs, and that knows nothing of search, graphs or memories.
+
+pub mod cache;
+pub mod date;
+pub mod deadline;
+pub mod files;
+pub mod json;
+pub mod net;
+pub mod text;
+pub mod threads;
+pub mod warnings;

@@ -1,0 +1,110 @@
+//! One memory or report, and saving it again.
+
+use serde_json::{Value, json};
+
+use super::call::{call, is_for_want_of_a_source};
+use crate::{
+    contracts::{CallError, ContextDocument, Excerpt, Kind, McpHost},
+    memory::is_own_title,
+    support::{json::scalar_text, text::quoted},
+};
+
+/// What `read` says of it, with the whole of its text.
+pub struct Entry(pub Excerpt);
+
+pub struct Resaved {
+    /// The entry's own, if the text was the same.
+    pub id: String,
+    pub warnings: Vec<String>,
+}
+
+impl Entry {
+    pub fn read(host: &dyn McpHost, id: &str) -> Result<Self, CallError> {
+        let from = |line: usize, column: usize| {
+            call::<Excerpt>(
+                host,
+                "read",
+                json!({"id": id, "from_line": line, "from_column": column, "max_tokens": 25_000}),
+            )
+        };
+        let unknown =
+            || CallError::Invalid(format!("no memory or report has the id {}. It may have been forgotten", quoted(id)));
+        let mut whole = match from(1, 1) {
+            Ok(start) if matches!(start.kind, Kind::Memory | Kind::Report) => start,
+            Err(error) if is_for_want_of_a_source(&error) => return Err(error),
+            _ => return Err(unknown()),
+        };
+        while let Some(line) = whole.next_line {
+            let rest = from(line, whole.next_column.unwrap_or(1))?;
+            whole.text.extend([if whole.next_column.is_none() { "\n" } else { "" }, &rest.text]);
+            whole.next_line = rest.next_line;
+            whole.next_column = rest.next_column;
+        }
+        Ok(Self(whole))
+    }
+
+    /// Empty if it has none.
+    pub fn field(&self, key: &str) -> String {
+        self.0.metadata.get(key).and_then(scalar_text).unwrap_or_default().into_owned()
+    }
+
+    pub fn noun(&self) -> &'static str {
+        if self.0.kind == Kind::Report { "A report" } else { "A memory" }
+    }
+
+    /// As `recall` lists it.
+    pub fn as_listed(&self) -> ContextDocument {
+        let Self(excerpt) = self;
+        ContextDocument {
+            id: excerpt.id.clone(),
+            kind: excerpt.kind,
+            title: excerpt.title.clone(),
+            text: excerpt.text.clone(),
+            category: self.field("kind"),
+            date: self.field("date"),
+            author: excerpt.author.clone(),
+            status: excerpt.status.clone(),
+            in_snapshot: excerpt.in_snapshot,
+            pinned: excerpt.pinned,
+            personal: excerpt.personal,
+            about: excerpt.about.clone(),
+            changed: excerpt.changed.clone(),
+            ..ContextDocument::default()
+        }
+    }
+
+    pub fn check_live(&self) -> Result<(), CallError> {
+        if !self.0.superseded {
+            return Ok(());
+        }
+        let remedy = match &self.0.superseded_by {
+            Some(successor) => format!("Edit {} instead", quoted(successor)),
+            None => "Its successor is forgotten, so save a new one".into(),
+        };
+        Err(CallError::Invalid(format!("{} has been superseded. {remedy}", quoted(&self.0.id))))
+    }
+
+    /// Supersedes it with `text`, keeping its other fields. A memory's own text confirms it instead.
+    pub fn save(&self, host: &dyn McpHost, text: &str, pin: Option<bool>) -> Result<Resaved, CallError> {
+        self.check_live()?;
+        let Excerpt { id, kind, title, author, status, text: old_text, .. } = &self.0;
+        let answer: Value = if *kind == Kind::Memory {
+            let arguments = json!({
+                "text": text, "supersedes": id, "agent": author, "kind": self.field("kind"), "bucket": self.field("cluster"),
+                "title": is_own_title(title, old_text).then_some(title), "pin": pin,
+            });
+            call(host, "booboo_remember", arguments)?
+        } else if text.trim() == old_text {
+            return Ok(Resaved { id: id.clone(), warnings: Vec::new() });
+        } else {
+            call(host, "booboo_report", json!({"text": text, "supersedes": id, "agent": author, "status": status}))?
+        };
+        let saved_id = answer["node"]["id"].as_str().unwrap_or(id).to_owned();
+        let warnings = answer["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let is_kept = saved_id == *id && text.trim() != old_text.trim();
+        let kept = is_kept.then_some(
+            "only spacing or a last full stop differs, so the memory keeps its text. Change a word to replace it",
+        );
+        Ok(Resaved { id: saved_id, warnings: warnings.chain(kept).map(str::to_owned).collect() })
+    }
+}

@@ -1,0 +1,11 @@
+//! Tool calls with typed answers, for whatever shows them to a person.
+
+mod call;
+mod citation;
+mod entry;
+
+pub use self::{
+    call::{call, is_for_want_of_a_source},
+    citation::citation,
+    entry::{Entry, Resaved},
+};

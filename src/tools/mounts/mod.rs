@@ -1,0 +1,93 @@
+//! Other MCP servers, run as children.
+
+mod answer;
+mod child;
+mod connection;
+mod supervisor;
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use rmcp::model::CallToolRequestParams;
+use serde_json::Value;
+use tokio::{task::JoinHandle, time::timeout};
+use tokio_util::sync::CancellationToken;
+
+use self::{
+    answer::answer,
+    supervisor::{State, Supervisor},
+};
+use crate::{
+    config,
+    support::{deadline::Deadline, net},
+};
+
+pub struct Mount {
+    supervisor: Arc<Supervisor>,
+    /// When the supervisor was started, and its task.
+    started: OnceLock<(Instant, JoinHandle<()>)>,
+}
+
+impl Mount {
+    pub fn new(settings: config::Server) -> Self {
+        Self { supervisor: Arc::new(Supervisor::new(settings)), started: OnceLock::new() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.supervisor.settings.name
+    }
+
+    /// Starts it in the background, the first time. Gives when that was.
+    pub fn start(&self) -> Instant {
+        self.started.get_or_init(|| (Instant::now(), net::spawn(self.supervisor.clone().supervise()))).0
+    }
+
+    /// Waits for the outcome of its first start, but only until it has had `time_to_start`.
+    pub fn state(&self, time_to_start: Duration, deadline: &Deadline) -> State {
+        let allowed = time_to_start.min(self.supervisor.settings.time_limit + Duration::from_secs(1));
+        let left = allowed.saturating_sub(self.start().elapsed()).min(deadline.remaining());
+        self.wait(left, |state| state.tools.is_some() || state.failure.is_some())
+    }
+
+    fn wait(&self, limit: Duration, until: impl Fn(&State) -> bool) -> State {
+        if !limit.is_zero() && !until(&self.supervisor.state.borrow()) {
+            net::block_on(async { timeout(limit, self.supervisor.state.subscribe().wait_for(until)).await.is_ok() });
+        }
+        self.supervisor.state.borrow().clone()
+    }
+
+    /// The tool's answer, as JSON. It is never tried twice.
+    pub fn call(&self, tool: &str, arguments: Value, cancellation: &CancellationToken) -> Result<String> {
+        let name = self.name();
+        let limit = self.supervisor.settings.time_limit;
+        let is_up = |state: &State| state.peer.as_ref().is_some_and(|peer| !peer.is_transport_closed());
+        let state = self.wait(limit.min(Duration::from_secs(5)), is_up);
+        let peer = state
+            .peer
+            .ok_or_else(|| anyhow!("the server {name} is not running: {}", state.failure.unwrap_or_default()))?;
+        let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(serde_json::from_value(arguments)?);
+        let call = cancellation.run_until_cancelled(async { timeout(limit, peer.call_tool(request)).await });
+        match net::block_on(call).context("the call was cancelled")? {
+            Ok(Ok(result)) => answer(result),
+            Ok(Err(error)) => bail!("the server {name} failed: {error}"),
+            Err(_) => {
+                self.supervisor.state.send_modify(|state| state.peer = None);
+                self.supervisor.interrupt.notify_one();
+                bail!("the server {name} did not answer within {} s, and is being restarted", limit.as_secs())
+            }
+        }
+    }
+
+    /// Ends the server, and waits a moment for it to go.
+    pub fn close(&self) {
+        self.supervisor.state.send_modify(|state| state.is_closed = true);
+        self.supervisor.interrupt.notify_one();
+        let deadline = Instant::now() + Duration::from_secs(1);
+        while self.started.get().is_some_and(|(_, task)| !task.is_finished()) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
