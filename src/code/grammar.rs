@@ -1,4 +1,4 @@
-//! The languages, and what the nodes of each one's grammar stand for.
+//! The supported languages, and which tree-sitter node kinds are definitions in each.
 
 use std::path::Path;
 
@@ -24,13 +24,13 @@ pub enum Language {
 pub enum Construct {
     Type,
     Function,
-    /// It may hold a function or a class, and is otherwise a constant if it is outside any function.
+    /// A binding. It defines a function or class if its value is one, and otherwise may be a non-local constant.
     Variable,
-    /// It gives its members their owner, as `impl` does, but does not define that.
+    /// A block such as `impl`, which names the owner of its members but does not define that owner.
     Scope,
-    /// It names something that is defined elsewhere.
+    /// Declares a name that is defined elsewhere.
     Declaration,
-    /// It has no name, but what is in it is local.
+    /// An anonymous function. The variables inside it are local.
     Closure,
 }
 
@@ -76,7 +76,7 @@ impl Language {
         })
     }
 
-    /// The grammars' own `tags.scm` queries leave out constants, and compiling them takes longer than parsing a file.
+    /// Classifies a node kind. The grammars' `tags.scm` queries omit constants, and are slower to compile than a parse.
     pub(super) fn construct(self, node_kind: &str) -> Option<Construct> {
         use Construct::*;
         Some(match self {

@@ -1,7 +1,7 @@
-//! C and C++ are parsed without their preprocessor, and a macro such as `LIB_EXPORT` would then cost the definition
-//! that it stands before, and often those that follow.
+//! Blanks macros in C and C++, which are parsed without a preprocessor. A macro such as `LIB_EXPORT` would otherwise
+//! break the parse of the definition after it, and often of later ones.
 
-/// `source` with spaces in place of such macros, so that every offset stays as it is.
+/// Returns `source` with the macros before declarations replaced by spaces, so that byte offsets do not change.
 pub fn blanked(source: &str) -> Vec<u8> {
     let mut bytes = source.as_bytes().to_vec();
     let mut line_start = 0;
@@ -30,7 +30,7 @@ fn is_macro_name(word: &str) -> bool {
     word.contains('_') && word.starts_with(|c: char| c.is_ascii_uppercase()) && !word.contains(char::is_lowercase)
 }
 
-/// Whether `rest` is a declaration by itself. If it is only a name, the word before it is its type.
+/// Whether `rest` is a full declaration. If `rest` is only a name, the word before it is a type and not a macro.
 fn opens_declaration(rest: &str) -> bool {
     let rest = rest.trim_start_matches(' ');
     let after_word = rest.trim_start_matches(is_in_word);

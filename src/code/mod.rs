@@ -1,4 +1,4 @@
-//! Source code, cut along its definitions.
+//! Parses source code with tree-sitter into an outline of its definitions.
 
 mod grammar;
 mod macros;
@@ -12,18 +12,18 @@ use crate::document::{Outline, Role, is_minified};
 
 /// No person writes a file this long, and parsing one takes a hundred times its size in memory.
 const MAX_BYTES: usize = 1 << 20;
-/// Generated bindings and tables are most of the bytes in many a tree, and come last in any ranking.
+/// The lower limit for generated and vendored code, which is often most of a repository's bytes and ranks last.
 const MAX_BULK_BYTES: usize = 32 << 10;
 
 pub fn is_worth_parsing(text: &str, role: Role) -> bool {
     text.len() <= if role == Role::Bulk { MAX_BULK_BYTES } else { MAX_BYTES } && !is_minified(text)
 }
 
-/// `None` if the text does not parse in a number of steps that is in proportion to its length.
+/// Parses `text`. Returns `None` if the parser exceeds a step budget proportional to the text's length.
 pub fn outline(language: Language, text: &str) -> Option<Outline> {
     let mut parser = Parser::new();
     parser.set_language(&language.grammar()).ok()?;
-    // tree-sitter reports every hundred steps. Real code takes less than one step a byte.
+    // tree-sitter calls the progress callback every 100 steps. Real code takes less than one step per byte.
     let mut reports_left = 100 + text.len() / 25;
     let mut count = |_: &_| {
         reports_left -= 1;

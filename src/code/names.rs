@@ -1,4 +1,4 @@
-//! What one node of a syntax tree defines, if anything.
+//! Extracts the name, owner and kind of the definition at a syntax node.
 
 use tree_sitter::Node;
 
@@ -12,16 +12,16 @@ pub struct Named<'a> {
     pub name: &'a str,
     /// An owner that is written with the name, as in `Client::send`, rather than around it.
     pub owner: Option<&'a str>,
-    /// `None` for a scope.
+    /// `None` for a [`Construct::Scope`], which defines nothing.
     pub kind: Option<DefinitionKind>,
 }
 
-/// Where a node stands.
+/// The context of a syntax node: its source file and the kind of definition that encloses it.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub language: Language,
     pub text: &'a str,
-    /// Variables here are local.
+    /// Whether the node is inside a function, where variables are local.
     pub is_in_function: bool,
     pub is_in_type: bool,
 }
@@ -34,7 +34,7 @@ impl<'a> Setting<'a> {
             Construct::Type if node.kind().ends_with("_specifier") && node.child_by_field_name("body").is_none() => {
                 return None;
             }
-            // One member that does not parse can make a whole class pass for the return type of a later one.
+            // After a parse error in one member, a whole class can be misparsed as a later member's return type.
             Construct::Function
                 if is_c
                     && node
@@ -136,7 +136,7 @@ impl<'a> Setting<'a> {
         }
     }
 
-    /// The `Client` of Go's `func (c *Client) Send()`.
+    /// Returns the type name of a Go receiver: `Client` in `func (c *Client) Send()`.
     fn receiver_type(self, receiver: Node) -> Option<&'a str> {
         let (name, _) = self.name_and_owner(receiver.named_child(0)?.child_by_field_name("type")?)?;
         Some(self.text_of(name))

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::{Language::*, *};
 use crate::document::{DefinitionKind, Document, MAX_CHARS};
 
-/// Each definition of `source` as its kind and qualified name, in order.
+/// Asserts that `expected` lists the kind and qualified name of each definition in `source`, in order.
 #[track_caller]
 fn assert_defines(language: Language, source: &str, expected: &str) {
     let definitions = outline(language, source).unwrap().definitions;

@@ -1,4 +1,4 @@
-//! From a syntax tree to an outline.
+//! Builds an outline by walking a syntax tree.
 
 use std::ops::Range;
 
@@ -10,12 +10,12 @@ use super::{
 };
 use crate::document::{Definition, DefinitionKind, MAX_CHARS, Outline, Section};
 
-/// Deeper than this, code is left as text.
+/// Syntax nodes nested deeper than this are not visited.
 const MAX_DEPTH: u16 = 120;
-/// A function this long is a module in disguise, so the functions in it are definitions too.
+/// A function longer than this is treated as a module, so the functions inside it count as definitions.
 const WRAPPER_BYTES: usize = 3 * MAX_CHARS;
 
-/// A licence header starts within this much of its file.
+/// A licence header must start within this many bytes of the start of the file.
 const HEADER_BYTES: usize = 400;
 
 pub fn outline(language: Language, text: &str, root: Node) -> Outline {
@@ -31,15 +31,15 @@ struct OutlineBuilder<'a> {
     stretches: Vec<Stretch>,
 }
 
-/// What may become a section.
+/// A candidate section of the outline. It ends where the next one starts.
 struct Stretch {
     start: usize,
     heading: String,
-    /// It only goes on with an outer scope, after a definition within that.
+    /// Whether this continues an outer scope after a nested definition, rather than starting a definition.
     resumes: bool,
 }
 
-/// The definition that a node lies in.
+/// The definition that encloses a node.
 #[derive(Clone)]
 struct Scope<'a> {
     setting: Setting<'a>,
@@ -55,7 +55,7 @@ impl<'a> OutlineBuilder<'a> {
             return;
         }
         let mut preamble: Option<Range<usize>> = None;
-        // A wrapper, such as a decorator or a template, passes its own start on to what it wraps.
+        // A definition wrapped in a decorator or a template starts where its wrapper starts.
         let is_wrapper = matches!(parent.kind(), "decorated_definition" | "template_declaration");
         for child in parent.named_children(&mut parent.walk()) {
             let line_start = self.line_start(child.start_byte());
@@ -117,11 +117,11 @@ impl<'a> OutlineBuilder<'a> {
         self.begin_stretch(end, &scope.heading, true);
     }
 
-    /// For a node at the top of its file.
+    /// Whether the top-level `node` is an import or part of a licence header.
     fn is_boilerplate(&self, node: Node) -> bool {
         let text = self.text.get(node.byte_range()).unwrap_or_default();
         if node.kind().ends_with("comment") {
-            // Each of a header's lines may be a comment of its own.
+            // Each line of a licence header may be a separate comment node.
             let is_header = |last: &Range<usize>| {
                 self.text
                     .get(last.start..)
@@ -144,7 +144,7 @@ impl<'a> OutlineBuilder<'a> {
             || text.starts_with("require")
     }
 
-    /// Gives the qualified name.
+    /// Records the definition, if `named` is one, and returns its qualified name.
     fn define(&mut self, named: &Named, scope: &Scope) -> String {
         let owner = named.owner.unwrap_or_else(|| scope.heading.rsplit('.').next().unwrap_or_default());
         if let Some(kind) = named.kind {
@@ -154,11 +154,11 @@ impl<'a> OutlineBuilder<'a> {
         }
         let parts = [&*scope.heading, named.owner.unwrap_or_default(), named.name];
         let heading = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
-        // The inner names say the most.
+        // A long name is truncated from the front, because its innermost parts are the most specific.
         heading[heading.ceil_char_boundary(heading.len().saturating_sub(200))..].to_owned()
     }
 
-    /// The members of an enum or an interface, and anything else that shares its start or its line, stay with their neighbours.
+    /// Whether `node` starts a section. Enum and interface members do not, nor do nodes that share a start or a line.
     fn starts_stretch(&self, node: Node, start: usize, scope: &Scope) -> bool {
         let is_member = node.kind().starts_with("enum")
             && !matches!(node.kind(), "enum_item" | "enum_declaration" | "enum_specifier")
@@ -173,7 +173,7 @@ impl<'a> OutlineBuilder<'a> {
         self.stretches.push(Stretch { start, heading: heading.to_owned(), resumes });
     }
 
-    /// Closing braces stay with what they close.
+    /// Builds the outline. Text that only closes a block, such as `}` or `end`, stays in the previous section.
     fn finish(mut self) -> Outline {
         let ends: Vec<_> = self.stretches.iter().skip(1).map(|next| next.start).chain([self.text.len()]).collect();
         for (Stretch { start, heading, resumes }, end) in self.stretches.into_iter().zip(ends) {
@@ -188,19 +188,19 @@ impl<'a> OutlineBuilder<'a> {
         self.outline
     }
 
-    /// The start of the line, if only indentation comes before `at`.
+    /// Returns the offset of the line's start, if only indentation comes before `at`.
     fn line_start(&self, at: usize) -> Option<usize> {
         let before = self.text.get(..at)?.trim_end_matches([' ', '\t']);
         (before.is_empty() || before.ends_with('\n')).then_some(before.len())
     }
 
-    /// Just after the line that holds the byte before `at`.
+    /// Returns the offset just past the line that contains the byte before `at`.
     fn line_end(&self, at: usize) -> usize {
         let last = at.saturating_sub(1).min(self.text.len());
         memchr::memchr(b'\n', &self.text.as_bytes()[last..]).map_or(self.text.len(), |length| last + length + 1)
     }
 
-    /// Whether no blank line lies between the two.
+    /// Whether there is no blank line between the offsets `end` and `start`.
     fn is_adjacent(&self, end: usize, start: usize) -> bool {
         self.text.get(self.line_end(end).min(start)..start).is_some_and(|between| !between.contains('\n'))
     }

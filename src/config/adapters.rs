@@ -1,4 +1,4 @@
-//! The keys of the config file that choose what stands behind each of the router's interfaces.
+//! The config keys that choose the adapters for retrieval, sessions, tools and telemetry.
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{embeddings::Embeddings, expand::Expander};
 use crate::support::{files::Location, text::quoted};
 
-/// `None` stands for the built-in adapter.
+/// The configured adapters. A field that is `None` selects the built-in default.
 #[derive(Clone, Default)]
 pub struct Adapters {
     pub opensearch: Option<OpenSearch>,
@@ -25,7 +25,7 @@ pub struct OpenSearch {
     pub index: String,
     pub login: Option<(String, Option<String>)>,
     pub shards: u32,
-    /// `None` leaves it to the number of nodes.
+    /// If `None`, the replica count follows the number of nodes in the cluster.
     pub replicas: Option<u32>,
     pub ca_file: Option<PathBuf>,
 }
@@ -37,7 +37,7 @@ pub struct TelemetryFile {
 }
 
 impl TelemetryFile {
-    /// The file, and what it is renamed to when it is full.
+    /// Returns the log file and the path that it is rotated to when it is full.
     pub fn files(&self) -> [Location; 2] {
         [self.file.clone(), self.file.with_added_extension("1")]
     }

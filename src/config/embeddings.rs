@@ -1,4 +1,4 @@
-//! The config key that turns on search by meaning.
+//! The `embeddings` config key, which turns on semantic search.
 
 use std::path::PathBuf;
 
@@ -29,7 +29,7 @@ pub struct OpenAi {
 }
 
 impl Embeddings {
-    /// What the config file says, unless a flag or variable has `switched` it on or off.
+    /// Returns the config file's setting, unless a flag or environment variable has `switched` embeddings on or off.
     pub(super) fn choose(from_file: Option<Self>, switched: Option<bool>) -> Option<Self> {
         let source = ModelSource::Default { may_download: true };
         match (switched, from_file) {
@@ -57,7 +57,7 @@ pub struct WrittenEmbeddings {
     path: Option<String>,
     url: Option<String>,
     model: Option<String>,
-    /// Not a string, or a key of digits would be quoted in the error.
+    /// Not a `String`, because serde's type error would print a key that was written as a number.
     api_key: Option<serde_json::Value>,
     query_prefix: Option<String>,
     document_prefix: Option<String>,

@@ -1,4 +1,4 @@
-//! `~`, `${VAR}` and relative paths in a file of settings, and what an untrusted one may not do.
+//! Expands `~`, `${VAR}` and relative paths in a config file, and restricts what an untrusted file may do.
 
 use std::path::{Path, PathBuf};
 
@@ -13,11 +13,11 @@ use crate::support::{
 pub enum Trust {
     /// The user named the file.
     Named,
-    /// It was lying in the working folder, which may be a stranger's repository.
+    /// boop found the file in or above the working folder, which may be an untrusted repository.
     Found,
 }
 
-/// Turns the strings of one file into values.
+/// Expands the strings and paths of one config file.
 pub struct Expander {
     folder: PathBuf,
     trust: Trust,
@@ -53,7 +53,7 @@ impl Expander {
         self.confine(self.locate(self.text(written)?.as_ref()))
     }
 
-    /// For a file that boop appends to. Appending to a repository's own files could change a document, or a git hook.
+    /// Validates a file to append to. An untrusted config may name only `.jsonl`, so it cannot alter a git hook or doc.
     pub fn log(&self, file: Location) -> Result<Location> {
         if self.trust == Trust::Named {
             return Ok(file);
@@ -65,12 +65,12 @@ impl Expander {
         Ok(pinned)
     }
 
-    /// A path whose variables are already replaced.
+    /// Resolves `path` against the config file's folder and expands `~`. Does not expand variables.
     pub fn locate(&self, path: &Path) -> PathBuf {
         self.folder.join(home(path))
     }
 
-    /// Checks a path that the file names or implies, now and at each use.
+    /// Confines a path from an untrusted config file to that file's folder. The check is repeated at each use.
     pub fn confine(&self, path: PathBuf) -> Result<Location> {
         if self.trust == Trust::Named {
             return Ok(path.into());
@@ -83,7 +83,7 @@ impl Expander {
     }
 }
 
-/// `path` with a leading `~` replaced. Clients start servers without a shell, so flags need this too.
+/// Expands a leading `~`. Paths in flags need this too, because MCP clients start servers without a shell.
 pub fn home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
@@ -91,7 +91,7 @@ pub fn home(path: &Path) -> PathBuf {
     }
 }
 
-/// Replaces each `${NAME}`. A bare `$` stays, as passwords and SQL need it to.
+/// Replaces each `${NAME}`. A bare `$` is kept, because passwords and SQL may contain one.
 fn substitute(mut written: &str, value_of: impl Fn(&str) -> Option<String>) -> Result<String> {
     let mut text = String::new();
     while let Some((before, rest)) = written.split_once("${") {

@@ -126,7 +126,7 @@ impl ConfigFile {
     }
 }
 
-/// Reads `value` as a `T`, with the path to the offending key in any error.
+/// Deserializes `value` as a `T`. An error names the path of the offending key.
 pub fn typed<T: serde::de::DeserializeOwned>(value: Value) -> Result<T> {
     ensure!(!value.is_array(), "expected an object, not a list");
     serde_path_to_error::deserialize(value).map_err(|error| anyhow!("{error}"))

@@ -47,7 +47,7 @@ impl Flags {
             || [&self.config, &self.snapshot, &self.org, &self.journal].iter().any(|path| path.is_some())
     }
 
-    /// By a flag or a variable.
+    /// Whether a flag or an environment variable names a corpus, or a flag names a snapshot or an organisation.
     pub fn names_something_to_search(&self) -> bool {
         !self.corpus_paths().is_empty()
             || self.snapshot.is_some()
@@ -62,13 +62,13 @@ impl Flags {
         self.corpus.clone()
     }
 
-    /// `None` if neither the flag nor its variable says.
+    /// Whether writes are refused. Returns `None` if neither `--no-write` nor `BOOBOO_READONLY` is set.
     pub fn read_only(&self) -> Result<Option<bool>> {
         if self.no_write { Ok(Some(true)) } else { switch("BOOBOO_READONLY") }
     }
 }
 
-/// An environment variable, unless it is unset or blank.
+/// Returns the value of an environment variable, or `None` if it is unset or blank.
 pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }

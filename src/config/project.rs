@@ -18,9 +18,9 @@ pub const DEFAULT_FILE: &str = "boop.json";
 
 #[derive(Clone, Debug, Default)]
 pub struct Project {
-    /// What relative paths in flags start from.
+    /// The base folder for relative paths in flags.
     pub working_folder: PathBuf,
-    /// The real folder of the config file, else of the checkout, else the working folder.
+    /// The canonical path of the config file's folder, else of the checkout's root, else of the working folder.
     pub root: PathBuf,
     pub config_file: Option<(PathBuf, Trust)>,
     pub checkout: Option<Checkout>,
@@ -48,7 +48,7 @@ impl Project {
 
     pub fn without_config_file(flags: &Flags) -> Result<Self> {
         let here = working_folder(flags)?;
-        // A desktop client starts boop in no particular folder, and names the sources instead.
+        // A desktop client starts boop in an arbitrary folder, so fall back to the checkout that holds all sources.
         let of_sources = || {
             let mut checkouts = flags.corpus_paths().into_iter().map(|path| Checkout::around(&here.join(home(&path))));
             let first = checkouts.next()?;
@@ -59,13 +59,13 @@ impl Project {
         Ok(Self { working_folder: here, root, config_file: None, checkout })
     }
 
-    /// A path that a flag gives, made absolute.
+    /// Makes a path from a flag absolute.
     pub fn locate(&self, path: &Path) -> PathBuf {
         self.working_folder.join(home(path))
     }
 }
 
-/// The real path of the folder that boop was started in, or of what stands in for that.
+/// Returns the canonical working folder: `BOOP_PROJECT_DIR`, else the client's project, else the current directory.
 pub fn working_folder(flags: &Flags) -> Result<PathBuf> {
     let started_in = env::current_dir().context("cannot find the working folder")?;
     let named = variable("BOOP_PROJECT_DIR").map(PathBuf::from).or_else(|| flags.clients_project.clone());

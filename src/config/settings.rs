@@ -1,4 +1,4 @@
-//! What the flags, the variables and the config file add up to.
+//! Merges flags, environment variables and the config file into the effective settings.
 
 use std::path::{Path, PathBuf};
 
@@ -16,21 +16,21 @@ use super::{
 };
 use crate::support::files::{self, Location};
 
-/// Every path in here is absolute.
+/// The effective settings. Every path in them is absolute.
 #[derive(Clone, Default)]
 pub struct Settings {
     pub project: Project,
     pub adapters: Adapters,
     pub corpus: Vec<Source>,
     pub snapshot: Option<Location>,
-    /// The config file names the snapshot, whether or not a flag does too.
+    /// Whether the config file names `snapshot`, even if a flag names it too.
     pub is_snapshot_configured: bool,
     pub org: Option<Location>,
     pub named_journal: Option<Location>,
     pub has_personal_memories: bool,
     pub read_only: bool,
     pub index_dir: PathBuf,
-    /// boop's own, in the user's data folder.
+    /// boop's folder inside the user's data folder.
     pub data_folder: PathBuf,
     pub language: String,
     pub excerpt_chars: usize,
@@ -38,7 +38,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// A flag beats a variable, which beats the file. With none of them, a checkout is its own corpus.
+    /// Flags override variables, which override the config file. If none names a source, the corpus is the checkout.
     pub fn resolve(flags: &Flags) -> Result<Self> {
         let mut settings = Self::of_project(Project::find(flags)?, flags)?;
         let Project { root, config_file, checkout, .. } = &settings.project;
@@ -48,13 +48,13 @@ impl Settings {
         Ok(settings)
     }
 
-    /// With the `boop.json` of the working folder, whatever other file is named.
+    /// Resolves settings from the working folder's `boop.json`, ignoring `--config` and `BOOP_CONFIG`.
     pub fn found(flags: &Flags) -> Result<Self> {
         let here = working_folder(flags)?;
         Self::of_project(Project::of_config_file(here.join(DEFAULT_FILE), Trust::Found, here), flags)
     }
 
-    /// With only what the flags and variables name.
+    /// Resolves settings from flags and environment variables only.
     pub fn without_file(flags: &Flags) -> Result<Self> {
         Self::of_project(Project::without_config_file(flags)?, flags)
     }
@@ -77,7 +77,7 @@ impl Settings {
         let is_same_file =
             |(one, other): (&Location, &Location)| files::resolve(&one.path) == files::resolve(&other.path);
         let named_journal = given(&flags.journal).or(file.journal);
-        // In a container, whatever is not in a file that the user has named is lost with it.
+        // A container loses its files when it is removed, so memories may go only to a journal that the user named.
         let keeps_only_named = switch("BOOP_NAMED_JOURNAL_ONLY")? == Some(true);
         let switched = if flags.semantic { Some(true) } else { switch("BOOP_SEMANTIC")? };
         let settings = Self {
@@ -110,7 +110,7 @@ impl Settings {
         !self.corpus.is_empty() || self.adapters.opensearch.is_some() || self.snapshot.is_some()
     }
 
-    /// A journal that the config file implies without naming it. It is held to the same rules as one that it names.
+    /// Validates a journal path derived from the config file, by the same trust rules as a path written in it.
     pub fn implied_journal(&self, path: PathBuf) -> Result<Location> {
         let Some((file, trust)) = &self.project.config_file else { return Ok(path.into()) };
         let expander = Expander::new(file, *trust);
@@ -127,7 +127,7 @@ impl Settings {
         sources.map(|source| source.path.as_path()).chain(self.config_file())
     }
 
-    /// The files and folders that are boop's own and have names of the user's choosing. They are never documents.
+    /// Returns boop's own files and folders whose names the user can choose. They are never indexed.
     pub fn own_paths(&self) -> Vec<PathBuf> {
         let named = [&self.snapshot, &self.org, &self.named_journal, &self.adapters.sessions_folder];
         let logs = self.adapters.telemetry.iter().flat_map(TelemetryFile::files);
@@ -148,7 +148,7 @@ fn check_is_not_among<'a>(mut taken: impl Iterator<Item = &'a Path>, what: &str,
     Ok(())
 }
 
-/// Where derived data goes, unless a flag says otherwise.
+/// Returns the default folder for indexes and other derived data.
 pub fn cache_folder() -> Result<PathBuf> {
     user_folder(BaseStrategy::cache_dir)
 }

@@ -1,4 +1,4 @@
-//! The entries of a corpus.
+//! The sources of a corpus, and the document ids within each.
 
 use std::{ffi::OsStr, path::Path};
 
@@ -9,11 +9,11 @@ use crate::support::{
     text::quoted,
 };
 
-/// One entry of the corpus.
+/// A folder or file that is part of the corpus.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     pub location: Location,
-    /// What the ids of its documents start with. If it is empty, they are plain paths below it.
+    /// The prefix of this source's document ids. If it is empty, an id is just the path relative to the source.
     pub name: String,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
@@ -23,7 +23,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// A source that takes everything at the absolute `location`, and is named after it.
+    /// Creates an unfiltered source for the absolute `location`, named after its last path component.
     pub fn at(location: Location) -> Self {
         let path = &location.path;
         let goes_up = path.components().any(|part| part == std::path::Component::ParentDir);
@@ -40,19 +40,19 @@ impl Source {
         }
     }
 
-    /// The id of the file or folder at the path `below` it.
+    /// Returns the id of the file or folder at `below`, a path relative to this source.
     pub fn id_of(&self, below: &Path) -> String {
         below.iter().fold(self.name.clone(), |folder, name| child_id(&folder, name))
     }
 
-    /// The path below it, with `/`, of what has this `id`. `None` if that cannot be one of its ids.
+    /// Returns the `/`-separated path of `id` relative to this source, or `None` if `id` is not in this source.
     pub fn path_in<'a>(&self, id: &'a str) -> Option<&'a str> {
         let rest = id.strip_prefix(&self.name)?;
         if self.name.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
     }
 }
 
-/// Bytes of a name that are not UTF-8 are written as in `\xe9`, so that two such names stay two.
+/// Returns the id of `name` in a folder. Non-UTF-8 bytes are escaped as in `\xe9`, so that ids stay distinct.
 pub fn child_id(folder_id: &str, name: &OsStr) -> String {
     let mut id = if folder_id.is_empty() { String::new() } else { format!("{folder_id}/") };
     for chunk in name.as_encoded_bytes().utf8_chunks() {

@@ -1,4 +1,4 @@
-//! Converts each content once, and keeps what came of it for every index and process.
+//! A cache of converted files, keyed by content and shared by all indexes and processes.
 
 use std::{
     fs::{self, File},
@@ -21,18 +21,18 @@ use crate::support::{
     text::hex,
 };
 
-/// Ends the name of an entry for a file that the converter did not finish, and might on a better day.
+/// The name suffix of a cache entry for a conversion that crashed or hit a limit, and may succeed if retried.
 const UNFINISHED: &str = ".unfinished";
 
 #[derive(Debug)]
 pub struct Conversions {
     folder: Option<PathBuf>,
-    /// The entries that could not be written there.
+    /// The cache entries that could not be written to `folder`.
     unsaved: Mutex<HashMap<String, Vec<u8>>>,
 }
 
 pub struct CachedConversion {
-    /// `None` if the file needs no converter, so that nothing is stored for it.
+    /// The cache entry's name. `None` if the file needs no converter, and so has no entry.
     pub name: Option<String>,
     pub conversion: Conversion,
 }
@@ -41,7 +41,7 @@ impl CachedConversion {
     pub const VERBATIM: Self = Self { name: None, conversion: Conversion::Verbatim };
 }
 
-/// Why a file that is not to blame has not been converted.
+/// A failure to convert that is not caused by the file's content, and so is not cached.
 #[derive(Debug)]
 pub enum Obstacle {
     NoConverter(String),
@@ -69,7 +69,7 @@ impl Conversions {
         Self { folder: cache_folder.map(|root| key.folder_in(root)), unsaved: Mutex::default() }
     }
 
-    /// What has come of this content before, if anything.
+    /// Returns the cached conversion of the file's content, if there is one.
     pub fn find(&self, format: Format, masks_secrets: bool, file: &File) -> io::Result<Option<CachedConversion>> {
         Ok(name_of(format, masks_secrets, file)?.map_or(Some(CachedConversion::VERBATIM), |name| self.load(&name)))
     }
@@ -92,7 +92,7 @@ impl Conversions {
         }
         let mut attempt = || file.rewind().map(|()| worker::convert(format, file, stamp.len));
         let outcome = match attempt()? {
-            // A signal from outside, such as Ctrl-C, looks like a crash but does not come twice.
+            // An external signal, such as Ctrl-C, looks like a crash, so retry once.
             Err(NoAnswer::Crashed) => attempt()?,
             outcome => outcome,
         };
@@ -123,7 +123,7 @@ impl Conversions {
         }
     }
 
-    /// Lets the files that ran out of time or memory, or ended their converter, be tried again.
+    /// Removes the entries of conversions that timed out, ran out of memory or crashed, so that they are retried.
     pub fn forget_unfinished(&self) {
         self.unsaved.lock().retain(|name, _| !name.ends_with(UNFINISHED));
         for entry in self.folder.iter().flat_map(fs::read_dir).flatten().flatten() {
@@ -159,8 +159,8 @@ impl Conversions {
     }
 }
 
-/// The name of the file's entry, or `None` if it needs no converter.
-/// The hash is a cryptographic one, because a stranger's file must not be able to stand in for another.
+/// Returns the name of the file's cache entry, or `None` if the file needs no converter.
+/// The hash is cryptographic, so that a crafted file cannot collide with another file's entry.
 fn name_of(format: Format, masks_secrets: bool, mut file: &File) -> io::Result<Option<String>> {
     let mut piece = Vec::new();
     file.rewind()?;
@@ -187,7 +187,7 @@ fn explain(stop: NoAnswer) -> Result<String, Obstacle> {
     Ok(format!("{cause}. Save it again or split it; `boop index --rebuild` tries it once more"))
 }
 
-/// Keeps other threads and processes from converting the same content meanwhile.
+/// A file lock that stops other threads and processes from converting the same content at the same time.
 struct ConversionLock {
     path: PathBuf,
     _lock: File,

@@ -1,4 +1,4 @@
-//! What the settings of Claude Code forbid a project's agents to read.
+//! The rules in Claude Code's settings that forbid agents to read a project's files.
 
 use std::{
     io,
@@ -24,14 +24,14 @@ pub struct DenyRules(Vec<(String, Patterns)>);
 /// The settings files that may have rules for `project`, each with the folder that its rules are relative to.
 pub fn settings_files(project: &Project) -> Vec<(PathBuf, &Path)> {
     let top = project.checkout.as_ref().map_or(&project.root, |checkout| &checkout.root);
-    // The client may have been started in any folder from there down.
+    // The client may have been started in any folder between `top` and the working folder.
     let lowest =
         if project.working_folder.starts_with(&project.root) { &project.working_folder } else { &project.root };
     let folders = lowest.ancestors().take_while(|folder| folder.starts_with(top));
     let in_folder = |folder| [SHARED_SETTINGS, LOCAL_SETTINGS].map(|name| (Path::join(folder, name), folder));
     let mut files: Vec<_> = folders.flat_map(in_folder).collect();
     files.extend(std::env::home_dir().map(|home| (home.join(SHARED_SETTINGS), project.root.as_path())));
-    // Claude Code keeps one local file for all worktrees, in the main one.
+    // Claude Code keeps one `settings.local.json` for all worktrees, in the main worktree.
     if let Some(checkout) = &project.checkout {
         files.extend(checkout.main_worktree().map(|main| (main.join(LOCAL_SETTINGS), checkout.root.as_path())));
     }
@@ -62,9 +62,9 @@ impl DenyRules {
         path.ancestors().find_map(|part| self.skips(part, part != path || path.is_dir()))
     }
 
-    /// Only `path` itself is looked at, and not the folders above it.
+    /// Returns the rule that denies `path` itself, if any. Its parent folders are not checked.
     pub fn skips(&self, path: &Path, is_folder: bool) -> Option<Skip> {
-        // Where names ignore case, a rule that is spelt otherwise still keeps Claude Code from the file.
+        // On a case-insensitive file system, Claude Code applies a rule even if its case differs from the file's.
         let ignores_case = !cfg!(target_os = "linux");
         let denies = |patterns: &Patterns| {
             patterns.deciding(path, is_folder, ignores_case).is_some_and(|rule| !rule.is_negative())
@@ -74,7 +74,7 @@ impl DenyRules {
     }
 }
 
-/// A bare `Read` denies every file.
+/// Returns the path in a `Read(…)` rule. A bare `Read` denies every file.
 fn denied_path(rule: &str) -> Option<&str> {
     if rule == "Read" { Some("//**") } else { rule.strip_prefix("Read(")?.strip_suffix(')') }
 }
@@ -84,8 +84,8 @@ fn denied_in(settings: &str) -> Result<Vec<String>, jsonc_parser::errors::ParseE
     Ok(json::members(&settings["permissions"]["deny"]).iter().filter_map(Value::as_str).map(str::to_owned).collect())
 }
 
-/// A rule's path as a pattern of `.gitignore`, with the folder that it is relative to. `//` starts an absolute path, and
-/// one `/` a path from the project's folder.
+/// Converts a rule's path to a base folder and a `.gitignore` pattern. A leading `//` marks an absolute path, and a
+/// single `/` marks a path from the project's folder.
 fn as_pattern(path: &str, project: &Path) -> (PathBuf, String) {
     let (start, rest) = match (path.strip_prefix("//"), path.strip_prefix("~/")) {
         (Some(rest), _) => (project.ancestors().last().unwrap_or(project).to_owned(), rest),

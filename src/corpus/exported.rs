@@ -1,4 +1,4 @@
-//! JSON as Python and databases export it: with `NaN`, and with numbers of any length.
+//! Parses JSON as Python and databases export it: with `NaN`, and with numbers of any length.
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::{Map, Number, Value};
@@ -7,7 +7,7 @@ use crate::support::json;
 
 const MAX_DEPTH: usize = 128;
 
-/// The error says what is wrong with it.
+/// Parses one JSON value. The error is a message for the user.
 pub fn parse(written: &str) -> Result<Value, String> {
     let json = json::well_formed(written);
     let mut parser = Jiter::new(json.as_bytes()).with_allow_inf_nan();
@@ -50,7 +50,7 @@ fn value(parser: &mut Jiter, depth: usize) -> Result<Value, JiterError> {
     })
 }
 
-/// `NaN` and `Infinity`, as Python writes them, count as absent. A number that would lose digits becomes a string.
+/// Parses a number. `NaN` and `Infinity` become null, and a number that would lose digits becomes a string.
 fn number(written: &str) -> Value {
     const FLOAT_DIGITS: usize = 17;
     let mantissa = written.split(['e', 'E']).next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What ignore files leave out.
+//! Applies `.gitignore`, `.ignore` and the ignore files of coding agents.
 
 use std::{
     io::{self, Read},
@@ -12,20 +12,20 @@ use crate::{
     support::files::{self, Location},
 };
 
-/// These say what agents may not see, so none of them can bring back what another leaves out. A rule in any of them
-/// beats one in `.ignore`, which beats git's, whatever their folders.
+/// Ignore files that hide paths from agents. A negated rule in one cannot re-include what another excludes. Their rules
+/// override `.ignore`, which overrides git's rules, whichever folders the files are in.
 const FOR_AGENTS: [&str; 5] = [".boopignore", ".cursorignore", ".aiignore", ".aiexclude", ".geminiignore"];
 const DOT_IGNORE: &str = ".ignore";
 const GITIGNORE: &str = ".gitignore";
 const MAX_BYTES: u64 = 4 << 20;
 
-/// The rules that hold in one folder.
+/// The ignore rules that apply in one folder.
 #[derive(Clone, Debug, Default)]
 pub struct IgnoreRules {
-    /// The files that apply, the weakest first, each with the name that it counts as.
+    /// The ignore files, lowest precedence first, each with its kind. git's exclude files count as `.gitignore`.
     files: Vec<(&'static str, Arc<Patterns>)>,
     repository: Option<Arc<Repository>>,
-    /// git ignores the folder, and so everything in it that it does not track.
+    /// Set if git ignores this folder, and therefore every untracked file in it.
     ignored_folder: Option<Skip>,
 }
 
@@ -36,9 +36,9 @@ struct Repository {
     tracked: TrackedFiles,
 }
 
-/// Reads files of rules for one source.
+/// Reads the ignore files and deny rules of one source.
 pub struct RuleReader<'a> {
-    /// Says where a link may not lead.
+    /// The source's location. A rule file may not be a symlink that leads outside the folder it is confined to.
     pub source: &'a Location,
     pub warnings: &'a mut Vec<String>,
 }
@@ -47,7 +47,7 @@ pub fn ignore_file_names() -> impl Iterator<Item = &'static str> {
     FOR_AGENTS.into_iter().chain([DOT_IGNORE, GITIGNORE])
 }
 
-/// The folders above `root` whose ignore files apply to it, innermost first. None is above its checkout.
+/// Returns the ancestors of `root` whose ignore files apply to it, innermost first, up to the checkout's root.
 fn folders_above(root: &Path) -> impl Iterator<Item = &Path> {
     let count = root.ancestors().position(Checkout::is_root).unwrap_or(usize::MAX);
     root.ancestors().skip(1).take(count)
@@ -65,23 +65,23 @@ pub fn rule_files_outside(root: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The weaker first.
+/// Returns git's global excludes file and then `info/exclude`, which takes precedence.
 fn exclude_files(checkout: &Checkout, config: &GitConfig) -> impl Iterator<Item = PathBuf> {
     let of_clone = checkout.dirs.iter().map(|dirs| dirs.common.join("info").join("exclude"));
     config.global_excludes.clone().into_iter().chain(of_clone)
 }
 
 impl IgnoreRules {
-    /// What a source inherits from the folders above it.
+    /// Returns the rules that the source at `root` inherits from its ancestors.
     pub fn above(root: &Path, reader: &mut RuleReader) -> Self {
         let folders: Vec<_> = folders_above(root).collect();
-        // Those folders may be other people's, and closed to this user.
+        // An ancestor may belong to another user and be unreadable, so errors are ignored.
         let enter = |rules: Self, folder| rules.with_rules_of(folder, Checkout::at(folder), reader).unwrap_or(rules);
         folders.into_iter().rev().fold(Self::default(), enter)
     }
 
-    /// These rules and those of `folder` itself, or else why the folder is left out. A source's own folder `is_named`,
-    /// and never is. An error means that what is to be left out is unknown.
+    /// Returns the rules that apply inside `folder`, or the reason to skip the folder. `is_named` marks a source's
+    /// root, which is never skipped. An I/O error means that the rules are unknown.
     pub fn entering(&self, folder: &Path, is_named: bool, reader: &mut RuleReader) -> io::Result<Result<Self, Skip>> {
         let checkout = Checkout::at(folder);
         let checkouts = checkout.as_ref().zip(self.repository.as_ref());
@@ -103,7 +103,7 @@ impl IgnoreRules {
         }
         for name in ignore_file_names() {
             let file = folder.join(name);
-            // git follows no link to a `.gitignore`.
+            // git does not read a `.gitignore` that is a symlink.
             if let Some(text) = reader.read(&file)?.filter(|_| name != GITIGNORE || !file.is_symlink()) {
                 // To git, a lone carriage return is part of a name.
                 let text = if name == GITIGNORE { text } else { text.replace('\r', "\n") };
@@ -113,7 +113,7 @@ impl IgnoreRules {
         Ok(rules)
     }
 
-    /// git's rules start afresh in each checkout. The other files keep things from being searched wherever they lie.
+    /// Resets git's rules at the root of a checkout. Rules from other ignore files still apply in nested checkouts.
     fn start_checkout(&mut self, checkout: Checkout, warnings: &mut Vec<String>) -> io::Result<()> {
         let config = GitConfig::of(&checkout);
         self.ignored_folder = None;
@@ -143,7 +143,7 @@ impl IgnoreRules {
         self.repository.as_ref().is_some_and(|repository| repository.tracked.has(path))
     }
 
-    /// What the files other than git's say, if they say anything. `Some(None)` means that a rule brings it back.
+    /// Returns the verdict of the ignore files other than git's. `Some(None)` means that a rule re-includes `path`.
     fn own_verdict(&self, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
         let for_agents = FOR_AGENTS.into_iter().filter_map(|name| self.verdict(name, path, is_folder));
         for_agents.reduce(Option::or).or_else(|| self.verdict(DOT_IGNORE, path, is_folder))
@@ -153,7 +153,7 @@ impl IgnoreRules {
         self.ignored_folder.clone().or_else(|| self.verdict(GITIGNORE, path, is_folder)?)
     }
 
-    /// What the files with this `name` say.
+    /// Returns the verdict of the ignore files called `name`: `None` if no rule matches, `Some(None)` if re-included.
     fn verdict(&self, name: &str, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
         let ignores_case = self.repository.as_ref().is_some_and(|repository| repository.ignores_case);
         let mut strongest_first = self.files.iter().rev().filter(|(other, _)| *other == name);
@@ -167,12 +167,12 @@ fn skip_by(pattern: &Pattern, patterns: &Patterns) -> Option<Skip> {
 }
 
 impl RuleReader<'_> {
-    /// `None` if there is no such file.
+    /// Returns the text of a rule file, or `None` if it is missing or is a symlink that leads outside the project.
     pub fn read(&mut self, file: &Path) -> io::Result<Option<String>> {
         if !file.is_file() {
             return Ok(None);
         }
-        // A link in the folders above the project is the user's own.
+        // A symlink in a folder above the project was made by the user, and is trusted.
         if self.source.fences_in(file) && self.source.with_path(file.to_owned()).check().is_err() {
             self.warnings.push(format!(
                 "the rules in {} do not count, as it is a link that leads outside the project. Copy them there",

@@ -1,4 +1,4 @@
-//! Which files one source holds at one moment.
+//! The list of the files in one source at one moment.
 
 use std::{
     collections::BTreeMap,
@@ -14,7 +14,7 @@ use crate::{
     support::{cache::Stamp, files::Location},
 };
 
-/// The most bytes in a text file, or in one record.
+/// The maximum size in bytes of a text file or of one record.
 pub const SIZE_LIMIT: usize = 16 << 20;
 const CONVERTIBLE_SIZE_LIMIT: usize = 128 << 20;
 
@@ -44,15 +44,15 @@ pub struct Listing {
     pub kind: SourceKind,
     /// Why the source cannot be reached.
     pub missing: Option<String>,
-    /// It has been missing for so long that its last good copy must go.
+    /// Whether the source has been missing for so long that its documents must be removed from the index.
     pub is_overdue: bool,
-    /// By document id; a record file goes by the source's name.
+    /// The files, keyed by document id. A record file's key is the source's name.
     pub files: BTreeMap<String, ListedFile>,
-    /// The ids of the folders in it that cannot be listed, each with the reason.
+    /// The ids of the folders that cannot be listed, each with the reason.
     pub closed_folders: Vec<(String, String)>,
     /// The files and folders that are left out without being opened.
     pub skipped: Vec<(PathBuf, Skip)>,
-    /// About the rules for what is left out.
+    /// Warnings about ignore files, deny rules and git's metadata.
     pub warnings: Vec<String>,
 }
 
@@ -60,11 +60,11 @@ pub struct Listing {
 pub struct ListedFile {
     pub location: Location,
     pub stamp: Stamp,
-    /// What it is converted from, if it is.
+    /// The format to convert from, or `None` if the file is read as plain text.
     pub format: Option<Format>,
     pub conversion: ConversionPlan,
     pub masks_secrets: bool,
-    /// Where in its id the path below its source starts.
+    /// The byte offset in the file's id where its path relative to the source starts.
     pub path_start: usize,
 }
 
@@ -86,9 +86,9 @@ impl ListedFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ConversionPlan {
     Convert,
-    /// Use what has been made of it. Should it have changed since, defer it.
+    /// Use the cached conversion. If the file has changed and has none, defer it.
     UseStored,
-    /// It is still being converted, so only take note of it.
+    /// The file is still being converted, so only record it in the manifest.
     Defer,
 }
 
@@ -114,7 +114,7 @@ impl Listing {
     }
 }
 
-/// What a file's name and size alone say against it.
+/// Returns the reason to skip a file, judging only by its name and size.
 pub(super) fn skip_unopened(path: &Path, length: u64, format: Option<Format>, masks_secrets: bool) -> Option<Skip> {
     if masks_secrets && secrets::holds_secrets(&path.file_name().unwrap_or_default().to_string_lossy()) {
         return Some(Skip::Secret);

@@ -14,10 +14,10 @@ use super::{
 };
 use crate::support::cache::Stamp;
 
-/// What has become of each file.
+/// The indexing state of every file in the corpus.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Manifest {
-    /// For each source, by document id. A record file goes by its source's name.
+    /// One map per source, keyed by document id. A record file's key is its source's name.
     pub(super) sources: Vec<BTreeMap<String, FileState>>,
 }
 
@@ -27,25 +27,25 @@ pub(super) struct FileState {
     pub documents: usize,
     pub passages: usize,
     pub unreadable_records: usize,
-    /// Why it gives no document, once opened.
+    /// Why the file gave no document after it was opened.
     pub skip: Option<Skip>,
-    /// The file at `stamp` is yet to be converted. Its document, if it has one, is from an older copy.
+    /// Whether the file still awaits conversion. Its indexed document, if any, is from an older version.
     pub is_deferred: bool,
-    /// The name of the stored conversion that it was read from.
+    /// The name of the conversion cache entry that the document was read from.
     pub conversion_entry: Option<String>,
     pub warnings: Vec<String>,
     pub is_masked: bool,
-    /// Set if its parser ran out of time.
+    /// When to parse the file again. Set only if parsing timed out.
     pub reparse: Option<Retry>,
-    /// Why the file at `stamp` is unusable. The other fields of a record file are then those of its last good copy.
+    /// Why the file is unusable. For a record file, the other fields then describe its last good version.
     pub failure: Option<Failure>,
 }
 
-/// The first try comes with the next update. Later ones come ever more seldom, in case the file is to blame.
+/// A retry schedule: at the next update first, then with exponential backoff in case the file itself is the cause.
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
 pub(super) struct Retry {
     failures: u32,
-    /// In seconds since 1970.
+    /// When the next attempt is due, in seconds since the Unix epoch.
     due: i64,
 }
 
@@ -61,14 +61,14 @@ impl Retry {
     }
 }
 
-/// What has become of each record, by its source's name. It is large, and only an update needs it.
+/// The indexed records, keyed by source name. Separate from [`Manifest`], as it is large and only updates need it.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct RecordLedger(pub(super) BTreeMap<String, IndexedRecords>);
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub(super) struct IndexedRecords {
     pub records: Vec<IndexedRecord>,
-    /// The hashes of ids that its records could not have, because a file or an earlier source had them.
+    /// The hashes of the ids that records of this source lost to a file or to an earlier source.
     pub yielded_ids: Vec<u64>,
 }
 
@@ -79,13 +79,13 @@ pub(super) struct IndexedRecord {
     pub passages: u32,
 }
 
-/// This is also the origin of a file's document.
+/// Hashes a document id. The hash also serves as the [`Origin`] of a file's document.
 pub(super) fn id_hash(id: &str) -> u64 {
     xxh3_64(id.as_bytes())
 }
 
 impl FileState {
-    /// A file that could not be read counts as changed as soon as it can be opened.
+    /// Whether `file` needs no re-indexing. A file that was unreadable counts as changed once it can be opened.
     pub fn is_current(&self, file: &ListedFile) -> bool {
         let has_recovered =
             matches!(self.failure, Some(Failure::Unreadable(_))) && file.location.open_exactly().is_ok();
@@ -128,12 +128,12 @@ impl Manifest {
         self.sources.iter().flat_map(BTreeMap::values).filter_map(|state| state.conversion_entry.as_deref())
     }
 
-    /// The stamp that a file of the source at `place` had when it was read.
+    /// Returns the stamp that file `id` had when it was read. `place` is the index of its source.
     pub fn stamp_of(&self, place: usize, id: &str) -> Option<Stamp> {
         Some(self.sources.get(place)?.get(id)?.stamp)
     }
 
-    /// The files of `listings` that are left out for what they are.
+    /// Returns the files of `listings` that are skipped for being binary, secret or too large.
     pub fn skipped_files<'a>(&'a self, listings: &'a [Listing]) -> impl Iterator<Item = PathBuf> + 'a {
         self.sources.iter().zip(listings).flat_map(|(files, listing)| {
             let skipped = files.iter().filter(|(_, state)| matches!(state.skip, Some(Skip::Binary | Skip::Secret)));

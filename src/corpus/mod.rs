@@ -1,4 +1,4 @@
-//! Sources become documents, with warnings. Nothing here knows about indexes.
+//! Reads sources into documents and warnings. This module does not depend on any index.
 
 mod conversion_queue;
 mod conversions;

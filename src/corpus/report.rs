@@ -1,4 +1,4 @@
-//! What each source gives, and what is wrong with it.
+//! Reports the document counts, faults and warnings of each source.
 
 use std::path::PathBuf;
 
@@ -17,14 +17,14 @@ use crate::support::warnings::Warnings;
 pub struct CorpusReport {
     pub sources: Vec<SourceReport>,
     pub faults: Vec<Fault>,
-    /// Sources that are sound as far as they go, each with what is left out of it.
+    /// The name of each source that has no fault but is not fully indexed, and a description of what is left out.
     pub omissions: Vec<(String, String)>,
     pub warnings: Vec<String>,
     /// The files whose secrets are masked.
     pub masked: Vec<PathBuf>,
     /// The ids of the files that are served from an older conversion, while a new one is made.
     pub outdated: Vec<String>,
-    /// Why the files that are yet to be converted cannot be, if they cannot.
+    /// Why the pending conversions cannot run, if something blocks them.
     pub conversion_obstacle: Option<String>,
 }
 
@@ -36,9 +36,9 @@ pub struct SourceReport {
     pub documents: usize,
     pub passages: usize,
     pub skipped: SkipCounts,
-    /// Files that are yet to be converted.
+    /// The number of files that await conversion.
     pub converting: usize,
-    /// Files whose secrets are masked.
+    /// The number of files whose secrets are masked.
     #[serde(default)]
     pub masked: usize,
 }
@@ -46,20 +46,20 @@ pub struct SourceReport {
 /// A source, or a part of one, that cannot be read as it is.
 #[derive(Clone, Debug)]
 pub struct Fault {
-    /// As the ids of its documents have it.
+    /// The source's name, or the id of the unreadable file or folder.
     pub name: String,
     pub path: PathBuf,
     pub kind: SourceKind,
     pub cause: String,
-    /// For a whole source: the cause with the path and a remedy. A part gets only a warning.
+    /// A message with the path, cause and remedy if a whole source failed. `None` for a part, which only warns.
     pub problem: Option<String>,
     pub has_old_copy: bool,
-    /// It may pass with no change to any file.
+    /// Whether the fault may clear without a change to any file.
     pub is_retryable: bool,
 }
 
 impl SourceReport {
-    /// What messages call it.
+    /// Returns the name to show in messages: the source's name, or else the last component of its path.
     pub fn label(&self) -> &str {
         if self.name.is_empty() { self.path.rsplit(['/', '\\']).next().unwrap_or_default() } else { &self.name }
     }
@@ -159,7 +159,7 @@ impl CorpusReport {
     }
 }
 
-/// A folder is expected to hold files that are left out, but whoever names one file expects it to be searched.
+/// Describes what is left out of a single-file source. Folders get no description, as skips are normal in them.
 fn omission(kind: SourceKind, skip: Option<&Skip>, unreadable_records: usize) -> Option<String> {
     match skip {
         _ if kind == SourceKind::Folder => None,

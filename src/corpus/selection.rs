@@ -21,7 +21,7 @@ use crate::{
     support::cache::CacheKey,
 };
 
-/// The choice that holds in one folder of one source.
+/// The rules that select files in one folder of one source.
 #[derive(Clone, Debug)]
 pub struct Selection {
     source: Arc<SourceRules>,
@@ -41,7 +41,7 @@ struct SourceRules {
 }
 
 impl Selection {
-    /// For `root`, where `source` really is. `own` are boop's own files and folders.
+    /// `root` is the canonical path of `source`. `own` lists boop's own files and folders.
     pub fn new(
         source: &Source,
         root: &Path,
@@ -62,7 +62,7 @@ impl Selection {
         Ok(Self { source: Arc::new(rules), ignored: IgnoreRules::above(root, reader) })
     }
 
-    /// The inner error says why the folder is left out after all.
+    /// Returns the selection that applies inside `folder`. The inner error is the reason to skip the folder.
     pub fn entering(&self, folder: &Path, reader: &mut RuleReader) -> io::Result<Result<Self, Skip>> {
         let entered = self.ignored.entering(folder, folder == self.source.root, reader)?;
         Ok(entered.map(|ignored| Self { source: self.source.clone(), ignored }))
@@ -95,7 +95,7 @@ impl Selection {
         self.source.denied.skips_with_folders(real)
     }
 
-    /// Whether the file at `path` would be left out for what it is. Reads no more than its start.
+    /// Whether the file at `path` would be skipped as binary, secret or too large. Reads only the file's start.
     pub fn is_unfit(&self, path: &Path) -> bool {
         let format = self.format_of(path);
         let masks_secrets = self.source.source.masks_secrets;
@@ -116,7 +116,7 @@ impl Selection {
     }
 }
 
-/// Journals and caches are also known by name: one that is not in use still holds what was meant to be forgotten.
+/// Whether `name` is one of boop's own. This catches unused journals and caches, which may hold forgotten memories.
 fn is_own_name(name: &str) -> bool {
     name == config::DEFAULT_FILE
         || name == ".boop"

@@ -1,13 +1,13 @@
-//! Where documents go.
+//! The interface through which a corpus update adds and removes documents.
 
 use anyhow::Result;
 
 use crate::document::Document;
 
-/// Names a document as it was when it was added, so that it can be removed.
+/// The key under which a document was added, and by which it is later removed.
 pub type Origin = u64;
 
-/// Several threads may add to it at once.
+/// Receives documents. Several threads may call `add` at once.
 pub trait Sink: Sync {
     fn add(&self, origin: Origin, document: Document) -> Result<()>;
 
@@ -17,7 +17,7 @@ pub trait Sink: Sync {
     }
 }
 
-/// For learning what is wrong with the sources without building anything.
+/// A sink that drops every document, for checking the sources without building an index.
 pub struct Discard;
 
 impl Sink for Discard {

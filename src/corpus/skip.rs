@@ -19,10 +19,10 @@ pub enum Skip {
         file: String,
     },
     OtherWorktree,
-    /// In a source without a name, its id would be that of another source.
+    /// The file is in an unnamed source, and its id would collide with the ids of a named source.
     NameTaken,
     Symlink,
-    /// A link that was followed, to something that the source has already.
+    /// The corpus already has this file or folder under another path, through a symlink or another source.
     SecondPath,
     NotAFile,
     TooLarge {
@@ -37,7 +37,7 @@ pub enum Skip {
 }
 
 impl Skip {
-    /// Whoever put the file there expects it to be searched.
+    /// Whether to warn about this skip, because the user probably expects the file to be searched.
     pub fn deserves_warning(&self) -> bool {
         matches!(self, Self::TooLarge { .. } | Self::Unconvertible(_) | Self::NameTaken)
     }
@@ -70,7 +70,7 @@ impl fmt::Display for Skip {
     }
 }
 
-/// Files that were left out for what they are, rather than by a rule of the user's.
+/// Counts of the files that were skipped for their type, size or content, rather than by a user's rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SkipCounts {
     pub symlinks: usize,

@@ -1,4 +1,4 @@
-//! The sources of a corpus, together.
+//! The corpus: all configured sources, and the listing of their files.
 
 use std::{
     io,
@@ -30,7 +30,7 @@ pub struct Corpus {
     pub sources: Vec<Source>,
     pub conversions: Arc<Conversions>,
     pub(super) project: Option<Project>,
-    /// boop's own files and folders, where a source could reach them.
+    /// Those of boop's own files and folders that a source could reach.
     own: Arc<[PathBuf]>,
 }
 
@@ -40,7 +40,7 @@ impl Corpus {
         Self { project: Some(settings.project.clone()), ..corpus }
     }
 
-    /// For sources that belong to no project.
+    /// Creates a corpus that belongs to no project.
     pub fn new(sources: Vec<Source>, own_paths: &[PathBuf], cache_folder: Option<&Path>) -> Self {
         let roots: Vec<_> = sources.iter().map(|source| files::resolve(&source.location.path)).collect();
         let follows_links = sources.iter().any(|source| source.follows_links);
@@ -57,7 +57,7 @@ impl Corpus {
             key = source.exclude.iter().fold(key, |key, glob| key.with("exclude", glob));
             key = key.with("switches", [source.converts, source.follows_links, source.masks_secrets].map(u8::from));
         }
-        // Projects that share a source share its index, unless one of them keeps agents from a part of it.
+        // Projects with the same sources share an index, unless their deny rules come from different files.
         for file in self.settings_files().filter(|file| file.exists()) {
             key = key.with_path("denied by", &file);
         }
@@ -103,7 +103,7 @@ impl Corpus {
         Ok(())
     }
 
-    /// The plain path `docs/a.md` is also an id of a source that is named `docs`.
+    /// Drops the unnamed source's files whose ids belong to a named source, as `docs/a.md` does to a source `docs`.
     fn yield_ids_to_named_sources(&self, unnamed: &mut Listing) {
         for named in self.sources.iter().filter(|source| !source.name.is_empty()) {
             let root = files::resolve(&named.location.path);
@@ -114,7 +114,7 @@ impl Corpus {
         }
     }
 
-    /// What decides the sources' files without being in a folder that is watched: their own paths, and files of rules.
+    /// Returns the paths outside the watched folders that affect the listing: the sources' own paths and rule files.
     pub fn unwatched_paths(&self) -> Vec<PathBuf> {
         let mut paths: Vec<_> = self.settings_files().collect();
         for source in &self.sources {

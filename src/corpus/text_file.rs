@@ -33,12 +33,12 @@ impl Corpus {
 }
 
 impl TextFile<'_> {
-    /// With its secrets, and so never to be shown.
+    /// Returns the file's unmasked text, which must never be shown.
     pub fn text(&self) -> io::Result<String> {
         read::text_of(&self.listed.location.path, self.listed.location.open_exactly()?, &mut Warnings::default())
     }
 
-    /// Its `text`, as it would be served.
+    /// Masks the secrets in `text`, the file's content, as indexing would.
     pub fn masked(&self, mut text: String) -> String {
         if self.listed.masks_secrets {
             secrets::mask(&mut text, Context::of_file(&self.id[self.listed.path_start..]), &mut []);
@@ -46,7 +46,7 @@ impl TextFile<'_> {
         text
     }
 
-    /// `None` if it would be left out by now.
+    /// Reads the file into a document. Returns `None` if its current content would be skipped.
     pub fn document(&self) -> io::Result<Option<Document>> {
         match Reader::new(&self.corpus.conversions).read(&self.listed, &self.id, &mut Warnings::default())?.0 {
             Content::Text { document, .. } => Ok(Some(*document)),

@@ -24,15 +24,15 @@ use crate::{
     },
 };
 
-/// Sees every folder before its entries are read, and every file that a link leads to.
+/// A callback for each folder before its entries are read, and for each file reached through a symlink.
 pub type OnFolder<'a> = &'a mut dyn FnMut(&Path, &Selection);
 
 /// A folder or a link that is yet to be looked at.
 struct Unvisited {
-    /// As it is reached from the source, through any links.
+    /// The path from the source, with symlinks left unresolved.
     path: PathBuf,
     id: String,
-    /// What holds in the folder above.
+    /// The selection rules of the parent folder.
     inherited: Selection,
 }
 
@@ -43,13 +43,13 @@ struct Walk<'a, 'b> {
     listing: &'a mut Listing,
     on_folder: OnFolder<'b>,
     folders: Vec<Unvisited>,
-    /// They come last, so that whatever is really in the source keeps its own id.
+    /// Symlinks are followed last, so that a file that is really in the source gets the id of its real path.
     links: VecDeque<Unvisited>,
     /// The real paths of the folders and linked files that have been listed, if links are followed.
     seen: HashSet<PathBuf>,
 }
 
-/// `root` is where `source` really is, and `selection` what holds above that. An error is about that folder itself.
+/// Fills `listing` from `root`, the real location of `source`. Fails only if `root` itself cannot be listed.
 pub fn walk(
     source: &Source,
     root: Location,
@@ -61,7 +61,7 @@ pub fn walk(
     let top = Unvisited { path: root.path.clone(), id: source.name.clone(), inherited: selection };
     let mut walk = Walk {
         source,
-        // A file that is swapped for a link after it is listed must not bring in one from elsewhere.
+        // Confine reads to the root, in case a file is replaced by a symlink after it is listed.
         root: if source.follows_links { root } else { root.within(&top.path) },
         own,
         listing,
@@ -123,7 +123,7 @@ impl Walk<'_, '_> {
             } else if is_followed {
                 self.links.push_back(Unvisited { path, id, inherited: selection.clone() });
             } else if kind.is_file() {
-                // A file whose stamp cannot be had has just been deleted, or its folder is closed.
+                // Reading metadata fails if the file has just been deleted, or if its folder denies access.
                 match entry.metadata() {
                     Ok(metadata) => self.add_file(id, path, &metadata, &selection),
                     Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -136,7 +136,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Gives the reason if the link adds nothing.
+    /// Follows a symlink and lists its target. Returns the reason if the link is skipped instead.
     fn follow(&mut self, link: Unvisited) -> io::Result<Option<Skip>> {
         let real = real_path(&link.path)?;
         let metadata = real.metadata()?;
@@ -153,7 +153,7 @@ impl Walk<'_, '_> {
         if !metadata.is_file() {
             return Ok(Some(Skip::NotAFile));
         }
-        // A link's own name may hide that of a secret.
+        // Check the target's name too, because a link with a harmless name may point to a secret file.
         if let Some(secret) = skip_unopened(&real, 0, None, self.source.masks_secrets) {
             return Ok(Some(secret));
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Up to this many characters, it may be a word or a hash that someone would look for.
+/// A run of up to this many characters is kept, as it may be a word or a hash that someone searches for.
 const LONGEST_WORD: usize = 256;
 /// Mail wraps base64 at 76 characters, and PEM at 64.
 const MIN_WRAPPED_LINE: usize = 60;
@@ -14,7 +14,7 @@ fn is_digit(byte: &&u8) -> bool {
 pub fn runs(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut runs = Vec::new();
-    // The first line of any run covers one of these places, so prose is passed over in strides.
+    // A run's first line has at least `MIN_WRAPPED_LINE` bytes, so probing at that interval cannot miss it.
     let mut probe = MIN_WRAPPED_LINE - 1;
     while probe < bytes.len() {
         let start = probe - bytes[..probe].iter().rev().take_while(is_digit).count();
@@ -23,7 +23,7 @@ pub fn runs(text: &str) -> Vec<Range<usize>> {
             start..if first_line.len() < MIN_WRAPPED_LINE { first_line.end } else { wrapped_end(text, first_line.end) };
         let has = |test: fn(&u8) -> bool| bytes[run.clone()].iter().any(test);
         probe = run.end + MIN_WRAPPED_LINE;
-        // Hashes, rules and sequences of letters have one case.
+        // Require both cases, to exclude hex hashes, horizontal rules and single-case letter sequences.
         if run.len() > LONGEST_WORD && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) {
             runs.push(run);
         }
@@ -31,10 +31,10 @@ pub fn runs(text: &str) -> Vec<Range<usize>> {
     runs
 }
 
-/// Where the lines that go on from `end` stop. Unlike those of a list of long names, they are all as wide, but for a padded last.
+/// Returns the end of the wrapped base64 lines after `end`. All must have one width, except a padded last line.
 fn wrapped_end(text: &str, mut end: usize) -> usize {
     let mut width = None;
-    // In a JSON string, a line ends with an escape.
+    // In a JSON string, a line break is written as an escape sequence.
     while let Some(rest) = ["\n", r"\n", r"\r\n"].iter().find_map(|line_end| text[end..].strip_prefix(line_end)) {
         let rest = rest.trim_start_matches([' ', '\t']);
         let line = &rest[..rest.as_bytes().iter().take_while(is_digit).count()];

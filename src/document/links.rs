@@ -1,4 +1,4 @@
-//! Links, as addresses, and the one rule by which they find their targets.
+//! Turns links into lookup keys, called addresses, and resolves those to documents or graph nodes.
 
 use std::{ops::Range, path::Path};
 
@@ -9,11 +9,11 @@ use percent_encoding::percent_decode_str;
 use super::{markdown::is_markdown, outline::WrittenLink};
 use crate::support::{files, text::composed};
 
-/// What a link asks for, and what a document or node answers to.
+/// A key under which a link can find a document or a graph node.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Address {
     Id(String),
-    /// A path on disk, without a page's extension.
+    /// A path on disk, without the extension if the file is Markdown or HTML.
     File(String),
     /// A file's name with its extension, in lower case.
     FileName(String),
@@ -46,20 +46,20 @@ impl Address {
 pub struct LinkTargets<A = Address>(pub Vec<A>);
 
 impl<A> LinkTargets<A> {
-    /// A link leads to whatever is at the first of its addresses that has anything.
+    /// Returns the first target that `holder_of` finds, trying the addresses in order.
     pub fn resolve<T>(&self, holder_of: impl FnMut(&A) -> Option<T>) -> Option<T> {
         self.0.iter().find_map(holder_of)
     }
 }
 
 impl LinkTargets {
-    /// What `[[name]]` means in a graph.
+    /// Returns the targets of `[[name]]` in a graph: the node with that id, else the node with that label.
     pub fn node_named(name: &str) -> Self {
         Self(vec![Address::Id(name.to_owned()), Address::Label(name.to_owned())])
     }
 }
 
-/// The id that answers to each address, for documents or nodes that are all in memory. The first to claim one keeps it.
+/// An in-memory map from address to document or node id. The first id added for an address keeps it.
 #[derive(Default)]
 pub struct AddressBook(HashMap<Address, String>);
 
@@ -77,7 +77,7 @@ impl AddressBook {
 
 #[derive(Clone, Debug)]
 pub struct Link {
-    /// Where it is in the text, if it is there at all.
+    /// The link's byte range in the text, or `None` if the link is not written in the text.
     pub span: Option<Range<usize>>,
     pub targets: LinkTargets,
 }
@@ -87,7 +87,7 @@ impl Link {
         Self { span: None, targets: LinkTargets(vec![Address::Id(id.to_owned())]) }
     }
 
-    /// What `written` means in a document, which may be a `file` that has `path_in_source`.
+    /// Works out the targets of `written`. `file` and `path_in_source` locate the linking document, if it is a file.
     pub(super) fn new(written: &WrittenLink, path_in_source: &str, file: Option<&Path>) -> Option<Self> {
         let link = |targets| Self { span: Some(written.span.clone()), targets: LinkTargets(targets) };
         let whole = written.target.trim().trim_end_matches('\\');
@@ -109,7 +109,7 @@ impl Link {
             if written.is_wiki || page.starts_with('/') {
                 targets.push(Address::file(&root.join(page.trim_start_matches('/'))));
             }
-            // Editors for notes write only a file's name, wherever the file lies.
+            // Note-taking apps link to a file by its name alone, whatever folder it is in.
             if page.contains('.') && !page.contains('/') {
                 targets.push(Address::file_name(&page));
             }
@@ -124,7 +124,7 @@ impl Link {
     }
 }
 
-/// Each `[[name]]` or `[[name|shown]]` in plain text: where it is, and the name.
+/// Returns the byte range and the name of each `[[name]]` or `[[name|shown]]` in plain text.
 pub fn wikilinks(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let mut done = 0;
     text.match_indices("]]").filter_map(move |(close, _)| {

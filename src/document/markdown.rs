@@ -1,4 +1,4 @@
-//! The outline of Markdown, which records and graph nodes may hold as well as files.
+//! Builds the outline of Markdown text, from a file, a record or a graph node.
 
 use std::{ops::Range, path::Path};
 
@@ -8,7 +8,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::outline::{Outline, Section, Table, WrittenLink};
 use crate::support::text::shorten;
 
-/// Each section repeats the headings above it. Past the length of the text, this much of that is the limit.
+/// Each section copies its ancestor headings. The copies may total the text's length plus this many bytes.
 const MAX_ANCESTOR_BYTES: usize = 64 << 10;
 
 pub fn is_markdown(path: &Path) -> bool {
@@ -23,9 +23,9 @@ pub fn outline(text: &str, start: usize) -> Outline {
     let mut in_heading = false;
     let mut ancestor_bytes = 0;
     let mut list_depth = 0u16;
-    // Inside this, a `#` starts no tag.
+    // The range of the current code block, link or image, inside which `#` does not start a tag.
     let mut literal = 0..0;
-    // A line start further back than this belongs to something else, such as a long run of `>`.
+    // Look back at most 200 bytes for the line's start. A longer prefix is something else, such as a run of `>`.
     let line_start = |at: usize| {
         let near = text.floor_char_boundary(at.saturating_sub(200)).max(start);
         text[near..at].rfind('\n').map_or(if near == start { start } else { at }, |length| near + length + 1)
@@ -89,7 +89,7 @@ pub fn outline(text: &str, start: usize) -> Outline {
     outline
 }
 
-/// The tags that start within `span`. As in Obsidian, a tag follows white space, and is not a number. Nor is it a colour.
+/// Returns the tags that start in `span`. As in Obsidian, a tag follows white space. Numbers and colours are not tags.
 fn tags_in(text: &str, span: Range<usize>) -> impl Iterator<Item = &str> {
     let signs = text[span.clone()].match_indices('#').map(move |(at, _)| span.start + at);
     signs.filter(|&at| text[..at].chars().next_back().is_none_or(char::is_whitespace)).filter_map(|at| {
@@ -100,14 +100,14 @@ fn tags_in(text: &str, span: Range<usize>) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Most records are plain prose, which need not be parsed to learn that it has no structure.
+/// Returns the outline of `text`, but skips the parse if `text` has no sign of markup, like most records.
 pub fn outline_if_marked_up(text: &str) -> Outline {
     let is_marked_up = memchr::memchr3(b'#', b'`', b'[', text.as_bytes()).is_some()
         || text.len() > super::passages::MAX_CHARS && text.contains('\n');
     if is_marked_up { outline(text, 0) } else { Outline::default() }
 }
 
-/// `{#anchor}` is markup, but the `{id}` of `GET /users/{id}` is not.
+/// Strips a trailing `{#anchor}` from a heading, but keeps other braces, as in `GET /users/{id}`.
 fn without_anchor(heading: &str) -> &str {
     let split = heading.strip_suffix('}').and_then(|rest| rest.rsplit_once("{#"));
     split.map_or(heading, |(words, _)| words.trim_end())

@@ -1,4 +1,4 @@
-//! Documents, their passages and their links: what every module that handles text shares.
+//! Documents, passages and links: the types shared by every module that handles text.
 
 mod base64;
 mod links;
@@ -27,7 +27,7 @@ use crate::{
     },
 };
 
-/// The metadata that means something to boop. These keys ignore case.
+/// The metadata keys that boop interprets. They are matched case-insensitively.
 pub const OWN_KEYS: [&str; 12] = [
     "category",
     "source",
@@ -50,39 +50,39 @@ pub struct Document {
     pub kind: Kind,
     pub title: String,
     pub text: String,
-    /// Never empty, though the only passage may be.
+    /// There is always at least one passage, though it may be empty.
     pub passages: Vec<Span>,
-    /// Every other key, `category` and `source` included.
+    /// All the keys that have no field in this struct, including `category` and `source`.
     pub metadata: Map<String, Value>,
-    /// The file that this is the whole of.
+    /// The document's file, if the document is a whole file.
     pub file: Option<PathBuf>,
-    /// Where in `id` that file's path below its source starts.
+    /// The byte offset in `id` where the file's path relative to its source starts.
     pub path_start: usize,
     pub role: Role,
     pub definitions: Vec<Definition>,
     pub links: Vec<Link>,
-    /// The `#tags` in its text.
+    /// The `#tags` written in the text.
     pub inline_tags: Vec<String>,
-    /// The ids of the parts before and after it, in a thread or file that is split into records.
+    /// The ids of the previous and next records, in a thread or file that is split into records.
     pub neighbors: [Option<String>; 2],
-    /// The cluster of a memory, which concerns only some agents.
+    /// For a memory, the cluster that it belongs to, which limits the agents that it applies to.
     pub scope: Option<String>,
-    /// Its metadata is unknown, rather than empty.
+    /// Whether the front matter failed to parse, so that the metadata is unknown rather than empty.
     pub has_broken_front_matter: bool,
-    /// Its text is not what its file holds, but what a converter made of that.
+    /// Whether `text` is a converter's output rather than the file's own content.
     pub is_converted: bool,
-    /// Secrets have been taken out of its text.
+    /// Whether any secret in the document has been masked.
     pub is_masked: bool,
 }
 
 impl Document {
-    /// A document that is no file, and whose text may or may not be Markdown.
+    /// Creates a document that is not a file. Its text may be Markdown or plain text.
     pub fn new(id: String, title: String, text: String, metadata: Map<String, Value>) -> Self {
         let outline = markdown::outline_if_marked_up(&text);
         Self { id, title, text, metadata, ..Self::default() }.outlined(outline, MAX_CHARS)
     }
 
-    /// The same document, with the passages and links that `outline` gives its text.
+    /// Fills in the document's passages, links, definitions and inline tags from `outline`.
     pub fn outlined(self, outline: Outline, preferred_chars: usize) -> Self {
         let links =
             outline.links.iter().filter_map(|written| Link::new(written, self.path_in_source(), self.file.as_deref()));
@@ -99,7 +99,7 @@ impl Document {
         &self.id[self.path_start..]
     }
 
-    /// A metadata value as text; a list's members are joined, and what is absent is empty.
+    /// Returns a metadata value as text. A list is joined with commas, and a missing key gives an empty string.
     pub fn field(&self, key: &str) -> String {
         self.values(key).reduce(|joined, value| joined + ", " + value).unwrap_or_default().into_owned()
     }
@@ -109,7 +109,7 @@ impl Document {
         json::get_ignoring_case(&self.metadata, key).into_iter().flat_map(json::members).filter_map(scalar_text)
     }
 
-    /// A file's tags, however they are listed. `a/b` is also tagged `a`.
+    /// Returns a file's tags, from both its metadata and its text. The tag `a/b` also implies `a`.
     pub fn tags(&self) -> Vec<String> {
         let written = self.values("tags").chain(self.inline_tags.iter().map(Cow::from)).filter(|_| self.file.is_some());
         let mut tags = Vec::new();
@@ -121,7 +121,7 @@ impl Document {
         tags
     }
 
-    /// Its `date`, else one in its file's name; empty if it has neither.
+    /// Returns the `date` metadata, else a date in the file name, else an empty string.
     pub fn date(&self) -> String {
         let in_name = || date::in_name(&self.file.as_ref()?.file_name()?.to_string_lossy());
         Some(self.field("date")).filter(|date| !date.is_empty()).or_else(in_name).unwrap_or_default()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-/// All that the cutter knows of a text, besides the text itself. Each list is in the order of the text.
+/// The structure that guides how a text is split into passages. Each list is in text order.
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Outline {
     /// What comes before this offset, such as front matter, is in no passage.
@@ -19,21 +19,21 @@ pub struct Outline {
     pub links: Vec<WrittenLink>,
     /// Imports and licence headers, which name things without saying anything about them.
     pub boilerplate: Vec<Range<usize>>,
-    /// Each `#tag`, without its sign.
+    /// Each `#tag`, without the `#`.
     pub tags: Vec<String>,
 }
 
-/// A stretch that always starts a new passage, and lasts until the next.
+/// A part of the text that always starts a new passage. It ends where the next section starts.
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Section {
     pub start: usize,
-    /// How many of its first bytes are its heading.
+    /// The length in bytes of the heading at the section's start.
     pub heading_len: usize,
-    /// In code, the qualified name of what it defines.
+    /// The heading's text or, in code, the qualified name of the definition.
     pub heading: String,
-    /// The headings that it lies under, outermost first, a line each.
+    /// The enclosing headings, outermost first, one per line.
     pub ancestors: String,
-    /// From 1, if the text has pages.
+    /// The page number, counting from 1, if the text has pages.
     pub page: Option<u32>,
 }
 
@@ -44,7 +44,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// Its header is the first of its opening lines that is at least half as full as the fullest, since a title or empty rows may come first.
+    /// Creates a table and finds its header. A title or empty rows may come first, so the header is the first of the
+    /// opening lines with at least half as many filled cells as the fullest.
     pub fn new(text: &str, span: Range<usize>, separators: &[char]) -> Self {
         let mut end = span.start;
         let mut lines = Vec::new();
@@ -62,10 +63,10 @@ impl Table {
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Definition {
-    /// Where its name is written.
+    /// The byte offset of the name in the text.
     pub offset: usize,
     pub name: String,
-    /// The type or module that it belongs to, if any.
+    /// The type or module that contains the definition. Empty if there is none.
     pub owner: String,
     pub kind: DefinitionKind,
 }

@@ -10,29 +10,29 @@ use crate::support::text::{first_chars, shorten};
 
 pub const MAX_CHARS: usize = 1500;
 
-/// Where a passage lies in its document. Only white space and base64 lie between two.
+/// A passage's position and context in its document. Only white space and base64 lie between two passages.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Span {
     pub range: Range<usize>,
-    /// The nearest heading above, or the name of the definition that it is in.
+    /// The nearest heading above the passage, or the name of the enclosing definition.
     pub heading: String,
-    /// How many of its bytes are that heading; 0 if it continues a section.
+    /// The length in bytes of the heading at the passage's start; 0 if the passage continues a section.
     pub heading_len: usize,
-    /// The headings above that one, a line each.
+    /// The ancestors of `heading`, one per line.
     pub ancestors: String,
-    /// The header line of the table that it lies in.
+    /// The header line of the table that contains the passage.
     pub columns: String,
     pub boilerplate_bytes: usize,
     pub page: Option<u32>,
     pub starts_section: bool,
-    /// It starts or introduces a function, list, table or code block that goes on in the next passage.
+    /// Whether the passage starts or introduces a function, list, table or code block that continues in the next one.
     pub leads_on: bool,
-    /// It is the rest of what the passage before it starts, introduces or goes on with.
+    /// Whether the passage continues a block that the previous passage started, introduced or continued.
     pub is_sequel: bool,
 }
 
-/// The passages of `text`: at least one, even if it is empty.
-/// One ends early, between paragraphs, rather than grow past `preferred_chars`.
+/// Splits `text` into passages. Returns at least one, even for an empty text.
+/// A passage ends at a paragraph break, where there is one, rather than grow past `preferred_chars`.
 pub fn cut(text: &str, outline: &Outline, preferred_chars: usize) -> Vec<Span> {
     let opening = Section { start: outline.body_start, ..Section::default() };
     let ends = outline.sections.iter().map(|section| section.start).chain([text.len()]);
@@ -65,7 +65,7 @@ pub fn cut(text: &str, outline: &Outline, preferred_chars: usize) -> Vec<Span> {
 
 fn span(text: &str, range: Range<usize>, section: &Section, outline: &Outline, starts_section: bool) -> Span {
     let tables = &outline.tables[outline.tables.partition_point(|table| table.span.end <= range.start)..];
-    // A heading or an introduction may come before it.
+    // The table may start up to two thirds into the passage, after a heading or an introduction.
     let table = tables.first().filter(|table| table.span.start <= range.start + range.len() * 2 / 3);
     let boilerplate = &outline.boilerplate[outline.boilerplate.partition_point(|part| part.end <= range.start)..];
     let within = boilerplate.iter().take_while(|part| part.start < range.end);
@@ -82,7 +82,7 @@ fn span(text: &str, range: Range<usize>, section: &Section, outline: &Outline, s
     }
 }
 
-/// For the passages of one section.
+/// Sets `leads_on` and `is_sequel` on the passages of one section.
 fn mark_sequels(text: &str, spans: &mut [Span], outline: &Outline) {
     for next in 1..spans.len() {
         let before = spans[next - 1].range.clone();
@@ -108,7 +108,7 @@ fn trim(text: &str, range: Range<usize>) -> Range<usize> {
     range.start + skipped..range.start + part.len()
 }
 
-/// Where the passage that starts `rest` should end: at the last of the strongest breaks within reach.
+/// Returns where the first passage of `rest` ends: the last break of the strongest kind within the size limit.
 fn best_stop(text: &str, rest: &Range<usize>, outline: &Outline, preferred_chars: usize) -> usize {
     let window = first_chars(&text[rest.clone()], MAX_CHARS);
     let preferred = first_chars(window, preferred_chars);
@@ -143,7 +143,7 @@ fn best_stop(text: &str, rest: &Range<usize>, outline: &Outline, preferred_chars
         .unwrap_or(rest.start + window.len())
 }
 
-/// Of the breaks that are least deeply nested, the last.
+/// Returns the last of the least deeply nested breaks in `within`.
 fn shallowest_break(breaks: &[(usize, u16)], within: Range<usize>) -> Option<usize> {
     let from = &breaks[breaks.partition_point(|&(at, _)| at <= within.start)..];
     let near = &from[..from.partition_point(|&(at, _)| at <= within.end)];

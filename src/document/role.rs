@@ -1,4 +1,4 @@
-//! What a file is for, as its path and its looks tell.
+//! Classifies a file's purpose from its path and content.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -6,12 +6,12 @@ use crate::support::text::is_among;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Role {
-    /// Docs, notes, settings, and whatever is no file.
+    /// Docs, notes, settings, and any document that is not a file.
     #[default]
     Text,
     Code,
     Test,
-    /// What lies among tests without being code.
+    /// A file in a test folder that is not code.
     Fixture,
     Example,
     Changelog,
@@ -26,11 +26,11 @@ const CODE: &str = "rs py pyi js mjs cjs jsx ts mts cts tsx go java c h cc cpp c
 const DATA: &str = "json jsonl ndjson geojson xml sql csv tsv";
 /// A file of data that is larger than this was not written by hand.
 const DUMP_BYTES: usize = 256 << 10;
-/// No person writes this much code without a blank line.
+/// Code longer than this with no blank line is taken to be generated.
 const UNBROKEN_BYTES: usize = 32 << 10;
 
 impl Role {
-    /// `path` is below the source's folder, with `/`.
+    /// Classifies a file. `path` is `/`-separated and relative to the source's folder.
     pub fn of_file(path: &str, text: &str) -> Self {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
@@ -38,7 +38,7 @@ impl Role {
         let lower_name = name.to_lowercase();
         let is_code = is_among(&extension, CODE);
         let folders = folders.to_lowercase();
-        // Projects are also named as in `Shop.Tests` or `shop-examples`.
+        // For code, a folder name's suffix counts too, as in `Shop.Tests` or `shop-examples`.
         let is_in = |names: &str| {
             folders.split('/').any(|folder| {
                 is_among(folder, names)
@@ -80,7 +80,7 @@ impl Role {
     }
 }
 
-/// As in `test_x`, `x_test` and `XTests`.
+/// Whether `stem` names a test file, such as `test_x`, `x_test` or `XTests`.
 fn is_test_name(stem: &str) -> bool {
     let mut parts = stem.split(['.', '-', '_']);
     let is_test = |part: Option<&str>| part.is_some_and(|part| is_among(part, "test tests conftest unittest"));
@@ -92,7 +92,7 @@ fn is_changelog(lower_name: &str) -> bool {
     stem.starts_with("changelog") || is_among(&stem, "changes history news releases releasenotes")
 }
 
-/// As in `LICENSE`, `LICENSE-MIT` and `COPYING.txt`.
+/// Whether the name is that of a licence file, such as `LICENSE`, `LICENSE-MIT` or `COPYING.txt`.
 fn is_licence(lower_name: &str) -> bool {
     let mut parts = lower_name.split(['.', '-', '_']);
     parts.next().is_some_and(|first| is_among(first, "license licence unlicense copying"))

@@ -1,8 +1,8 @@
-//! The smallest parts of a text that say something by themselves.
+//! Splits text into statements: sentences, list items, table rows or lines of code.
 
 use std::ops::Range;
 
-/// Longer than this, a sentence is more likely a list of lines, and ends with the next one.
+/// A sentence that reaches this length is probably a list of lines, so the next line starts a new statement.
 const SENTENCE_BYTES: usize = 400;
 
 /// Cuts prose into sentences, items and rows, and anything else into lines. Headings are left out.
@@ -16,7 +16,7 @@ impl StatementSplitter {
         Self { is_prose, is_in_fence: false }
     }
 
-    /// For each passage of `text` in turn.
+    /// Returns the statements of `passage`. Call it on passages in order, as code fences carry over between calls.
     pub fn split(&mut self, text: &str, passage: Range<usize>) -> Vec<Range<usize>> {
         let mut statements = Vec::<Range<usize>>::new();
         let mut is_open = false;
@@ -53,7 +53,7 @@ impl StatementSplitter {
     }
 }
 
-/// An item's number is no part of it, since adding an item above changes that.
+/// Strips a list item's bullet or number. The number would change whenever an item is added above.
 fn without_bullet(line: &str) -> &str {
     let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let bullets = if after_number.len() < line.len() { &[". ", ") "][..] } else { &["- ", "* ", "+ "] };

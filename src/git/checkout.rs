@@ -17,9 +17,9 @@ pub struct Checkout {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitDirs {
-    /// Holds this worktree's `HEAD` and index.
+    /// The folder that holds this worktree's `HEAD` and index.
     pub worktree: PathBuf,
-    /// Holds what all the worktrees of the clone share. For the main worktree it is the same folder.
+    /// git's common directory, shared by all worktrees of the clone. In the main worktree it equals `worktree`.
     pub common: PathBuf,
 }
 
@@ -33,7 +33,7 @@ impl Checkout {
         folder.join(".git").symlink_metadata().is_ok_and(|dot_git| !is_planted(&dot_git, folder))
     }
 
-    /// The checkout that holds `path`. One at the home folder keeps dotfiles rather than a project, and counts as none.
+    /// Returns the checkout that contains `path`. A checkout at the home folder holds dotfiles, and is ignored.
     pub fn around(path: &Path) -> Option<Self> {
         let checkout = files::resolve(path).ancestors().find_map(Self::at)?;
         std::env::home_dir().is_none_or(|home| files::resolve(&home) != checkout.root).then_some(checkout)
@@ -50,7 +50,8 @@ impl Checkout {
     }
 }
 
-/// Anyone can put a `.git` in a folder such as `/tmp`, and would then be handed the memories of all who work below it.
+/// Whether `.git` is owned by neither this user nor the folder's owner. Anyone could create `/tmp/.git`, and would then
+/// receive the memories of everyone who works below it.
 #[cfg(unix)]
 fn is_planted(dot_git: &std::fs::Metadata, folder: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
@@ -65,8 +66,8 @@ fn is_planted(_: &std::fs::Metadata, _: &Path) -> bool {
 }
 
 impl GitDirs {
-    /// In a linked worktree or a submodule, `.git` is a file that names git's folder. An unpacked archive could name
-    /// any folder that way, so one outside the checkout counts only if it names the checkout in return.
+    /// Finds git's folders for `root`. In a linked worktree or a submodule, `.git` is a file that points to them. An
+    /// unpacked archive could point anywhere, so a folder outside the checkout is accepted only if it points back.
     fn of(root: &Path) -> Result<Self, String> {
         let dot_git = root.join(".git");
         let named = first_line(&dot_git).and_then(|line| Some(root.join(line.strip_prefix("gitdir:")?.trim())));

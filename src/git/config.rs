@@ -1,4 +1,4 @@
-//! The few settings of git's that matter to boop.
+//! Reads the few git config values that boop needs.
 
 use std::path::PathBuf;
 
@@ -15,9 +15,9 @@ pub struct GitConfig {
     pub ignores_case: bool,
     pub is_bare: bool,
     pub hash: gix_hash::Kind,
-    /// The user's own ignore file, which holds in all of their checkouts.
+    /// The user's global ignore file, `core.excludesFile`, which applies to every checkout.
     pub global_excludes: Option<PathBuf>,
-    /// One for each file that cannot be read. The others still count.
+    /// One warning for each config file that cannot be read. The other files still apply.
     pub warnings: Vec<String>,
 }
 
@@ -54,10 +54,10 @@ impl GitConfig {
     }
 }
 
-/// The weakest first.
+/// Returns git's config files, lowest precedence first.
 fn config_files(checkout: &Checkout) -> Vec<(Source, PathBuf)> {
     let mut files = Vec::new();
-    // gix would run `git` to learn where the system's file is.
+    // The system config's path is set here, because gix would run `git` to find it.
     if cfg!(unix) && std::env::var_os("GIT_CONFIG_NOSYSTEM").is_none() {
         let path = std::env::var_os("GIT_CONFIG_SYSTEM").unwrap_or_else(|| "/etc/gitconfig".into());
         files.push((Source::System, path.into()));

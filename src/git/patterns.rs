@@ -11,7 +11,7 @@ use crate::support::files::slashed;
 #[derive(Debug)]
 pub struct Patterns {
     pub file: PathBuf,
-    /// The folder that they are relative to.
+    /// The folder that the patterns are relative to.
     base: PathBuf,
     patterns: Vec<Pattern>,
 }
@@ -22,7 +22,7 @@ impl Patterns {
         Self { file: file.to_owned(), base: base.to_owned(), patterns }
     }
 
-    /// The last pattern that matches `path` itself, which is the one that decides. The folders above it do not count.
+    /// Returns the last pattern that matches `path`, which wins as in git. Parent folders are not checked.
     pub fn deciding(&self, path: &Path, is_folder: bool, ignores_case: bool) -> Option<&Pattern> {
         let relative = slashed(path.strip_prefix(&self.base).ok()?);
         if relative.is_empty() {

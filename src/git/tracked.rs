@@ -10,14 +10,14 @@ use gix_index::decode;
 use super::{checkout::GitDirs, config::GitConfig};
 use crate::support::{files::slashed, text::composed};
 
-/// A damaged index may claim any number of entries.
+/// Limits allocation while decoding, because a damaged index may claim any number of entries.
 const MAX_ALLOCATION: usize = 1 << 30;
 
 #[derive(Debug, Default)]
 pub struct TrackedFiles {
     root: PathBuf,
     ignores_case: bool,
-    /// From the root, as [`Self::comparable`] spells them, in order.
+    /// The sorted paths, relative to `root` and normalised by [`Self::comparable`].
     paths: Vec<Box<str>>,
 }
 
@@ -26,7 +26,7 @@ impl TrackedFiles {
         dirs.worktree.join("index")
     }
 
-    /// A repository to which nothing has been added has no index, and tracks nothing. The error is for a person.
+    /// Reads git's index. A repository with no index tracks nothing. The error is a message for the user.
     pub fn read(root: &Path, dirs: &GitDirs, config: &GitConfig) -> Result<Self, String> {
         let file = Self::index_file(dirs);
         let mut tracked = Self { root: root.to_owned(), ignores_case: config.ignores_case, paths: Vec::new() };
@@ -59,7 +59,7 @@ impl TrackedFiles {
             || first_from(&as_folder).is_some_and(|path| path.starts_with(&as_folder))
     }
 
-    /// On macOS, git composes the accents that the file system keeps apart.
+    /// Normalises a path to NFC, as git does on macOS, and to lower case if git ignores case.
     fn comparable(&self, path: &[u8]) -> String {
         let path = String::from_utf8_lossy(path);
         if self.ignores_case { composed(&path).to_ascii_lowercase() } else { composed(&path).into_owned() }

@@ -11,7 +11,7 @@ pub enum Format {
     Pdf,
     /// Word, PowerPoint, Excel, OpenDocument, RTF and EPUB.
     Office,
-    /// `.doc` and `.xls`, as which programs also export web pages and plain text.
+    /// `.doc` and `.xls`. Some programs also export HTML or plain text with these extensions.
     LegacyOffice,
     Html,
     Notebook,
@@ -24,7 +24,7 @@ impl Format {
             "html" | "htm" | "xhtml" => Self::Html,
             "ipynb" => Self::Notebook,
             "doc" | "xls" => Self::LegacyOffice,
-            // A `.pot` is far more often gettext's than PowerPoint's.
+            // A `.pot` file is far more often a gettext template than a PowerPoint template.
             "csv" | "pot" => return None,
             other => anydoc::Format::from_extension(other).map(|_| Self::Office)?,
         })

@@ -1,4 +1,4 @@
-//! Whole web pages. Fragments and templates are source code, and are left as they are.
+//! Converts whole HTML pages to Markdown. Fragments and templates are source code, and are not converted.
 
 use encoding_rs::{Encoding, UTF_8};
 use htmd::{
@@ -16,16 +16,16 @@ use super::{
 };
 use crate::support::{files, text::first_chars};
 
-/// How far into a page its opening tags and its encoding are looked for.
+/// How many leading bytes of a page are searched for its opening tag and its encoding.
 const OPENING_BYTES: usize = 8192;
 const UNSEEN: [&str; 8] = ["head", "script", "style", "noscript", "template", "svg", "iframe", "nav"];
-/// The elements that pages hide with an attribute.
+/// The elements that are checked for an attribute that hides them.
 const HIDEABLE: &str = "div section article aside header footer main form dialog details ul ol li dl p span a button table h1 h2 h3 h4 h5 h6";
 const TEMPLATE_TAGS: [(&str, &str); 4] = [("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("<?", "?>")];
 
 pub fn is_whole_page(bytes: &[u8]) -> bool {
     let opening = opening(bytes);
-    // Only comments, declarations and a template's tags can come before a page's own.
+    // Only comments, declarations and template tags may come before the doctype or the `<html>` tag.
     let first_tag =
         opening.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic) || tag.starts_with("!doctype"));
     first_tag.is_some_and(|tag| ["!doctype html", "html"].iter().any(|name| tag.starts_with(name)))
@@ -36,7 +36,7 @@ fn opening(bytes: &[u8]) -> String {
     files::decode(&bytes[..bytes.len().min(OPENING_BYTES)]).0.to_ascii_lowercase()
 }
 
-/// What its `meta` tag or XML declaration names. A byte-order mark still wins.
+/// Returns the encoding named by the page's `meta` tag or XML declaration. A byte-order mark overrides it.
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let opening = opening(bytes);
     let mut tags = opening.split('<').filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml"));
@@ -69,7 +69,7 @@ pub fn fragment(html: &str) -> String {
     with_plain_underscores(&converter().convert(html).unwrap_or_default())
 }
 
-/// The library escapes each one outside code, which would cut identifiers into pieces.
+/// Unescapes underscores. htmd escapes every underscore outside code, which would split identifiers.
 fn with_plain_underscores(markdown: &str) -> String {
     let mut text = String::new();
     let mut done = 0;
@@ -96,7 +96,7 @@ pub fn convert(bytes: &[u8]) -> Conversion {
         return Conversion::Verbatim;
     }
     let text = with_plain_underscores(&converter.convert(&tree).unwrap_or_default());
-    // A page that only loads a program has nothing to show but its source.
+    // A page that only loads a script has no text, so its source is indexed instead.
     if !text.contains(char::is_alphanumeric) {
         return Conversion::Verbatim;
     }
@@ -120,7 +120,7 @@ fn unless_hidden(handlers: &dyn Handlers, element: &Element) -> Option<HandlerRe
     if is_unseen { None } else { handlers.fallback(element) }
 }
 
-/// A link within the page is only its words, and a heading's anchor is not even that.
+/// Renders an in-page or `data:` link as its text alone, and drops one with no words, such as a heading's anchor.
 fn link(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     if !element.node.attrs().get("href").is_some_and(|target| target.starts_with('#') || target.starts_with("data:")) {
         return handlers.fallback(element);
@@ -129,7 +129,7 @@ fn link(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
         .filter(|words| words.content.contains(char::is_alphanumeric))
 }
 
-/// Unmarked, 10⁶ would read as 106, and an old price as the current one.
+/// Marks superscript and struck-out text. Otherwise 10⁶ would read as 106, and an old price as the current one.
 fn marked(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     let words = handlers.walk_children(element.node, element.context).content;
     Some(if element.tag == "sup" { format!("^{words}") } else { format!("~~{words}~~") }.into())
@@ -139,19 +139,19 @@ fn image(_: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     element.node.attrs().get("alt").map(|words| words.to_owned().into())
 }
 
-/// Code samples may show such syntax, and scripts and `data-` attributes hold all sorts of brackets.
+/// Whether `node` contains template tags. Code samples, scripts and `data-` attributes are not checked.
 fn has_template_syntax(node: &Node) -> bool {
     if matches!(node.tag_name(), Some("pre" | "code" | "samp" | "kbd" | "textarea" | "math" | "script" | "style")) {
         return false;
     }
     node.text().is_some_and(|text| has_template_tag(&text))
-        // The parser takes PHP's tags for comments.
+        // The HTML parser reads PHP tags as comments.
         || node.comment().is_some_and(|comment| comment.starts_with('?') && !comment.starts_with("?xml"))
         || node.attrs().iter().any(|(name, value)| name.starts_with('{') || !name.starts_with("data-") && has_template_tag(value))
         || node.children().iter().any(|child| has_template_syntax(&child))
 }
 
-/// One that is closed, and has a name in it. LaTeX's `\frac{{a}}{b}` is none.
+/// Whether `text` has a closed template tag with a letter in it. LaTeX such as `\frac{{a}}{b}` does not count.
 fn has_template_tag(text: &str) -> bool {
     let is_tag = |at: usize, close: &str| {
         let word_before = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default();

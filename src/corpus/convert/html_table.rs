@@ -1,4 +1,4 @@
-//! HTML tables as Markdown. The library's own handler drops row headers, and shifts the cells that follow a spanning one.
+//! Converts HTML tables to Markdown. htmd's handler drops row headers and shifts the cells after a spanning cell.
 
 use htmd::{
     Element,

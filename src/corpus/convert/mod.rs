@@ -1,4 +1,4 @@
-//! Files that are not plain text, as text. [`convert`] runs only in a child process.
+//! Converts PDF, Office, HTML and notebook files to text. [`convert`] runs only in a child process.
 
 mod format;
 mod html;
@@ -13,7 +13,7 @@ pub use self::{
     outcome::{Conversion, Converted},
 };
 
-/// Names what the converters give, so that a file is converted again when that changes.
+/// The version of the converters' output. Files are converted again when it changes.
 /// Raise the first number with any change to this module's output, or to what counts as a secret.
 pub const VERSION: &str = "2 anydoc-0.2.4 htmd-0.6.0 pdf_oxide-0.3.78";
 

@@ -56,7 +56,7 @@ pub fn convert(bytes: &[u8]) -> Conversion {
     Conversion::Text(Converted { text: parts.join("\n\n") + "\n", ..Converted::default() })
 }
 
-/// A notebook's text is a string, or a list of its lines.
+/// Joins a notebook's text field, which is either a string or a list of lines.
 fn joined(text: &Value) -> String {
     json::members(text).iter().filter_map(Value::as_str).collect::<String>().trim_end().replace("\r\n", "\n")
 }
@@ -72,13 +72,13 @@ fn shown(output: &Value) -> String {
         _ if plain.starts_with("<IPython.") => html::fragment(&joined(&output["data"]["text/html"])),
         _ => plain,
     };
-    // A progress bar draws its line again and again.
+    // A progress bar redraws its line after each carriage return, so keep only the last version.
     let lines: Vec<_> = text.lines().filter_map(|line| line.rsplit('\r').next()).collect();
     let text = console::strip_ansi_codes(&lines.join("\n")).into_owned();
     if first_chars(&text, MAX_OUTPUT_CHARS).len() == text.len() {
         return text;
     }
-    // A log ends with its result.
+    // Keep the end as well as the start, because a log ends with its result.
     let end = &text[text.ceil_char_boundary(text.len() - MAX_OUTPUT_CHARS / 2)..];
     format!("{}\n…\n{end}", first_chars(&text, MAX_OUTPUT_CHARS / 2))
 }
@@ -89,7 +89,7 @@ fn fenced(language: &str, code: &str) -> String {
     if code.trim().is_empty() { String::new() } else { format!("{fence}{language}\n{code}\n{fence}") }
 }
 
-/// Without the data of pictures that were pasted in.
+/// Removes the `data:` URLs of embedded images.
 fn without_images(markdown: &str) -> String {
     let mut pieces = markdown.split("data:image/");
     let first = pieces.next().into_iter();

@@ -8,8 +8,8 @@ use calamine::{Reader, SheetVisible};
 use super::outcome::{Conversion, Converted};
 
 pub fn convert(bytes: &[u8]) -> Conversion {
-    // The content decides, since files are often saved under another format's extension.
-    // Whatever has no known signature is tried as a package, whose reader tells encryption from damage.
+    // Detect the format from the content, since files are often saved under another format's extension.
+    // A file with no known signature goes to the DOCX reader, which can tell encryption from damage.
     let format = Format::from_bytes(bytes).unwrap_or(Format::Docx);
     match anydoc::to_markdown_bytes(bytes, format) {
         Ok(text) if !text.contains(char::is_alphanumeric) => {

@@ -1,4 +1,4 @@
-//! What comes of converting a file.
+//! The result of converting a file.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -10,22 +10,22 @@ use crate::{
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub enum Conversion {
     Text(Converted),
-    /// It is source code or plain text after all, and is read as it is.
+    /// The file turned out to be source code or plain text, and is read without conversion.
     Verbatim,
-    /// With the cause, and a remedy if there is one.
+    /// The file cannot be converted. The message gives the cause, and a remedy if there is one.
     Refused(String),
 }
 
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Converted {
-    /// Markdown, unless it has pages.
+    /// Markdown, or plain text if `pages` is not empty.
     pub text: String,
     pub title: Option<String>,
-    /// Its first heading names only a part of it, as a sheet's does.
+    /// Whether the file name is the title, because the first heading names only one part, such as a sheet.
     pub is_named_by_file: bool,
-    /// Where each page starts.
+    /// The byte offset in `text` where each page starts.
     pub pages: Vec<usize>,
-    /// What could not be read of it.
+    /// Describes the parts of the file that could not be read.
     pub warning: Option<String>,
     pub is_masked: bool,
 }

@@ -1,4 +1,4 @@
-//! PDF, as plain text a page at a time. The library's Markdown would scramble some tables.
+//! Converts PDF to plain text, page by page. pdf_oxide's Markdown output would scramble some tables.
 
 use std::collections::BTreeMap;
 
@@ -40,9 +40,9 @@ fn read(bytes: Vec<u8>) -> Result<Conversion, Error> {
     Ok(Conversion::Text(converted))
 }
 
-/// Without what is in a font that does not say which letters it draws. `None` if that is all of it.
+/// Returns a page's text, except text in fonts that cannot be decoded. Returns `None` if no readable text is left.
 fn page_text(document: &PdfDocument, page: usize) -> Result<Option<String>, Error> {
-    // Rows stay together without the search for tables, and with it some are given twice.
+    // Table detection duplicates some rows, and rows stay together without it.
     let mut options = ConversionOptions { extract_tables: false, ..ConversionOptions::default() };
     let mut text = document.extract_text_with_options(page, &options)?;
     options.exclude_regions = in_broken_fonts(document, page)?;
@@ -54,7 +54,7 @@ fn page_text(document: &PdfDocument, page: usize) -> Result<Option<String>, Erro
     Ok((!is_lost).then_some(text))
 }
 
-/// A font without a map to Unicode may still be readable by other means. If it is not, its glyphs' numbers pass for letters.
+/// Returns the regions in fonts that have no Unicode map and whose text looks like glyph numbers rather than words.
 fn in_broken_fonts(document: &PdfDocument, page: usize) -> Result<Vec<Rect>, Error> {
     let mut warnings = document.structured_warnings();
     warnings.retain(|warning| warning.category == WarningCategory::ToUnicodeMissing);
@@ -72,14 +72,14 @@ fn in_broken_fonts(document: &PdfDocument, page: usize) -> Result<Vec<Rect>, Err
     Ok(broken.flat_map(|(_, (_, regions))| regions).collect())
 }
 
-/// In any language that is written in Latin letters, about a third are vowels. Other scripts and tables of figures get the benefit of the doubt.
+/// Whether `text` has enough vowels: Latin-script text has about a third. Other scripts and numeric tables pass.
 fn could_be_words(text: &str) -> bool {
     let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();
     let others = count(|c| c.is_ascii() && !c.is_ascii_digit() && c != ' ');
     others < 12 || others * 3 < count(|c| c != ' ') * 2 || count(|c| "aeiouAEIOU".contains(c)) * 5 > others
 }
 
-/// Without the runs of spaces that lay a page out, which would cost a reader's tokens.
+/// Appends `page` to `text`, collapsing the runs of layout spaces, which would waste tokens.
 fn push_page(page: &str, text: &mut String) {
     for line in page.trim().lines() {
         let words: Vec<_> = line.split_whitespace().collect();
@@ -91,7 +91,7 @@ fn push_page(page: &str, text: &mut String) {
     text.push('\n');
 }
 
-/// A font with a wrong map to Unicode gives much that is no printable character.
+/// Whether over a tenth of `text` is unprintable, as happens when a font has a wrong Unicode map.
 fn is_garbled(text: &str) -> bool {
     let is_unprintable = |c: &char| c.is_control() || matches!(c, '\u{fffd}' | '\u{e000}'..='\u{f8ff}');
     let visible = || text.chars().filter(|c| !c.is_ascii_whitespace());
@@ -106,7 +106,7 @@ struct LostPages {
 }
 
 impl LostPages {
-    /// For a file that has no other pages.
+    /// Returns the refusal for a PDF in which no page gave text.
     fn refusal(&self) -> Conversion {
         if self.garbled > 0 {
             Conversion::refused("its fonts do not say which letters they draw. Export it again, or run OCR on it")
@@ -117,7 +117,7 @@ impl LostPages {
         }
     }
 
-    /// A few blank pages are usual.
+    /// Describes the pages that gave no text. Blank pages are common, so they count only above a quarter of all pages.
     fn warning(&self, page_count: usize) -> Option<String> {
         let blank = if self.blank * 4 > page_count { self.blank } else { 0 };
         let causes = [(blank, "blank or scanned"), (self.garbled, "in a broken font"), (self.damaged, "damaged")];

@@ -1,4 +1,4 @@
-//! What a converter made of a file.
+//! Builds the outline and title of a converted file.
 
 use std::path::Path;
 

@@ -17,7 +17,7 @@ use crate::{
 pub struct FrontMatter<'a> {
     written: &'a str,
     is_toml: bool,
-    /// The offset of what follows it.
+    /// The byte offset just past the closing delimiter's line.
     pub end: usize,
 }
 
@@ -36,7 +36,7 @@ impl<'a> FrontMatter<'a> {
         None
     }
 
-    /// Whether `text` opens with a rule, and then something like a key.
+    /// Whether `text` looks like an attempt at front matter: `---` or `+++`, followed by something like a key.
     pub fn seems_meant(text: &str) -> bool {
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         let key = match lines.next() {
@@ -47,7 +47,7 @@ impl<'a> FrontMatter<'a> {
         key.is_some_and(|key| !key.contains(' '))
     }
 
-    /// `None` for prose between two rules, which only looks like front matter.
+    /// Parses the keys. Returns `None` for prose between two horizontal rules, which only looks like front matter.
     pub fn keys(&self) -> Result<Option<Map<String, Value>>, String> {
         let mut keys = match if self.is_toml { toml(self.written) } else { yaml(self.written) }? {
             Value::Object(keys) => keys,
@@ -55,7 +55,7 @@ impl<'a> FrontMatter<'a> {
             _ => return Ok(None),
         };
         keys.retain(|_, value| !value.is_null());
-        // These are shown as text, where 2.0 would lose its end.
+        // These keys are displayed as text, and the float 2.0 would be displayed as `2`.
         for (key, value) in &mut keys {
             if value.is_f64() && ["title", "category", "source"].iter().any(|own| key.eq_ignore_ascii_case(own)) {
                 *value = value.to_string().into();
@@ -64,7 +64,7 @@ impl<'a> FrontMatter<'a> {
         Ok(Some(keys))
     }
 
-    /// They are looked for in the text, because YAML takes `[[name]]` without quotes for a list in a list.
+    /// Finds wikilinks in the raw text, because YAML parses an unquoted `[[name]]` as a nested list.
     pub fn links(&self) -> Vec<WrittenLink> {
         let lines = self.written.lines().filter(|line| !(self.is_toml && line.trim_start().starts_with("[[")));
         let link = |(_, name): (_, &str)| WrittenLink { span: 0..0, target: name.to_owned(), is_wiki: true };
@@ -72,7 +72,7 @@ impl<'a> FrontMatter<'a> {
     }
 }
 
-/// A number that would not print as it was typed, such as `1.10` or `007`, was meant as text.
+/// Returns `number` if it prints exactly as `typed`. Otherwise, as for `1.10` or `007`, returns `typed` as text.
 fn as_typed(number: Option<Number>, typed: &str) -> Value {
     number.filter(|number| number.to_string() == typed).map_or_else(|| typed.into(), Value::Number)
 }
@@ -105,7 +105,7 @@ fn toml_value(value: &toml_edit::Value) -> Value {
     }
 }
 
-/// The parser forgets how a number was typed, unless it is asked for a string. So it reads the text twice.
+/// Parses YAML twice, because the parser keeps a number's spelling only when it is asked for a string.
 fn yaml(written: &str) -> Result<Value, String> {
     // The blank line stands for the opening `---`, so that an error's line number is the file's.
     let written = format!("\n{written}");
@@ -114,7 +114,7 @@ fn yaml(written: &str) -> Result<Value, String> {
     Ok(again.unwrap_or(value))
 }
 
-/// Reads again what gave this value.
+/// The second YAML pass. It holds the first pass's value, and re-reads each number in it as a string.
 struct SecondReading<'a>(&'a Value);
 
 impl<'de> DeserializeSeed<'de> for SecondReading<'_> {

@@ -7,7 +7,7 @@ use crate::{
     support::text::shorten,
 };
 
-/// `None` for any other kind of file.
+/// Returns the outline of a reStructuredText or AsciiDoc file, or `None` for any other kind of file.
 pub fn outline(path: &Path, text: &str) -> Option<Outline> {
     let heading_in = match path.extension()?.to_str()? {
         "rst" => underlined,
@@ -28,7 +28,7 @@ pub fn outline(path: &Path, text: &str) -> Option<Outline> {
     Some(Outline { sections, ..Outline::default() })
 }
 
-/// The heading that opens `lines`, and how many of them it takes.
+/// Returns the reStructuredText heading at the start of `lines`, and the number of lines that it spans.
 fn underlined<'a>(lines: &[&'a str]) -> Option<(&'a str, usize)> {
     let is_rule = |line: &str| {
         let marks = line.trim_end().as_bytes();

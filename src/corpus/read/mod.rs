@@ -1,4 +1,4 @@
-//! One file as one document. Each kind of file has a reader, which gives its text and an outline.
+//! Reads one file into one document. Each kind of file has a reader, which returns its text and an outline.
 
 mod converted;
 mod front_matter;
@@ -37,11 +37,11 @@ const SAMPLE_BYTES: usize = 8192;
 pub enum Content {
     Text {
         document: Box<Document>,
-        /// Its parser ran out of time, as it may on a busy machine, so it is plain text for now.
+        /// Whether parsing timed out, as it may on a busy machine. The file is then plain text until a retry.
         is_unparsed: bool,
     },
     Skipped(Skip),
-    /// It has not been converted yet.
+    /// The file has not been converted yet.
     Deferred,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
         Self { conversions, code_parser: CodeParser::default() }
     }
 
-    /// Also gives the name of the stored conversion that it drew on, if any.
+    /// Reads a file. Returns its content and the name of the conversion cache entry used, if any.
     pub fn read(
         &mut self,
         listed: &ListedFile,
@@ -147,7 +147,7 @@ pub fn starts_unfit(path: &Path, masks_secrets: bool) -> bool {
     matches!(sampled, Ok(Some(Skip::Binary | Skip::Secret)))
 }
 
-/// Whether the start of `file` shows it unfit to be indexed as text.
+/// Returns the reason not to index `file` as text, judging by its first bytes and its size.
 fn sample(path: &Path, mut file: &File, masks_secrets: bool) -> io::Result<Option<Skip>> {
     let mut bytes = Vec::with_capacity(SAMPLE_BYTES);
     file.rewind()?;
@@ -164,7 +164,7 @@ fn sample(path: &Path, mut file: &File, masks_secrets: bool) -> io::Result<Optio
     })
 }
 
-/// The whole of `file`, with line feeds for line ends.
+/// Reads `file` as text, up to the size limit, and normalises line endings to LF.
 pub fn text_of(path: &Path, mut file: File, warnings: &mut Warnings) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(SAMPLE_BYTES);
     file.rewind()?;
@@ -179,7 +179,7 @@ pub fn text_of(path: &Path, mut file: File, warnings: &mut Warnings) -> io::Resu
     Ok(text)
 }
 
-/// A short binary file may have no NUL, but text in a wrong encoding has no other control characters either.
+/// A short binary file may have no NUL, so invalid UTF-8 with control characters also counts as binary.
 fn is_binary(sample: &str) -> bool {
     let is_odd = |c: char| c.is_ascii_control() && !c.is_ascii_whitespace() && c != '\u{1b}';
     sample.contains('\0') || sample.starts_with("%PDF-") || sample.contains('\u{fffd}') && sample.contains(is_odd)

@@ -1,4 +1,4 @@
-//! What the reader of any kind of file gives.
+//! The common output of the readers for all kinds of file.
 
 use std::path::Path;
 
@@ -6,20 +6,20 @@ use serde_json::{Map, Value};
 
 use crate::document::{Document, Outline};
 
-/// A file is usually about many things, so its passages are kept shorter than a record's.
+/// The preferred passage length for files. It is shorter than for records, as a file usually covers many topics.
 const PREFERRED_CHARS: usize = 900;
 
 #[derive(Default)]
 pub struct Parsed {
     pub text: String,
     pub outline: Outline,
-    /// If it has none, its first heading serves, or else its file's name.
+    /// If `None`, the title is the first heading, or else the file name.
     pub title: Option<String>,
     pub metadata: Map<String, Value>,
     pub has_broken_front_matter: bool,
     pub is_converted: bool,
     pub is_masked: bool,
-    /// It is code whose parser ran out of time.
+    /// Whether the file is source code whose parse timed out.
     pub is_unparsed: bool,
 }
 

@@ -1,5 +1,5 @@
-//! Finds the records of a `.json` file without holding all of it. jiter, which takes `NaN`, reads only from memory,
-//! so it is shown a window that moves along the file.
+//! Streams the records of a `.json` file. jiter accepts `NaN` but parses only from memory, so it is given a sliding
+//! window over the file.
 
 use std::io::{self, BufRead, Read};
 
@@ -19,7 +19,7 @@ const STEP_BYTES: usize = if cfg!(test) { 16 } else { 1 << 18 };
 const SHAPE: &str =
     "A .json corpus is one array of records, alone or in an object; with one record a line, name it .jsonl";
 
-/// Gives `take` the JSON of each member of the array that the file is, or of the only array in the object that it is.
+/// Calls `take` with the JSON of each element of the top-level array, or of the top-level object's only array.
 pub fn read(input: impl BufRead, take: &mut dyn FnMut(&str)) -> Result<(), Failure> {
     let mut window = Window { input, text: String::new(), done: 0, lines_before: 0, is_complete: false };
     if window.peek()? == Some(b'{') {
@@ -33,10 +33,10 @@ pub fn read(input: impl BufRead, take: &mut dyn FnMut(&str)) -> Result<(), Failu
 struct Window<R> {
     input: R,
     text: String,
-    /// How much of `text` has been dealt with.
+    /// How many bytes of `text` have been consumed.
     done: usize,
     lines_before: usize,
-    /// `text` reaches the end of the file.
+    /// Whether `text` reaches the end of the file.
     is_complete: bool,
 }
 
@@ -82,7 +82,7 @@ impl<R: BufRead> Window<R> {
             let mut parser = Jiter::new(rest).with_allow_inf_nan();
             let length = match parser.next_skip() {
                 Ok(()) => Some(parser.current_index()),
-                // serde_json can pass over any depth, so that such a record costs only itself.
+                // serde_json can skip a value of any depth, so an over-nested record does not fail the whole file.
                 Err(error) if error.error_type == TOO_DEEP => {
                     let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<IgnoredAny>();
                     values.next().and_then(Result::ok).map(|_| values.byte_offset())
@@ -101,7 +101,7 @@ impl<R: BufRead> Window<R> {
         }
     }
 
-    /// Passes the comma or the `end` that follows a member, and tells which it was.
+    /// Consumes the comma or the `end` byte after an element. Returns true for a comma.
     fn goes_on(&mut self, end: u8) -> Result<bool, Failure> {
         if self.skip(end)? { Ok(false) } else { self.expect(b',').map(|()| true) }
     }
@@ -120,7 +120,7 @@ impl<R: BufRead> Window<R> {
         Ok(is_next)
     }
 
-    /// The next byte that is not white space.
+    /// Skips white space and returns the next byte without consuming it.
     fn peek(&mut self) -> io::Result<Option<u8>> {
         loop {
             self.done = self.text.len() - self.text[self.done..].trim_ascii_start().len();
@@ -131,7 +131,7 @@ impl<R: BufRead> Window<R> {
         }
     }
 
-    /// Drops what is done, and at least doubles the rest. It ends after a `}`, so that no number or escape is cut.
+    /// Drops consumed text and at least doubles the rest. Reads through a `}`, so that no number or escape is split.
     fn widen(&mut self) -> io::Result<()> {
         self.lines_before += count_newlines(&self.text[..self.done]) as usize;
         self.text.drain(..std::mem::take(&mut self.done));
@@ -142,7 +142,7 @@ impl<R: BufRead> Window<R> {
         Ok(())
     }
 
-    /// `offset` is from what is done.
+    /// Builds a syntax error. `offset` is relative to the first unconsumed byte.
     fn malformed(&self, cause: &str, offset: usize) -> Failure {
         let line = self.lines_before + LinePosition::find(self.text.as_bytes(), self.done + offset).line;
         let hint = if cause.starts_with("EOF") { String::new() } else { format!(". {SHAPE}") };

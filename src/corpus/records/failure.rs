@@ -1,4 +1,4 @@
-//! Why a file as a whole is of no use.
+//! Why a whole file is unusable.
 
 use std::io;
 
@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub enum Failure {
-    /// This may pass.
+    /// An I/O error, which may be temporary.
     Unreadable(String),
     Malformed(String),
 }

@@ -16,22 +16,22 @@ use crate::support::{cache::Progress, files::Location, text::quoted, warnings::W
 
 pub struct RecordFile<'a> {
     pub file: &'a Location,
-    /// What a record without an id is named after.
+    /// The prefix of the generated id of a record that has none.
     pub name: &'a str,
     pub progress: &'a Progress,
     pub warnings: &'a mut Warnings,
 }
 
-/// What becomes of the records.
+/// Receives the records that are read from a file.
 pub trait Taker {
-    /// Reserves `id`, unless another document has it.
+    /// Reserves `id`. Returns false if another document already has it.
     fn claim(&mut self, id: &str) -> bool;
 
     fn take(&mut self, record: Record);
 }
 
 impl RecordFile<'_> {
-    /// A bad record is a warning. Gives the number of those that may have had a text, but could not be read.
+    /// Sends each record to `taker`, and warns of bad ones. Returns how many may have had text but were unreadable.
     pub fn read(self, taker: &mut dyn Taker) -> Result<usize, Failure> {
         let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
@@ -59,12 +59,12 @@ impl RecordFile<'_> {
 struct RecordReader<'a, 'b> {
     file: RecordFile<'a>,
     taker: &'b mut dyn Taker,
-    /// The current record's place in the file, from 1.
+    /// The current record's position in the file, counting from 1.
     position: usize,
     taken: usize,
     unreadable: usize,
     repeats: usize,
-    /// A record waits for the next, which may be its neighbour.
+    /// The previous record, held back until the next one is read, because the two may be linked as neighbours.
     held: Option<Record>,
 }
 
@@ -124,8 +124,7 @@ impl RecordReader<'_, '_> {
     }
 }
 
-/// Reads up to the next LF, CRLF or CR, but keeps no more of a line than shows that it is over the limit.
-/// Tells whether there was a line.
+/// Reads a line that ends in LF, CRLF or CR, keeping at most `SIZE_LIMIT + 1` bytes. Returns false at end of file.
 fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
     loop {

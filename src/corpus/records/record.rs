@@ -1,4 +1,4 @@
-//! One record, from its JSON.
+//! Parses one record from its JSON.
 
 use std::{borrow::Cow, fmt};
 
@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// The first of these that a record has is its text.
+/// The keys that may hold a record's text, in order of preference.
 const TEXT_KEYS: [&str; 4] = ["text", "content", "contents", "body"];
 
 /// A record that has been parsed, but not yet cut into passages.
@@ -28,7 +28,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// Stands for everything that its document depends on.
+    /// Returns a hash of everything that the record's document depends on.
     pub fn fingerprint(&self, source_name: &str) -> u64 {
         let [before, after] = self.neighbors.each_ref().map(|id| id.as_deref().unwrap_or_default());
         [source_name, &self.id, before, after]
@@ -48,7 +48,7 @@ impl Record {
 
 /// Why a record is skipped.
 pub(super) enum Flaw {
-    /// With the keys that it has.
+    /// The record has no text. Holds the keys that the record does have, for the warning.
     NoText(Vec<String>),
     Unreadable(String),
 }

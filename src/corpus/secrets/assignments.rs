@@ -1,4 +1,4 @@
-//! The value of a key that is named as a password, secret, token or API key.
+//! Finds the values of keys whose names suggest a password, secret, token or API key.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -12,7 +12,7 @@ use super::{
     values::{is_address, is_literal, is_random, is_snake_case, looks_like_password, mixes_letters_and_digits},
 };
 
-/// From the end of a name to the start of its value.
+/// Matches the text between a key's name and its value. The named groups identify the syntax.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"^(?: ["']?,?\s{1,40}["']?value["']?\ *[:=]\ *       # name: X, and then value: …
@@ -24,7 +24,7 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
               | [\ \t]+(?<spaced>) )"#,
     )
 });
-/// From the end of a name to a value that it labels, in whatever syntax.
+/// Matches from the end of a key's name through a nearby long value, which it captures, in almost any syntax.
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"^(?: [^\n"'`;,]{0,32} ["'`]{1,3} ([^\s"'`]{16,}) ["'`]            # KEY: &str = "…", setPassword("…")
@@ -34,7 +34,7 @@ static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// A name that a secret may follow.
+/// An occurrence of a key name that may be followed by a secret.
 struct NamedKey<'a> {
     text: &'a str,
     name: Range<usize>,
@@ -113,7 +113,7 @@ impl NamedKey<'_> {
             Context::Settings => self.is_setting(value.text),
             Context::SettingsInCode if value.is_quoted => self.is_setting(value.text) && !value.text.contains(' '),
             Context::Note => is_random(value.text) || mixes_letters_and_digits(value.text) && value.text.len() >= 7,
-            // A variable of the environment is a setting wherever it stands.
+            // An environment variable counts as a setting in any kind of file.
             _ => {
                 let is_variable = self.certainty == Certainty::High && is_in_capitals(self.name());
                 let is_text = value.is_quoted || self.text[self.name.end..].starts_with('=');
@@ -122,7 +122,7 @@ impl NamedKey<'_> {
         }
     }
 
-    /// Whether a settings file gives a secret with `value`, rather than a label, a description or the key's own name.
+    /// Whether `value` in a settings file is a secret, rather than a label, a description or the key's own name.
     fn is_setting(&self, value: &str) -> bool {
         let is_sentence = value.contains(' ')
             && (value.starts_with(char::is_uppercase) && !value.contains(char::is_numeric)
@@ -135,13 +135,13 @@ impl NamedKey<'_> {
         }
     }
 
-    /// In a Kubernetes manifest, the key `secret` and annotations such as `example.io/auth-secret` do.
+    /// Whether the value may only name a Kubernetes Secret, as after `secret` or `example.io/auth-secret`.
     fn may_name_a_stored_secret(&self) -> bool {
         let is_manifest = || self.text[..self.text.floor_char_boundary(1000)].contains("apiVersion:");
         (self.name() == "secret" || self.before().ends_with(".io/")) && is_manifest()
     }
 
-    /// As in `${DB_PASSWORD:-default}`. After `:?` comes an error message.
+    /// Finds a secret default, as in `${DB_PASSWORD:-default}`. The text after `:?` is an error message instead.
     fn default_of_variable(&self) -> Option<Range<usize>> {
         const LONGEST: usize = 200;
         let rest = self.text[self.name.end..].strip_prefix(':').filter(|rest| !rest.starts_with(['?', '+']))?;
@@ -153,7 +153,7 @@ impl NamedKey<'_> {
             .then_some(start..start + value.len())
     }
 
-    /// With so loose a tie to its name, only a random value counts, and none that may be a commit's hash.
+    /// Finds a value near the name. The link is weak, so the value must look random and not like a commit hash.
     fn labelled_secret(&self) -> Option<Range<usize>> {
         let groups = LABELLED.captures(&self.text.as_bytes()[self.name.end..])?;
         let found = groups.iter().skip(1).flatten().next()?;

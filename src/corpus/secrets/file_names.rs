@@ -2,23 +2,23 @@
 
 use crate::support::text::is_among;
 
-/// Where a text stands, which decides what the value of a key such as `password` is taken for.
+/// The kind of text being scanned, which decides when the value of a key such as `password` counts as a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Context {
     /// A settings file, where any literal value is a secret.
     Settings,
-    /// Code that holds settings, such as `settings.py`, where any literal string is.
+    /// Code that holds settings, such as `settings.py`, where any string literal is a secret.
     SettingsInCode,
     /// A memory, where a value is a secret if it looks like a password.
     Note,
-    /// Other code and prose, where a value is a secret only if a machine seems to have made it.
+    /// Other code and prose, where a value is a secret only if it looks randomly generated.
     Other,
 }
 
 const SETTINGS: &str = "yml yaml json jsonc json5 toml ini cfg conf cnf config properties xml plist tfvars env envrc npmrc \
     yarnrc gitconfig service dockerfile";
 const CODE: &str = "py js mjs cjs ts php rb exs lua gradle kts tf hcl sh bash zsh ps1";
-/// The words that mark a template, which is there to be read.
+/// Words in a file name that mark a template, such as `.env.example`, which is meant to be read.
 const TEMPLATES: &str = "example sample template tmpl tpl dist defaults schema";
 const TRANSLATIONS: &str = "messages strings de en es fr it ja ko nl pl pt ru zh";
 const KEY_STORES: &str = "pem key ppk p12 pfx p8 jks keystore kdbx tfstate kubeconfig";
@@ -26,7 +26,7 @@ const SECRET_FILES: &str = "id_rsa id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed2
     .git-credentials .htpasswd htpasswd .dockercfg .s3cfg .vault-token .vault_pass .dev.vars credentials kubeconfig";
 
 impl Context {
-    /// `path` is below the file's source, with `/`.
+    /// Classifies a file by `path`, which is `/`-separated and relative to the file's source.
     pub fn of_file(path: &str) -> Self {
         let path = path.to_lowercase();
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
@@ -73,7 +73,7 @@ pub fn holds_secrets(file_name: &str) -> bool {
     is_environment || is_store || is_among(extension, KEY_STORES) || is_among(name, SECRET_FILES)
 }
 
-/// The lower-case `name` without what editors and people add to name a backup, such as `~`, `.bak`, `-old` or a date.
+/// Strips backup suffixes, such as `~`, `.bak`, `-old` or a date, from the lower-case file `name`.
 fn original_name(name: &str) -> &str {
     const BACKUPS: &str = "bak backup bkp old orig original save saved copy tmp swp prev";
     let mut name = name.trim_matches('#').trim_end_matches('~');

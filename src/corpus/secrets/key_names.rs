@@ -9,15 +9,15 @@ use crate::support::text::is_among;
 
 /// Longer names are cut, which bounds the work on a file that is one line.
 const MAX_NAME: usize = 100;
-/// Words that say which of several a secret is, as in `PASSWORD_PROD`.
+/// Trailing words that only qualify a secret's name, such as `PROD` in `PASSWORD_PROD`.
 const QUALIFIERS: &str = "prod production dev development staging test live old new value base b64 base64";
-/// Words that make the `key` or `token` after them a credential, rather than that of a map or a parser.
+/// Words that mark a following `key` or `token` as a credential, rather than a map key or a parser token.
 const CREDENTIAL_WORDS: &str = "api access secret private auth oauth bearer refresh bot app client account service \
     encryption decryption validation preshared signing master license licence admin deploy github gitlab slack npm webhook";
 
 static SECRET_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)pass|pwd|secret|token|key|auth|(?-i:SALT)"));
 
-/// How sure a name makes it that its value is a secret.
+/// How strongly a name suggests that its value is a secret.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     /// `CACHE_KEY` may be anything.
@@ -27,7 +27,7 @@ pub enum Certainty {
     High,
 }
 
-/// The first name at or after `start` that has such a word as `password` in it.
+/// Finds the next name at or after `start` that contains a word such as `password`, `token` or `key`.
 pub fn next_name(text: &str, start: usize) -> Option<Range<usize>> {
     let word = SECRET_WORD.find_at(text.as_bytes(), start)?.range();
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
@@ -39,7 +39,7 @@ pub fn next_name(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 impl Certainty {
-    /// By its last words, so that `token_url` and `max_tokens` have none.
+    /// Classifies `name` by its last words, so `token_url` and `max_tokens` give `None`.
     pub fn of(name: &str) -> Option<Self> {
         let mut words = words_of(name);
         while words.pop_if(|word| is_among(word, QUALIFIERS) || word.parse::<u32>().is_ok()).is_some() {}
@@ -70,12 +70,12 @@ impl Certainty {
     }
 }
 
-/// As environment variables and constants are.
+/// Whether `name` has no lower-case letters, like an environment variable or a constant.
 pub fn is_in_capitals(name: &str) -> bool {
     !name.contains(char::is_lowercase)
 }
 
-/// In small letters. `dbPassword2` is `db`, `password` and `2`.
+/// Splits `name` into lower-case words: `dbPassword2` gives `db`, `password` and `2`.
 pub fn words_of(name: &str) -> Vec<String> {
     let parts = name.as_bytes().chunk_by(|a, b| {
         a.is_ascii_digit() && b.is_ascii_digit()

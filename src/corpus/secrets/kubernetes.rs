@@ -1,4 +1,4 @@
-//! In a Kubernetes `Secret`, every value is one, whatever its key.
+//! Finds the `data` values of a Kubernetes `Secret`, which are all secrets whatever their keys.
 
 use std::{ops::Range, sync::LazyLock};
 

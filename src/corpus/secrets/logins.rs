@@ -1,4 +1,4 @@
-//! Credentials as they are sent: in URLs, connection strings, headers and command lines.
+//! Finds credentials in URLs, connection strings, HTTP headers and command lines.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -10,14 +10,14 @@ use super::{
     values::{is_literal, is_random, looks_like_password, mixes_letters_and_digits},
 };
 
-/// A pattern whose one group may be a secret, and the test that says if it is, given the match and the group.
+/// A regex that captures a candidate, and a test of the whole match and the candidate that confirms a secret.
 type Rule = (Regex, fn(&str, &str) -> bool);
 
 static RULES: LazyLock<[Rule; 8]> = LazyLock::new(|| {
     [
         // postgres://user:password@host. A password may itself hold an @.
         (pattern(r#"://[^\s/:@"'`<>]*:([^\s/"'`<>]+)@[\w\[$\{%<-]"#), |_, password| is_literal(password)),
-        // The same with a `/`, which after a port's number starts the path instead.
+        // A URL password that contains `/`. It must start with a letter, to tell it from a port and a path.
         (pattern(r#"://[\w.-]+:([[:alpha:]][\w+=-]*/[\w+/=-]+)@\w"#), |_, password| {
             is_literal(password) && mixes_letters_and_digits(password)
         }),
@@ -55,7 +55,7 @@ static RULES: LazyLock<[Rule; 8]> = LazyLock::new(|| {
         (pattern(r#"\bcurl\ [^\n|]{0,200}?(?:-u|--user)\ ["']?[^\s:"']+:([^\s"'`]+)"#), |whole, password| {
             is_literal(password) && !whole.contains(" && ")
         }),
-        // Commands and SQL that take a password with no name for it.
+        // Passwords given as arguments in shell commands and SQL, such as `mysql -p…` or `IDENTIFIED BY …`.
         (
             pattern(
                 r#"(?: \b(?:mysql|mariadb)[^\n|&]{0,100}[\ "']-p | (?:sshpass|docker\ login[^\n|&]{0,100})\ -p\ ?
@@ -75,7 +75,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Code and prose go on after `Authorization:` or `Bearer` with a name or a word.
+/// Whether the `value` after `Authorization:` or `Bearer` is a credential, rather than an identifier or a word.
 fn is_sent_credential(header: &str, value: &str) -> bool {
     let header = header.to_lowercase();
     let has_scheme = header.contains("authorization") && header.trim_end().ends_with(char::is_alphabetic);

@@ -1,7 +1,7 @@
 //! Finds credentials in text, so that boop neither serves nor shares them.
 //!
-//! Each rule is a file. They all ask [`values`] whether what they have found is a literal value, since a masked line of
-//! ordinary code misleads whoever reads it.
+//! Each detection rule has its own file. The rules use [`values`] to tell literal secrets from placeholders and
+//! references, because masking ordinary code would mislead the reader.
 
 mod assignments;
 mod file_names;
@@ -23,10 +23,10 @@ pub use self::{
     private_keys::is_key_file,
 };
 
-/// What stands in a secret's place.
+/// The text that replaces a secret.
 pub const MASK: &str = "[secret]";
 
-/// Where the secrets in `text` are, in order and apart.
+/// Returns the byte ranges of the secrets in `text`, sorted and without overlaps.
 pub fn find(text: &str, context: Context) -> Vec<Range<usize>> {
     let mut found = private_keys::find(text);
     found.extend(tokens::find(text));
@@ -50,8 +50,8 @@ pub fn is_in_note(note: &str) -> bool {
     !find(note, Context::Note).is_empty()
 }
 
-/// Puts [`MASK`] in the place of each secret, and keeps its line ends, so that lines are numbered as before.
-/// `offsets` are places in the text, which move with it. Tells whether there was any secret.
+/// Replaces each secret with [`MASK`] and keeps its newlines, so that line numbers do not change.
+/// Adjusts the sorted byte `offsets` to match the new text. Returns whether any secret was found.
 pub fn mask(text: &mut String, context: Context, offsets: &mut [usize]) -> bool {
     let secrets = find(text, context);
     if secrets.is_empty() {

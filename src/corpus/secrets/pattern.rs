@@ -1,7 +1,6 @@
 use regex::bytes::{Regex, RegexBuilder};
 
-/// White space and comments in `verbose` do not count. It matches bytes rather than characters, which is many times
-/// quicker to compile.
+/// Compiles a regex, ignoring white space and comments. Unicode is off, which makes compiling many times faster.
 pub fn pattern(verbose: &str) -> Regex {
     RegexBuilder::new(verbose).unicode(false).ignore_whitespace(true).build().expect("the patterns are fixed")
 }

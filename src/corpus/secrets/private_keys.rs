@@ -1,4 +1,4 @@
-//! Private keys, as they stand in a key file, a string of code or JSON, or a log.
+//! Finds private keys in key files, in string literals of code or JSON, and in logs.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -7,9 +7,9 @@ use regex::bytes::Regex;
 
 use super::pattern::pattern;
 
-/// The most that stands between a key's opening line and its body, such as the headers of an encrypted one.
+/// The maximum bytes between a key's opening line and its body, which allows for an encrypted key's headers.
 const MAX_HEADERS: usize = 300;
-/// The most that stands between two lines of the body, such as quotes and indentation, or a log's time stamp.
+/// The maximum bytes between two lines of a key's body, which allows for quotes, indentation or a log timestamp.
 const MAX_BETWEEN_LINES: usize = 120;
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,7 +19,7 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
 });
 static CLOSING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"-{4,5}\ ?END\ [A-Z0-9\ ]*PRIVATE\ KEY(?:\ BLOCK)?\ ?-{4,5} | Private-MAC:\ \w+"));
-/// JSON may escape the slashes.
+/// Matches one base64 line of a key's body. JSON may escape its slashes.
 static BODY_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[[:alnum:]+/]|\\/){32,}=*"));
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -37,8 +37,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     keys
 }
 
-/// Whether a file that begins with `start` holds a key and nothing else. Keys are often saved under names that give
-/// nothing away.
+/// Whether a file that begins with `start` holds only a private key. A key's file name often does not reveal that.
 pub fn is_key_file(start: &str) -> bool {
     let first_line = start.trim_start().lines().next().unwrap_or_default();
     let is_of_key = |line: &str| line.starts_with("-----") || line.contains(':') || !line.trim().contains(' ');
@@ -46,12 +45,12 @@ pub fn is_key_file(start: &str) -> bool {
         || first_line.starts_with("-----BEGIN") && first_line.contains("PRIVATE KEY") && start.lines().all(is_of_key)
 }
 
-/// Kubernetes keeps a whole key file in base64, as it does certificates.
+/// Whether `base64` encodes a private key file. Kubernetes stores both keys and certificates this way.
 fn is_encoded_key(base64: &[u8]) -> bool {
     BASE64_STANDARD.decode(&base64[..48]).is_ok_and(|start| memchr::memmem::find(&start, b"PRIVATE KEY").is_some())
 }
 
-/// `None` if no body follows the opening line, as in code that only looks for that line.
+/// Returns the offset where the key ends, or `None` if it has no body, as in code that only tests for the header.
 fn end_of_key(text: &[u8], opening_end: usize) -> Option<usize> {
     let mut end = None;
     loop {
@@ -71,7 +70,7 @@ fn end_of_key(text: &[u8], opening_end: usize) -> Option<usize> {
     }
 }
 
-/// Rather than a long name, or a row of one letter.
+/// Whether `line` looks like base64 key data, rather than a long identifier or one repeated letter.
 fn is_key_material(line: &[u8]) -> bool {
     [u8::is_ascii_uppercase, u8::is_ascii_lowercase].iter().all(|class| line.iter().any(class))
         && (line.iter().any(u8::is_ascii_digit) || line.len() >= 60)

@@ -1,23 +1,23 @@
-//! Reads the value that starts at a place in a file, without knowing the file's format.
+//! Reads the value that starts at an offset in a file, without knowing the file's format.
 
 use std::ops::Range;
 
 use super::values::{is_random, looks_like_password};
 
-/// These bound the work on a file that is one line.
+/// The most bytes read of a quoted value. This and `MAX_JUDGED` bound the work on a file that is one long line.
 const MAX_QUOTED: usize = 8192;
 const MAX_JUDGED: usize = 256;
 const WORD_ENDS: [char; 10] = [' ', '\t', '\n', '"', '\'', '`', ',', ';', '&', '\\'];
 
 pub struct Scalar<'a> {
-    /// Enough of it to tell whether it is a secret.
+    /// The value, or enough of its start to tell whether it is a secret.
     pub text: &'a str,
     pub is_quoted: bool,
     start: usize,
     rest: Rest,
 }
 
-/// What belongs to a value after its `text`.
+/// How far a value continues past its `text`.
 enum Rest {
     Nothing,
     OfWord,
@@ -26,7 +26,7 @@ enum Rest {
 }
 
 impl<'a> Scalar<'a> {
-    /// A value without quotes ends at the first space, unless it `fills_line`, as in YAML.
+    /// Reads the value at `start`. An unquoted value ends at the first space, unless it `fills_line`, as in YAML.
     pub fn at(file: &'a str, start: usize, fills_line: bool) -> Option<Self> {
         let rest = &file[start..];
         match ["\"\"\"", "'''", "\\\"", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote)) {
@@ -49,7 +49,7 @@ impl<'a> Scalar<'a> {
         } else {
             line.split(WORD_ENDS).next()?.trim_end_matches(['.', ')', '}', ']'])
         };
-        // These open a comment, or one of YAML's tags or aliases.
+        // These characters start a comment, or a YAML tag, alias or anchor.
         let is_marked = line.starts_with(['#', '!', '*', '&']) && !is_random(text);
         let is_plainly_a_value = fills_line && looks_like_password(text);
         let is_syntax = line.starts_with(['[', '{', '<'])
@@ -60,7 +60,7 @@ impl<'a> Scalar<'a> {
         (!is_syntax).then_some(Self { text, is_quoted: false, start, rest })
     }
 
-    /// The text of an XML element.
+    /// Reads the text of an XML element.
     pub fn element_text(file: &'a str, start: usize) -> Option<Self> {
         let rest = &file[start..file.floor_char_boundary(start + MAX_QUOTED)];
         let (text, after) = rest.split_once('<')?;
@@ -73,12 +73,12 @@ impl<'a> Scalar<'a> {
         })
     }
 
-    /// After YAML's `|` and `>`.
+    /// Reads a YAML block scalar, which follows `|` or `>`.
     pub fn block(file: &'a str, start: usize) -> Self {
         Self { text: line_at(file, start, usize::MAX), is_quoted: true, start, rest: Rest::OfBlock }
     }
 
-    /// Where all of it is.
+    /// Returns the byte range of the whole value in `file`.
     pub fn range(&self, file: &str) -> Range<usize> {
         let end = self.start + self.text.len();
         let after = &file[end..];

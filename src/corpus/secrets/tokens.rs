@@ -1,4 +1,4 @@
-//! Tokens whose issuers give them a shape of their own.
+//! Finds API tokens by the formats that their issuers use, such as GitHub's `ghp_…`.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -38,7 +38,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Given the text before it. Within base64, any of the shapes can turn up by chance.
+/// Whether a token after `before` starts a word. Inside base64, any token format can occur by chance.
 fn starts_a_word(before: &str) -> bool {
     const BASE64_RUN: usize = 40;
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);

@@ -1,8 +1,8 @@
-//! Tells a literal secret from what stands in for one.
+//! Tells a literal secret from a placeholder or a reference to a secret.
 
 use crate::support::text::is_among;
 
-/// Parts of what people write where a secret is to go.
+/// Substrings that mark a value as a placeholder.
 const PLACEHOLDER_MARKS: [&str; 19] = [
     "xxx",
     "***",
@@ -24,23 +24,23 @@ const PLACEHOLDER_MARKS: [&str; 19] = [
     "00000000",
     "[secret",
 ];
-/// Values that name a thing, or a choice, rather than hide it.
+/// Common words and keywords that are not secrets when they are used as a value.
 const PLAIN_WORDS: &str = "true false null none nil yes no on off undefined empty required optional string str text \
     read write inherit auto default todo tbd env hidden masked p pw pwd pass passwd password passphrase secret token key \
     apikey credentials user username foo bar foobar baz test value latest";
-/// How a password's hash begins.
+/// The prefixes of password hashes.
 const HASH_PREFIXES: [&str; 9] = ["pbkdf2", "argon2", "bcrypt", "scrypt", "scram-", "sha1", "sha256", "sha512", "md5$"];
 
 pub fn is_placeholder(value: &str) -> bool {
     if is_random(value) {
-        // A long random string spells one of the shorter marks now and then.
+        // A long random string may contain a short placeholder mark by chance, so check only the unmistakable ones.
         return ["xxxxx", "XXXXX", "EXAMPLE", "00000000", "..."].iter().any(|mark| value.contains(mark));
     }
     let lower = value.to_lowercase();
     PLACEHOLDER_MARKS.iter().any(|mark| lower.contains(mark))
 }
 
-/// Rather than a placeholder, a reference to a variable, a number or a hash.
+/// Whether `value` is a literal, rather than a placeholder, a variable reference, a number or a hash.
 pub fn is_literal(value: &str) -> bool {
     const SHORTEST: usize = 4;
     let lower = value.to_lowercase();
@@ -51,7 +51,7 @@ pub fn is_literal(value: &str) -> bool {
     value.len() >= SHORTEST && !(is_number || is_hash || is_plain || is_placeholder(value) || is_reference(value))
 }
 
-/// A variable, a template's slot or a look-up, in the syntax of any common tool.
+/// Whether `value` is a variable, a template slot or a lookup, in the syntax of any common tool.
 fn is_reference(value: &str) -> bool {
     const OPENINGS: [&str; 19] = [
         "required|",
@@ -92,8 +92,7 @@ fn is_reference(value: &str) -> bool {
         || OPENINGS.iter().any(|opening| value.starts_with(opening))
 }
 
-/// Whether a machine seems to have made it. Names and words change between digits, capitals and small letters far less
-/// often.
+/// Whether `value` looks random: it switches between digits, upper case and lower case more often than words do.
 pub fn is_random(value: &str) -> bool {
     const SHORTEST: usize = 16;
     let is_change = |pair: &&[u8]| {
@@ -107,7 +106,7 @@ pub fn is_random(value: &str) -> bool {
     value.len() >= SHORTEST && !value.contains(' ') && changes >= needed && changes * 5 >= value.len().min(100)
 }
 
-/// A path, a URL or a version says where a secret is, or which package handles it.
+/// Whether `value` is a path, a URL or a version, which locates a secret or a package but is not a secret.
 pub fn is_address(value: &str) -> bool {
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !is_random(value);
     let is_file = [".pem", ".key", ".json", ".txt", ".p12", ".js"].iter().any(|ending| value.ends_with(ending));
@@ -118,7 +117,7 @@ pub fn is_address(value: &str) -> bool {
     is_path || is_file || is_version || ["://", "workspace:", "npm:"].iter().any(|mark| value.contains(mark))
 }
 
-/// As one that a person has chosen, and as no name in code does.
+/// Whether `value` looks random or like a password that a person chose, and not like an identifier.
 pub fn looks_like_password(value: &str) -> bool {
     let is_name = is_snake_case(value) || value.contains([' ', '.', '/']);
     is_random(value) || value.len() >= 8 && mixes_letters_and_digits(value) && !is_name
@@ -128,7 +127,7 @@ pub fn is_snake_case(value: &str) -> bool {
     value.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') && value.contains('_')
 }
 
-/// As passwords are, and words are not.
+/// Whether `value` has at least 6 bytes, with both letters and digits, as passwords do and words do not.
 pub fn mixes_letters_and_digits(value: &str) -> bool {
     value.len() >= 6 && value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic)
 }

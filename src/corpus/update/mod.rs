@@ -1,4 +1,4 @@
-//! Sends a sink what has changed in a corpus.
+//! Sends the changes in a corpus to a [`Sink`].
 //!
 //! Ids are given out in one fixed order, whatever has changed: first to files, whose ids are fixed, and then to the
 //! records of each source in turn. So an updated index holds exactly what a new one would.
@@ -25,7 +25,7 @@ use super::{
 };
 use crate::support::cache::{Progress, Stamp};
 
-/// Sends `sink` the whole of a corpus, and remembers nothing.
+/// Sends every document of `corpus` to `sink`, without keeping a manifest.
 pub fn read_all(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result<CorpusReport> {
     let listings = corpus.list(&mut |_, _| {});
     let mut manifest = Manifest::default();
@@ -33,7 +33,7 @@ pub fn read_all(corpus: &Corpus, sink: &dyn Sink, progress: &Progress) -> Result
     Ok(CorpusReport::new(corpus, &manifest, &listings))
 }
 
-/// Only the sink's own failure is an error.
+/// Sends `sink` the changes since `manifest`, and updates `manifest` and `ledger`. Fails only if the sink fails.
 pub fn update(
     manifest: &mut Manifest,
     ledger: &mut RecordLedger,
@@ -76,11 +76,11 @@ pub fn update(
                 let intake = Intake::new(name, indexed, &taken_ids, sink);
                 update_records(state, indexed, file, intake, progress)?;
             }
-            // It is missing. Should it come back unchanged, it must still be given its new ids.
+            // The file is missing. Clear its stamp, so that its ids are reassigned even if it returns unchanged.
             None if !keeps_its_ids => state.stamp = Stamp::default(),
             _ => {}
         }
-        // A last good copy cannot be read again, so a record of it goes when its id is taken.
+        // Records kept from a missing or broken file cannot be re-read, so drop those whose ids are now taken.
         for record in indexed.records.extract_if(.., |record| taken_ids.contains(&record.id_hash)) {
             sink.remove(record.origin)?;
         }

@@ -13,7 +13,7 @@ use crate::{
     support::{cache::Progress, warnings::Warnings},
 };
 
-/// If the file turns out to be unusable, its last good copy stays.
+/// Re-reads a record file and sends its changes. If the file is unusable, its previously indexed records stay.
 pub fn update_records(
     state: &mut FileState,
     indexed: &mut IndexedRecords,
@@ -44,7 +44,7 @@ pub fn update_records(
 pub struct Intake<'a> {
     name: &'a str,
     sink: &'a dyn Sink,
-    /// The ids that files and earlier sources have.
+    /// The hashes of the ids that files and earlier sources have taken.
     taken_ids: &'a HashSet<u64>,
     own_ids: HashSet<u64>,
     /// The records that were indexed before, and have not been met again yet.

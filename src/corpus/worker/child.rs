@@ -1,4 +1,4 @@
-//! The child's side. Messages are in Borsh: it first sends its version, and then answers each job and its bytes.
+//! The worker process. It sends its version, and then answers each job from stdin. Messages are encoded in Borsh.
 
 use std::{
     io::{self, Write},
@@ -16,10 +16,10 @@ use crate::{
     support::cache,
 };
 
-/// The hidden command that [`serve`] answers.
+/// The hidden subcommand that runs [`serve`].
 pub const COMMAND: &str = "parse-worker";
 pub const MEMORY_LIMIT_MIB: usize = 1024;
-/// The exit status of a child that has passed the limit.
+/// The exit status of a worker that has exceeded [`MEMORY_LIMIT_MIB`].
 pub(super) const OUT_OF_MEMORY: i32 = 12;
 const STACK_BYTES: usize = 64 << 20;
 
@@ -33,7 +33,7 @@ pub(super) fn version() -> String {
     format!("{} {}", cache::FORMAT, convert::VERSION)
 }
 
-/// Ends as soon as stdin closes, even in the middle of a job, so that it never outlives its parent.
+/// Runs the worker. Returns as soon as stdin closes, even during a job, so that it never outlives its parent.
 pub fn serve() -> io::Result<()> {
     std::panic::set_hook(Box::new(|_| exit(101)));
     thread::spawn(watch_memory);
@@ -63,7 +63,7 @@ fn reply(message: &impl BorshSerialize) -> io::Result<()> {
     output.flush()
 }
 
-/// The system's own limits count address space, of which the allocator reserves far more than it uses.
+/// Exits if resident memory passes the limit. An rlimit would count address space, which the allocator over-reserves.
 fn watch_memory() {
     loop {
         thread::sleep(Duration::from_millis(20));

@@ -1,4 +1,4 @@
-//! Runs other people's parsers in a child process, since a crafted file can make one abort, swell or never return.
+//! Runs third-party parsers in a child process, since a crafted file can make one crash, hang or exhaust memory.
 
 mod child;
 mod process;
@@ -16,11 +16,11 @@ use crate::{
     document::Outline,
 };
 
-/// Many times what the largest source file that is parsed takes on a busy machine.
+/// The timeout for parsing one source file: many times what the largest allowed file takes on a busy machine.
 const PARSING_TIME: Duration = Duration::from_secs(10);
 pub const CONVERSION_TIME: Duration = Duration::from_secs(120);
 
-/// Its process starts when it is first needed, and again after each file that ends it.
+/// Parses source code in a worker process, which starts on first use and restarts after a crash or a timeout.
 #[derive(Default)]
 pub struct CodeParser {
     process: Option<Process>,
@@ -28,7 +28,7 @@ pub struct CodeParser {
 }
 
 impl CodeParser {
-    /// `None` if the text is to be read as plain text.
+    /// Returns the outline of `text`, or `None` if it does not parse and should be read as plain text.
     pub fn outline(&mut self, language: Language, text: &str) -> Result<Option<Outline>, NoAnswer> {
         if self.process.is_none() && !self.is_unavailable {
             self.process = Process::start().map_err(|stop| tracing::debug!("parsing in this process: {stop:?}")).ok();
@@ -40,7 +40,7 @@ impl CodeParser {
     }
 }
 
-/// Each file gets a process of its own, so that the memory that one leaves behind does not count against the next.
+/// Converts `file` in a new process, so that memory left over from one file does not count against the next.
 pub fn convert(format: Format, file: &File, length: u64) -> Result<Conversion, NoAnswer> {
     Process::start()?.ask(ParseJob::Convert(format), file, length, CONVERSION_TIME)
 }

@@ -1,4 +1,4 @@
-//! The parent's side: starting a child, and giving up on it.
+//! Starts a worker process, sends it jobs, and kills it if it fails or times out.
 
 use std::{
     io::{self, BufReader, Read, Write},
@@ -16,9 +16,9 @@ const STARTING_TIME: Duration = Duration::from_secs(30);
 
 static OWN_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
-/// For the `boop` binary. A program that only embeds boop is never run again: a `boop` on the PATH stands in.
+/// Makes workers run the current executable. A program that embeds boop omits this, and uses `boop` on the PATH.
 pub fn use_own_program() {
-    // This still names the running program after an upgrade has replaced its file.
+    // `/proc/self/exe` still names the running program after an upgrade has replaced its file.
     let program = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
     OWN_PROGRAM.get_or_init(|| program.unwrap_or_else(|_| "boop".into()));
 }
@@ -65,7 +65,7 @@ impl Process {
         }
     }
 
-    /// Sends `length` bytes of `input`. After an error, the child is dead.
+    /// Sends `job` with `length` bytes of `input`, and returns the reply. After an error, the child is dead.
     pub fn ask<T: BorshDeserialize + Send>(
         &mut self,
         job: ParseJob,
@@ -95,7 +95,7 @@ impl Process {
                 Ok(Ok(reply)) => return Ok(reply),
                 failure => failure.is_err(),
             };
-            // This closes the pipes, which ends the thread.
+            // Killing the child closes the pipes, which ends the I/O thread.
             child.kill().ok();
             Err(match child.wait().ok().and_then(|status| status.code()) {
                 Some(OUT_OF_MEMORY) => NoAnswer::OutOfMemory,
