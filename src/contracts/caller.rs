@@ -6,10 +6,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::tools::{CallError, McpHost};
 
-/// Takes back what a call has used up. It may block.
+/// Reverts the side effects of a cancelled call. It may block.
 pub(crate) type Undo = Box<dyn FnOnce() + Send>;
 
-/// Whoever waits for one call's answer, and may stop waiting.
+/// The client's side of one call: when the call arrived, and whether the client has cancelled it.
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub arrival: Instant,
@@ -22,8 +22,8 @@ impl Caller {
         Self { arrival: Instant::now(), cancellation: CancellationToken::new(), undo: Arc::default() }
     }
 
-    /// A cancellation can cross the answer on its way, and the client then ignores the answer.
-    /// So a call that uses something up first says how to take that back. This fails if it is cancelled already.
+    /// Registers how to revert the call's side effects. Fails if the call is already cancelled.
+    /// A cancellation can arrive after the answer was sent, and the client then ignores the answer.
     pub fn undo_if_cancelled(&self, undo: Undo) -> Result<(), CallError> {
         let mut slot = self.undo.lock();
         if self.cancellation.is_cancelled() {
@@ -40,9 +40,9 @@ impl Caller {
     }
 }
 
-/// A host as boop's own transports see it.
+/// An [`McpHost`] whose calls can be cancelled. boop's own transports use it.
 pub(crate) trait CancellableHost: McpHost {
-    /// `None` if only another server knows.
+    /// Whether semantic search is on, or `None` if only another server knows.
     fn searches_by_meaning(&self) -> Option<bool> {
         None
     }

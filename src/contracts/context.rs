@@ -50,7 +50,7 @@ pub enum ToolListing {
     None,
 }
 
-/// The answer of `get_context`. As compact JSON it never passes the request's budget.
+/// The answer of `get_context`. As compact JSON it never exceeds the request's budget.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -68,7 +68,7 @@ pub struct ContextPayload {
     pub unmatched: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
-    /// A sentence for each source that could not be searched, or only in part or in an old copy.
+    /// One sentence for each source that was not searched, was searched in part, or has an outdated index.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<String>,
 }
@@ -91,11 +91,11 @@ pub struct SessionReport {
     pub id: Option<String>,
     /// The call's number in its session, from 1.
     pub turn: u64,
-    /// The size of the payload.
+    /// The size of the payload in tokens.
     pub tokens: usize,
     /// How many further candidates did not fit.
     pub omitted: usize,
-    /// The ids that were passed over, because the session has had their passages.
+    /// The ids of documents with a passage that was skipped because the session has already received it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub repeated: Vec<String>,
 }
@@ -111,7 +111,7 @@ pub struct ToolResult {
     pub value: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// `value` or `error` is only the start of the text that did not fit.
+    /// `value` or `error` did not fit, and holds only the start of its text.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
 }

@@ -17,7 +17,7 @@ pub(crate) struct Excerpt {
     /// The page of a PDF on which `text` starts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
-    /// Its last page with text.
+    /// The number of the PDF's last page that has text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pages: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -35,10 +35,10 @@ pub(crate) struct Excerpt {
     pub backlinks: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
-    /// Absent if the successor has been forgotten.
+    /// The id of the entry that supersedes this one. Absent if that entry has been forgotten.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<String>,
-    /// A memory or report that is the snapshot's, and so cannot be forgotten.
+    /// The memory or report comes from the graph snapshot, and so cannot be forgotten.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_snapshot: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -47,7 +47,7 @@ pub(crate) struct Excerpt {
     pub status: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
-    /// A memory of the user's own, which comes in all of their projects.
+    /// The memory is the user's own, and is available in all of their projects.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub personal: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -58,7 +58,7 @@ pub(crate) struct Excerpt {
     pub next_line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_column: Option<usize>,
-    /// Some of what is said about the text did not fit beside it.
+    /// Some of the metadata or links were left out to fit the budget.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]

@@ -12,12 +12,12 @@ pub struct GraphLink {
     pub link_type: String,
 }
 
-/// An agent's place in the organisation, and what it inherits there.
+/// An agent's position in the organisation, and what it inherits from its ancestors.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AgentSlice {
     pub id: String,
-    /// Ids, from the root down to this agent.
+    /// The ids of the agents from the root down to this one.
     pub chain: Vec<String>,
     pub rules: Vec<Value>,
     pub buckets: Vec<String>,
@@ -33,9 +33,9 @@ impl AgentSlice {
 
 /// What the router asks of the graph and the organisation.
 pub trait GraphView: Send + Sync {
-    /// `None` if there is no organisation. An agent that it lacks is an error.
+    /// Looks up an agent. Returns `None` if there is no organisation, and an error if the agent is not in it.
     fn agent(&self, id: &str) -> Result<Option<AgentSlice>>;
 
-    /// For each of `ids`, up to `limit` links that touch it, less those to memories outside `scope`.
+    /// Returns up to `limit` links to or from each of `ids`, except links to memories outside `scope`.
     fn links(&self, ids: &[&str], scope: Option<&[String]>, limit: usize) -> Result<Vec<Vec<GraphLink>>>;
 }

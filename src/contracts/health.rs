@@ -1,4 +1,4 @@
-/// What anyone may know of a server.
+/// The part of a server's status that anyone may see.
 pub(crate) struct Health {
     pub documents: usize,
     pub can_serve: bool,

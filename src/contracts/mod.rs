@@ -1,4 +1,4 @@
-//! What the router and the parts around it say to each other. This module knows no other.
+//! The types and traits between the router and the other modules. This module depends on none of them.
 
 mod caller;
 mod context;
@@ -22,5 +22,5 @@ pub use sessions::{Session, SessionStore};
 pub use telemetry::{CallRecord, Telemetry};
 pub use tools::{CallError, Effect, McpHost, ToolDefinition};
 
-/// A token is this many bytes of UTF-8, whatever the model.
+/// Budgets count this many bytes of UTF-8 as one token, whatever the model.
 pub const BYTES_PER_TOKEN: usize = 4;

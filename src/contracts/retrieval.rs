@@ -17,7 +17,7 @@ pub enum Kind {
     Node,
 }
 
-/// A stretch of one document, and where it came from. Empty fields are left out of its JSON.
+/// An excerpt of one document, and where it came from. Empty fields are left out of its JSON.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -26,7 +26,7 @@ pub struct ContextDocument {
     pub kind: Kind,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub title: String,
-    /// Verbatim.
+    /// The document's text, verbatim.
     pub text: String,
     pub score: f32,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -40,7 +40,7 @@ pub struct ContextDocument {
     /// The page of a PDF that `text` is on, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
-    /// `text` and `lines` refer to what `read` gives, which is not what the file itself holds.
+    /// `text` and `lines` refer to the converted text that `read` returns, not to the file's own contents.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub converted: bool,
     /// `text` has `[secret]` where its file has a secret.
@@ -59,19 +59,19 @@ pub struct ContextDocument {
     pub status: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pinned: bool,
-    /// A memory of the user's own, which comes in all of their projects.
+    /// The memory is the user's own, and is available in all of their projects.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub personal: bool,
-    /// `recall` says so of an entry that is the snapshot's, and so cannot be pinned or forgotten.
+    /// Set by `recall` for an entry that comes from the graph snapshot, and so cannot be pinned or forgotten.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_snapshot: bool,
-    /// The ids of the documents that a memory rests on.
+    /// The ids of the documents that a memory is about.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub about: Vec<String>,
-    /// Those of `about` that no longer say what they said when it was written or last confirmed.
+    /// The ids in `about` whose relevant text has changed since the memory was written or last confirmed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
-    /// The hit whose link brought in a document that the query itself does not match.
+    /// If the query does not match this document, the id of the hit that led to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
     /// `text` is only the part of a passage that fitted.
@@ -84,15 +84,15 @@ pub struct ContextDocument {
 #[non_exhaustive]
 pub struct Passage {
     pub document: ContextDocument,
-    /// Its place among its document's passages, from 0.
+    /// The passage's position in its document, from 0.
     pub number: u32,
     /// The white space between this passage and the next, so that the two can be joined verbatim.
     pub gap: String,
-    /// More than white space lies between it and the next, so the two cannot be joined.
+    /// More than white space lies between this passage and the next, so the two cannot be joined.
     pub(crate) is_cut_off: bool,
-    /// It is from a memory that documents must not crowd out.
+    /// The passage is from a memory that is packed first, so that documents cannot crowd it out.
     pub(crate) has_first_call: bool,
-    /// The passages that complete it, the most needed first.
+    /// The passages that complete this one, such as the rest of a function, the most needed first.
     pub(crate) rest: Vec<Passage>,
 }
 
@@ -109,11 +109,11 @@ pub struct RetrievalRequest {
     pub path: Option<String>,
     /// Metadata values that must match; a list matches by any member.
     pub metadata: Map<String, Value>,
-    /// Keep only what is solved or has no outcome.
+    /// Keep only documents whose `outcome` is "solved" or absent.
     pub only_solved: bool,
     /// Leave out memories that have a cluster, unless it is one of these.
     pub scope: Option<Vec<String>>,
-    /// Only what is dated within these moments, in milliseconds since 1970.
+    /// Keep only documents dated within this range, in milliseconds since 1970.
     pub period: Option<RangeInclusive<i64>>,
 }
 
@@ -122,13 +122,13 @@ pub struct RetrievalRequest {
 #[non_exhaustive]
 pub struct Retrieved<T> {
     pub results: Vec<T>,
-    /// Query words found nowhere.
+    /// The query's words that no index contains.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<String>,
-    /// Some of what answered is older than its source.
+    /// An index that was searched is older than its source.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
-    /// A sentence for each source that could not be searched, or only in part or in an old copy.
+    /// One sentence for each source that was not searched, was searched in part, or has an outdated index.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<String>,
 }

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Session {
-    /// How many calls it has had.
+    /// How many calls the session has made.
     pub turns: u64,
-    /// A fingerprint of each passage.
+    /// The fingerprint of each passage that was sent.
     pub sent: HashSet<u64>,
 }
 
 /// Keeps sessions between calls. It cannot fail: at worst, a passage is sent twice.
 pub trait SessionStore: Send + Sync {
-    /// Runs `turn` exactly once, on the session `id`, while no other call has it, and keeps its changes.
+    /// Locks the session `id`, runs `turn` on it exactly once, and saves the changes.
     fn update(&self, id: &str, turn: &mut dyn FnMut(&mut Session));
 }

@@ -15,7 +15,7 @@ pub struct CallRecord<'a> {
     pub elapsed: Duration,
 }
 
-/// Hears of every call. It cannot fail one.
+/// Records every call. It cannot make a call fail.
 pub trait Telemetry: Send + Sync {
     fn record(&self, call: CallRecord);
 }

@@ -7,11 +7,11 @@ use serde_json::{Map, Value};
 #[non_exhaustive]
 pub struct ToolDefinition {
     pub name: String,
-    /// Its first sentence stands alone as a summary.
+    /// The first sentence of the description must stand alone as a summary.
     pub description: String,
     pub input_schema: Map<String, Value>,
     pub effect: Effect,
-    /// It is another server's, so a client has not been given its schema.
+    /// The tool belongs to a mounted server, so the client has not been given its schema.
     pub mounted: bool,
 }
 
@@ -22,7 +22,7 @@ pub enum Effect {
     #[default]
     Reads,
     Adds,
-    /// It may alter or remove what is there.
+    /// The tool may alter or remove existing data.
     Changes,
 }
 
@@ -34,14 +34,14 @@ pub enum CallError {
     UnknownTool(String),
     /// The caller asked for something that cannot be done, and may ask differently.
     Invalid(String),
-    /// A write, while boop is read-only.
+    /// The call would write, but boop is read-only.
     ReadOnly(String),
     /// The request is fine, but an index, a disk or a service is not.
     Unavailable(String),
 }
 
 impl CallError {
-    /// The same failure, as that of a call which depended on this one.
+    /// Rewords the error for an outer call that depended on the failed one. `UnknownTool` becomes `Invalid`.
     pub(crate) fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
         match self {
             Self::UnknownTool(message) | Self::Invalid(message) => Self::Invalid(reword(message)),
@@ -50,7 +50,7 @@ impl CallError {
         }
     }
 
-    /// Blames the server's side for `error`.
+    /// Wraps `error` as `Unavailable`, which marks it as the server's fault rather than the caller's.
     pub(crate) fn unavailable(error: anyhow::Error) -> anyhow::Error {
         Self::Unavailable(format!("{error:#}")).into()
     }
@@ -85,6 +85,6 @@ pub trait McpHost: Send + Sync {
     /// The tools that could help with `query`, best first.
     fn fitting(&self, query: &str) -> Vec<Arc<ToolDefinition>>;
 
-    /// Validates `arguments`, runs the tool, and gives its answer as compact JSON. Blocks.
+    /// Validates `arguments`, runs the tool, and returns its answer as compact JSON. Blocks.
     fn call(&self, name: &str, arguments: Value) -> Result<String, CallError>;
 }

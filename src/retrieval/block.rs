@@ -1,7 +1,7 @@
 //! The unit that engines index and return.
 //!
-//! Most documents are one block. A long one is several, so that a good page in a vast file is not
-//! drowned by the file's length, and showing it does not load the rest.
+//! Most documents are one block. A long one is several, so that BM25's length normalisation does not bury a good
+//! page of a large file, and so that showing the page does not load the rest.
 
 use std::{
     io::{self, Read, Write},
@@ -21,7 +21,7 @@ use crate::{
     support::text::composed,
 };
 
-/// What every result says about its document.
+/// The fields of a document that each of its blocks carries.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct DocumentHeader {
     pub id: String,
@@ -30,14 +30,14 @@ pub struct DocumentHeader {
     pub category: String,
     pub source: String,
     pub date: String,
-    /// The date in milliseconds, if it is one.
+    /// `date` in milliseconds since 1970, if it can be parsed.
     pub moment: Option<i64>,
     pub role: Role,
     pub is_converted: bool,
     pub is_masked: bool,
-    /// How many parts a file's path below its source has.
+    /// The number of components in the file's path, relative to its source.
     pub depth: u8,
-    /// The file on disk; empty for anything else.
+    /// The file's path on disk. Empty if the document is not a file.
     pub path: String,
 }
 
@@ -57,51 +57,51 @@ impl DocumentHeader {
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Block {
     pub header: DocumentHeader,
-    /// Where `text` starts in the document. The blocks' texts, in order, are the whole of it.
+    /// The byte offset of `text` in the document. The texts of all blocks, in order, make up the whole document.
     pub offset: u32,
     pub first_passage: u32,
     /// How many passages the whole document has.
     pub passage_count: u32,
     pub text: Packed<String>,
     pub passages: Vec<PassageSpan>,
-    /// The terms of the title and the like, then those of each passage. They let the ranker see
-    /// frequency and position without analysing any text.
+    /// The hashed terms of the head (title, path, tags, date), then those of each passage.
+    /// They give the ranker term frequencies and positions without analysing any text.
     #[borsh(serialize_with = "write_tokens", deserialize_with = "read_tokens")]
     pub tokens: Vec<TokenHash>,
-    /// How many of `tokens` come before the first passage's.
+    /// How many of `tokens` belong to the head, before the first passage's.
     pub head_len: u32,
-    /// How many of those are the title's, without any qualifier in brackets.
+    /// How many of the first `tokens` are the title's, not counting a qualifier in brackets.
     pub name_len: u32,
-    /// Which of them are the words of the file's name.
+    /// The range of `tokens` that holds the file's name.
     pub file_name: Range<u32>,
     pub definitions: Vec<StoredDefinition>,
     pub links: Packed<Vec<StoredLink>>,
     pub thread: Option<Thread>,
-    /// What links may call the document, apart from its id; in the first block only.
+    /// The keys, besides the id, by which links can refer to the document. Set in the first block only.
     pub addresses: Vec<Key>,
-    /// A JSON object, in the first block only.
+    /// The document's metadata as a JSON object. Set in the first block only.
     pub metadata: String,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct StoredLink {
-    /// Which of the block's passages has the link.
+    /// The index of the block's passage that contains the link.
     pub passage: u32,
     pub targets: LinkTargets<Key>,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct StoredDefinition {
-    /// Which of the block's passages has its name.
+    /// The index of the block's passage that contains the defined name.
     pub passage: u32,
-    /// Where its name is in the document.
+    /// The byte offset of the name in the document.
     pub offset: u32,
     pub name: String,
     pub owner: String,
     pub kind: DefinitionKind,
 }
 
-/// Where a document stands among the parts of a larger whole.
+/// The parent and adjacent siblings of a document that is one part of a larger whole, such as a message in a thread.
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Thread {
     pub parent: String,
@@ -123,20 +123,20 @@ pub struct PassageSpan {
     pub heading: String,
     pub columns: String,
     pub page: Option<u32>,
-    /// These three are as in [`Span`](crate::document::Span).
+    /// `starts_section`, `leads_on` and `is_sequel` are copied from [`Span`](crate::document::Span).
     pub starts_section: bool,
     pub leads_on: bool,
     pub is_sequel: bool,
-    /// How much of it is links to other documents, imports or a licence header.
+    /// How many of the passage's bytes are links to other documents, imports or a licence header.
     pub link_bytes: u32,
-    /// Which of the block's `tokens` are its heading, unless that is the title.
+    /// The range of the block's `tokens` that holds the passage's heading. Empty if the heading is the title.
     pub heading_tokens: Range<u32>,
-    /// Where its terms end in the block's `tokens`.
+    /// Where the passage's terms end in the block's `tokens`.
     pub tokens_end: u32,
 }
 
 impl PassageSpan {
-    /// An index, a "see also" or a list of imports, which names topics without saying anything about them.
+    /// Whether the passage is mostly links or imports, which name topics without saying anything about them.
     pub fn is_link_list(&self) -> bool {
         self.link_bytes * 5 > (self.end - self.start) * 3
     }
@@ -146,17 +146,17 @@ impl PassageSpan {
     }
 }
 
-/// Where a block stands among equals: the newest first, and then by a hash. It depends on nothing but the block,
-/// and so breaks ties alike in any index.
+/// Orders blocks with equal scores: newest first, then by a hash of the id.
+/// It depends only on the block, so every index breaks ties the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SortKey {
-    /// How long before the last possible moment it is dated; the most there is if it has no date.
+    /// Milliseconds from the block's date to `i64::MAX`, or `u64::MAX` if the block has no date.
     pub age: u64,
     pub hash: u64,
 }
 
 impl SortKey {
-    /// More than a document of the largest size has.
+    /// An upper bound on the number of blocks in one document.
     pub const MAX_BLOCKS: usize = 1 << 16;
 
     pub fn new(header: &DocumentHeader, block_number: usize) -> Self {
@@ -179,14 +179,14 @@ impl SortKey {
         Some(i64::MAX.wrapping_sub_unsigned(self.age)).filter(|&moment| moment != i64::MIN)
     }
 
-    /// Its number among its document's blocks, from 0.
+    /// The block's position in its document, from 0.
     pub fn block_number(self) -> u32 {
         u32::from(self.hash as u16)
     }
 }
 
 impl Block {
-    /// The block's passage number `index`, as a result without a score.
+    /// Returns the passage at `index` as a result without a score.
     pub fn show(&self, index: usize) -> ContextDocument {
         let header = &self.header;
         let span = &self.passages[index];
@@ -218,7 +218,7 @@ impl Block {
         self.passages.len() < self.passage_count as usize
     }
 
-    /// What lies after passage number `index`.
+    /// Returns the text between the passage at `index` and the next passage, or the end of the block.
     pub fn gap(&self, index: usize) -> &str {
         &self.text[self.passages[index].end as usize
             ..self.passages.get(index + 1).map_or(self.text.len(), |next| next.start as usize)]
@@ -228,7 +228,7 @@ impl Block {
         serde_json::from_str(&self.metadata).unwrap_or_default()
     }
 
-    /// The stored form, which ends with a checksum, so that damage is never served.
+    /// Serialises the block and appends a checksum, so that a corrupt block is never served.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.text.len() + self.tokens.len() * 4 + self.metadata.len() + 320);
         self.serialize(&mut bytes).expect("a block is far below 4 GiB");
@@ -247,7 +247,7 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
     (xxh3_64(bytes) as u32).to_le_bytes()
 }
 
-/// All at once, where borsh would go one by one.
+/// Writes the tokens as one byte slice, which is faster than borsh's loop over the elements.
 fn write_tokens(tokens: &[TokenHash], writer: &mut impl Write) -> io::Result<()> {
     (tokens.len() as u32).serialize(writer)?;
     writer.write_all(tokens.as_bytes())

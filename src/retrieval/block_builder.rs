@@ -1,4 +1,4 @@
-//! Makes documents ready for an engine.
+//! Splits documents into blocks, with the terms and keys that a search engine indexes.
 
 use std::ops::Range;
 
@@ -18,23 +18,23 @@ use crate::{
 };
 
 const BLOCK_BYTES: usize = 12_000;
-/// A block grows by this much more, rather than part a passage from its sequel.
+/// A block may exceed `BLOCK_BYTES` by this much, to keep a passage together with its continuation.
 const SEQUEL_BYTES: usize = 6000;
 /// Metadata that describes a document in words, and so is searched with it.
 const DESCRIPTIVE: [&str; 5] = ["tags", "keywords", "aliases", "description", "summary"];
 
 /// A document as an engine indexes it.
 pub struct IndexedDocument {
-    /// What filters can ask of it. They hold for all of its blocks.
+    /// The keys that filters test. They apply to all of the document's blocks.
     pub keys: Vec<Key>,
     pub blocks: Vec<IndexedBlock>,
 }
 
 pub struct IndexedBlock {
     pub block: Block,
-    /// Separated by spaces.
+    /// The block's terms, separated by spaces.
     pub terms: String,
-    /// What it can be looked up by.
+    /// The keys by which the block can be looked up.
     pub keys: Vec<Key>,
 }
 
@@ -48,9 +48,9 @@ pub struct BlockBuilder {
 /// The terms that describe a whole document.
 struct Head {
     terms: Terms,
-    /// How many of the first are its title.
+    /// How many of the first terms are the title's, not counting a qualifier in brackets.
     name_len: u32,
-    /// Which are the name of its file.
+    /// The range of terms that holds the file's name.
     file_name: Range<u32>,
 }
 
@@ -78,14 +78,14 @@ impl BlockBuilder {
         let indexed_end =
             self.index_chars.map_or(document.text.len(), |count| first_chars(&document.text, count).len());
         let mut line = 1;
-        // Nearly every document is one block, which `repeat_n` gives the originals.
+        // Nearly every document is one block, and `repeat_n` does not clone for its last item.
         let starts = std::iter::repeat_n((template, head), ranges.len());
         let fill = |(passages, (block, head))| self.fill(block, head, document, passages, indexed_end, &mut line);
         ranges.into_iter().zip(starts).map(fill).collect()
     }
 
-    /// Gives `block` the document's `passages`, after the `terms` of its head.
-    /// `line` is where they start, and moves to where they end.
+    /// Fills `block` with the document's `passages`, and appends their terms to `terms`, which holds the head's.
+    /// `line` is the block's first line number, and is advanced to the next block's.
     fn fill(
         &mut self,
         mut block: Block,
@@ -108,7 +108,7 @@ impl BlockBuilder {
         for (index, span) in spans.iter().enumerate() {
             let mut heading_tokens = 0..0;
             if span.range.start < indexed_end {
-                // A heading says what its section is about, even far below it. The title has been counted already.
+                // Each passage is indexed with its headings, however far above it they are. The title is in the head.
                 let ancestors = span.ancestors.lines().filter(|_| document.file.is_some());
                 for heading in ancestors.chain([&*span.heading]).filter(|heading| *heading != document.title) {
                     heading_tokens.start = terms.tokens.len() as u32;
@@ -121,7 +121,7 @@ impl BlockBuilder {
                 self.analyzer.append(&text[span.range.start..span.range.end.min(indexed_end)], &mut terms);
             }
             *line += count_newlines(&text[std::mem::replace(&mut counted, span.range.start)..span.range.start]);
-            // A bare heading answers nothing, so its terms count for the passage below it.
+            // A passage that is only a heading answers nothing, so its terms count for the next passage.
             let is_bare = span.heading_len == span.range.len() && index + 1 < spans.len();
             block.passages.push(PassageSpan {
                 start: (span.range.start - offset) as u32,
@@ -210,7 +210,7 @@ impl BlockBuilder {
         let name = mentions::name_in(title);
         let name_len = add(name);
         add(&title[name.len()..]);
-        // The title counts twice, but a memory's is usually just the start of its text.
+        // The title is indexed twice as a boost, unless it is just the start of a memory's or node's text.
         if document.kind == Kind::Document || !document.text.starts_with(title) {
             add(title);
         }
@@ -232,7 +232,7 @@ impl BlockBuilder {
     }
 }
 
-/// The numbers of each block's passages.
+/// Returns the range of passage indexes for each block.
 fn group_into_blocks(spans: &[Span]) -> Vec<Range<usize>> {
     let mut blocks = Vec::<Range<usize>>::new();
     for (number, span) in spans.iter().enumerate() {
@@ -245,7 +245,7 @@ fn group_into_blocks(spans: &[Span]) -> Vec<Range<usize>> {
     blocks
 }
 
-/// A file's path below its source, without its extension. A file such as `mod.rs` goes by the name of its folder.
+/// Splits `path` into its folders and its file stem. A file such as `mod.rs` takes the name of its folder.
 fn folders_and_name(path: &str) -> (&str, &str) {
     let split = |path: &'_ str| path.rfind('/').map_or(0, |at| at + 1);
     let (folders, name) = path.split_at(split(path));

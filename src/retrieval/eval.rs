@@ -12,7 +12,7 @@ use crate::support::{
     text::quoted,
 };
 
-/// nDCG and MRR look this deep.
+/// The rank cutoff for nDCG and MRR.
 pub const DEPTH: usize = 10;
 
 /// A query with at least one relevant document.
@@ -20,7 +20,7 @@ pub struct Labelled {
     pub id: String,
     pub text: String,
     pub category: Option<String>,
-    /// By document id; all above 0.
+    /// The relevance grade of each relevant document, by id. All grades are above 0.
     pub grades: HashMap<String, f64>,
 }
 
@@ -32,7 +32,7 @@ pub struct Measures {
 }
 
 impl Labelled {
-    /// Gains are linear, as in trec_eval.
+    /// Computes nDCG, recall and MRR for the `ranked` ids. Gains are linear, as in trec_eval.
     pub fn judge(&self, ranked: &[&str], recall_depth: usize) -> Measures {
         let discounted =
             |gains: &[f64]| (2..).zip(gains).take(DEPTH).map(|(rank, gain)| gain / f64::from(rank).log2()).sum::<f64>();
@@ -54,7 +54,7 @@ impl Measures {
     }
 }
 
-/// The lines of a file that are not blank, each with its place for an error.
+/// Returns the non-blank lines of a file, each with its path and line number for error messages.
 fn numbered<'a>(text: &'a str, path: &'a Path) -> impl Iterator<Item = (String, &'a str)> {
     (1..)
         .zip(text.lines())
@@ -83,7 +83,7 @@ pub fn load(queries: &Path, qrels: &Path) -> Result<Vec<Labelled>> {
     Ok(labelled)
 }
 
-/// BEIR's three columns, with or without their header, or TREC's four.
+/// Parses relevance labels in BEIR's three columns, with or without a header, or in TREC's four.
 fn read_qrels(text: &str, path: &Path) -> Result<HashMap<String, HashMap<String, f64>>> {
     let mut grades = HashMap::<String, HashMap<_, _>>::new();
     for (index, (place, line)) in numbered(text, path).enumerate() {

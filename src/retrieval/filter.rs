@@ -14,18 +14,18 @@ use crate::{
     },
 };
 
-/// Conditions on keys. An engine may put whatever finds a key quickest in its place.
+/// Conditions on a document's keys. An engine may replace `K` with a type that it can test faster.
 #[derive(Clone, Debug)]
 pub struct Filter<K = Key> {
     /// A document needs at least one key of each group.
     pub groups: Vec<Vec<K>>,
-    /// It may have none of these.
+    /// A document must have none of these keys.
     pub without: Vec<K>,
-    /// Its date must lie within this, in milliseconds.
+    /// A document's date must lie in this range, in milliseconds since 1970.
     pub period: Option<RangeInclusive<i64>>,
-    /// Its id must be one of these, each of which is under its [`SortKey::hash_of_id`].
+    /// A document's id must be one of the map's values. The map is keyed by [`SortKey::hash_of_id`].
     pub ids: Option<Arc<HashMap<u64, String>>>,
-    /// One block of each document is enough, as when following links.
+    /// Match only the first block of each document, which is enough for following links.
     pub first_blocks_only: bool,
 }
 
@@ -36,18 +36,18 @@ impl<K> Default for Filter<K> {
 }
 
 impl<K> Filter<K> {
-    /// Whether a document passes, given which keys it `has` and its place in an index.
-    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, place: impl Fn() -> Option<SortKey>) -> bool {
+    /// Whether a document passes the filter, given which keys it `has` and its sort key.
+    pub fn admits(&self, mut has: impl FnMut(&K) -> bool, sort_key: impl Fn() -> Option<SortKey>) -> bool {
         self.groups.iter().all(|group| group.iter().any(&mut has))
             && !self.without.iter().any(has)
             && self
                 .period
                 .as_ref()
-                .is_none_or(|period| place().and_then(SortKey::moment).is_some_and(|moment| period.contains(&moment)))
-            && self.ids.as_ref().is_none_or(|ids| place().is_some_and(|place| ids.contains_key(&place.id_hash())))
+                .is_none_or(|period| sort_key().and_then(SortKey::moment).is_some_and(|moment| period.contains(&moment)))
+            && self.ids.as_ref().is_none_or(|ids| sort_key().is_some_and(|sort_key| ids.contains_key(&sort_key.id_hash())))
     }
 
-    /// The same filter in an engine's own terms. `find` gives `None` for a key that no document has.
+    /// Converts the keys to an engine's own type. `find` returns `None` for a key that no document has.
     pub fn prepare<P>(&self, mut find: impl FnMut(&K) -> Result<Option<P>>) -> Result<Filter<P>> {
         let mut prepare = |keys: &Vec<K>| keys.iter().filter_map(|key| find(key).transpose()).collect();
         Ok(Filter {
@@ -73,7 +73,7 @@ impl<K> Filter<K> {
 }
 
 impl Filter {
-    /// Every condition of `request` but its `path`, which only an index can make sense of.
+    /// Builds a filter from all conditions of `request` except `path`, which needs an index to resolve.
     pub fn of(request: &RetrievalRequest) -> Result<Self> {
         let mut filter = Self::scoped(request.scope.as_deref());
         filter.groups.extend(request.category.iter().map(|category| vec![Key::category(category)]));
@@ -107,13 +107,13 @@ impl Filter {
         Self { groups: Vec::from_iter(clusters.map(group)), ..Self::default() }
     }
 
-    /// The same documents, if they are of one of `kinds`.
+    /// Narrows the filter to documents of one of `kinds`.
     pub fn of_kinds(mut self, kinds: &[Kind]) -> Self {
         self.groups.push(kinds.iter().copied().map(Key::kind).collect());
         self
     }
 
-    /// The same documents, one block each.
+    /// Returns a copy of the filter that matches only the first block of each document.
     pub fn of_first_blocks(&self) -> Self {
         Self { first_blocks_only: true, ..self.clone() }
     }

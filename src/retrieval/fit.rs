@@ -1,5 +1,5 @@
-//! Which stretch of a document a memory rests on. Too long a one would flag every edit, and too short a one would miss
-//! the edit that matters. So it is the function or constant that the memory names, or else the sentences or lines that it echoes.
+//! Finds the ranges of a document that a memory depends on: the functions or constants that the memory names, or else
+//! the sentences or lines that share its words. Too long a range flags every edit; too short a one misses some.
 
 use std::{cmp::Ordering, ops::Range, path::Path};
 
@@ -14,17 +14,17 @@ use crate::document::{DefinitionKind, StatementSplitter, markdown::is_markdown};
 
 const MAX_DEFINITIONS: usize = 3;
 const MAX_NUMBERS: usize = 2;
-/// A definition this short says one thing, so a memory that echoes any of it rests on all of it.
+/// A memory that matches any line of a definition this short depends on the whole definition.
 const SHORT_DEFINITION_BYTES: usize = 600;
-/// What a term counts for in a statement's heading, and elsewhere in its passage.
+/// The weight factors for a term that is not in a statement, but in its heading or elsewhere in its passage.
 const IN_HEADING: f32 = 0.5;
 const IN_PASSAGE: f32 = 0.25;
-/// A neighbouring statement is taken in if the terms that it adds weigh this share of those that the best one has.
+/// A neighbouring statement is included if its new terms weigh at least this fraction of the best statement's.
 const WORTH_ADDING: f32 = 0.4;
 
 type TermSet = HashSet<u32>;
 
-/// A sentence, or a line of code, with those of the memory's terms that it has.
+/// A sentence or a line of code, with the terms that it shares with the memory.
 struct Statement {
     range: Range<usize>,
     passage: usize,
@@ -33,7 +33,7 @@ struct Statement {
 
 struct ScoredPassage<'a> {
     span: &'a PassageSpan,
-    /// In the whole text.
+    /// The passage's byte range in the whole document.
     range: Range<usize>,
     heading_terms: TermSet,
     terms: TermSet,
@@ -49,7 +49,7 @@ struct Fit<'a> {
     definitions: Vec<&'a StoredDefinition>,
 }
 
-/// `text` is that of all of `blocks`. There is no stretch if the two have no word in common.
+/// Returns the ranges of `text`, the joined text of `blocks`, that `memory` depends on: none if they share no word.
 pub fn best_stretches(analyzer: &Analyzer, blocks: &[Block], text: &str, memory: &str) -> Vec<Range<usize>> {
     let fit = Fit::new(analyzer, blocks, text, memory);
     let named = fit.named_definitions(memory);
@@ -101,7 +101,7 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// It is summed in a fixed order, so that ties fall the same way each time.
+    /// Sums the weights of `terms` in sorted order, so that rounding breaks ties the same way on every run.
     fn weight<'b>(&self, terms: impl IntoIterator<Item = &'b u32>) -> f32 {
         let mut weights: Vec<_> = terms.into_iter().map(|term| self.weights[term]).collect();
         weights.sort_by(f32::total_cmp);
@@ -113,7 +113,7 @@ impl<'a> Fit<'a> {
         &from[..from.partition_point(|statement| statement.range.start < range.end)]
     }
 
-    /// The functions and constants whose names are written as names in the memory. Of namesakes, those of the owner that fits best.
+    /// Returns the ranges of the functions and constants that `memory` names. If owners share a name, the best wins.
     fn named_definitions(&self, memory: &str) -> Vec<Range<usize>> {
         let mut named = Vec::new();
         for name in Intent::of(memory).names {
@@ -128,14 +128,14 @@ impl<'a> Fit<'a> {
                 (has_owner, self.weight(&terms), stretch.len())
             };
             let mut scored: Vec<_> = namesakes.map(|definition| (score(definition), definition)).collect();
-            // Overloads that only declare come before the one with a body.
+            // On a tie the longest wins, so that an overload with a body beats the bare declarations before it.
             scored.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(Ordering::Equal));
-            // A getter and its setter, or several overloads, are one thing to whoever names them.
+            // A name covers all of the best owner's definitions of it, such as overloads, or a getter and its setter.
             let siblings = scored.iter().filter(|(_, definition)| definition.owner == scored[0].1.owner);
             named.extend(siblings.map(|(_, definition)| self.stretch_of(definition)).enumerate());
         }
-        // Each name gets one before any gets a second.
-        named.sort_by_key(|(place, _)| *place);
+        // Every name gets its first definition before any name gets a second.
+        named.sort_by_key(|(rank, _)| *rank);
         let mut seen = HashSet::default();
         named
             .into_iter()
@@ -145,7 +145,7 @@ impl<'a> Fit<'a> {
             .collect()
     }
 
-    /// From the line with its name to its last, without the comments around it or the brace that closes its class.
+    /// Returns a definition's range from the line of its name, without trailing comments or its class's closing brace.
     fn stretch_of(&self, definition: &StoredDefinition) -> Range<usize> {
         let line_start = |at: usize| self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let name = definition.offset as usize;
@@ -182,7 +182,7 @@ impl<'a> Fit<'a> {
         if let Some(stretch) = self.definition_behind(statement, memory) {
             return Some(stretch);
         }
-        // Only its heading fits.
+        // The statement shares no term with the memory, so the match is with its heading or passage.
         if statement.terms.is_empty() {
             return Some(self.passages[statement.passage].range.clone());
         }
@@ -207,7 +207,7 @@ impl<'a> Fit<'a> {
         Some(range)
     }
 
-    /// A memory's numbers are what most often goes out of date. This is the statement that has one, with other words of the memory around.
+    /// Finds the best statement that has `number` and another term of the memory. Numbers go out of date most often.
     fn stating(&self, number: &str) -> Option<Range<usize>> {
         let has_number =
             |statement: &&Statement| numbers_in(&self.text[statement.range.clone()]).any(|other| other == number);
@@ -217,7 +217,7 @@ impl<'a> Fit<'a> {
         Some(holders.min_by(|a, b| self.weight(&b.terms).total_cmp(&self.weight(&a.terms)))?.range.clone())
     }
 
-    /// The definition that `statement` is in or describes, if the memory rests on the whole of that.
+    /// Returns the definition that contains or follows `statement`, if the memory depends on that whole definition.
     fn definition_behind(&self, statement: &Statement, memory: &str) -> Option<Range<usize>> {
         let section = self.passages[..=statement.passage].iter().rfind(|passage| passage.span.starts_section)?;
         let is_described = is_comment(&self.text[statement.range.clone()]);
@@ -251,7 +251,7 @@ fn is_comment(line: &str) -> bool {
     ["//", "/*", "* ", "*/", "# "].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
-/// Whether its lines may break anywhere in a sentence.
+/// Whether the block is prose, in which a line may break anywhere in a sentence.
 pub fn is_prose(block: &Block) -> bool {
     let path = Path::new(&block.header.path);
     let is_plain = path

@@ -21,7 +21,7 @@ fn matching_words(analyzer: &Analyzer, query: &str, text: &str) -> Vec<(Range<us
     found
 }
 
-/// The same words, in order and without overlaps.
+/// Returns the byte ranges of the words of `text` that match `query`, in order and without overlaps.
 pub fn matching_spans(analyzer: &Analyzer, query: &str, text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::<Range<usize>>::new();
     for (span, _) in matching_words(analyzer, query, text) {
@@ -33,7 +33,7 @@ pub fn matching_spans(analyzer: &Analyzer, query: &str, text: &str) -> Vec<Range
     spans
 }
 
-/// The offset in `text` around which `query` matches best: many terms, and those that `text` has least often.
+/// Returns the offset in `text` that is near the most query terms, preferring terms that are rare in `text`.
 pub fn focus(analyzer: &Analyzer, query: &str, text: &str) -> usize {
     const REACH: usize = 80;
     let found = matching_words(analyzer, query, text);

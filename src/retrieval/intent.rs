@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::document::Role;
 
 const MAX_NAMES: usize = 12;
-/// What people put around a name when they only want to be shown it.
+/// Words that may surround a name in a query that only looks the name up.
 static FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "a an the of for in is are where what how find show me open read go to see \
     defined definition declared declaration implemented implementation source code \
@@ -16,7 +16,7 @@ static FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         .collect()
 });
 
-/// What people put around a name that is plainly one, when they want it explained.
+/// More filler words, ignored only if the remaining word is clearly written as an identifier or a file name.
 static MORE_FILLER: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "explain describe tell about does do work works signature used use called".split_whitespace().collect()
 });
@@ -28,7 +28,7 @@ pub struct Intent {
     pub is_lookup: bool,
     /// The whole query, if it may be the name of a file that has spaces in it.
     pub spaced_file: Option<Name>,
-    /// It asks how to do something, which docs answer better than code.
+    /// The query asks how to do something, which docs answer better than code.
     pub asks_how_to: bool,
     asked_roles: Vec<Role>,
 }
@@ -67,8 +67,8 @@ impl Intent {
         let query = without_arguments(query.trim());
         let written: Vec<_> = query.split_whitespace().collect();
         let is_filler = |word: &str| FILLER.contains(word.trim_end_matches('?'));
-        let mut telling = written.iter().enumerate().filter(|(place, word)| {
-            written.len() == 1 || !(is_filler(word) || *place == 0 && is_filler(&word.to_lowercase()))
+        let mut telling = written.iter().enumerate().filter(|(position, word)| {
+            written.len() == 1 || !(is_filler(word) || *position == 0 && is_filler(&word.to_lowercase()))
         });
         let only = telling.next().filter(|_| telling.next().is_none()).map(|(_, word)| bare(word));
         let opening = written.iter().take(3).map(|word| word.to_lowercase() + " ").collect::<String>();
@@ -76,16 +76,16 @@ impl Intent {
             .iter()
             .any(|known| opening.starts_with(known));
         let mut intent = Self { asks_how_to, ..Self::default() };
-        // A word that is part of an identifier, such as `test_client`, asks for nothing.
+        // A role word inside an identifier, such as the `test` of `test_client`, does not ask for that role.
         for word in written.iter().flat_map(|word| word.split(['(', ')', ':', ',', '/'])).map(bare) {
             intent.asked_roles.extend(role_asked_by(&word.to_lowercase()));
         }
         if let Some(only) = only.filter(|only| !only.is_empty()) {
             return Self { names: vec![Name { written: only.to_owned() }], is_lookup: true, ..intent };
         }
-        for (place, word) in written.iter().enumerate() {
+        for (position, word) in written.iter().enumerate() {
             let name = bare(word);
-            let opens_sentence = place == 0 || written[place - 1].ends_with([':', '.']);
+            let opens_sentence = position == 0 || written[position - 1].ends_with([':', '.']);
             if is_written_as_name(word, name, opens_sentence) && intent.names.iter().all(|known| known.written != name)
             {
                 intent.names.push(Name { written: name.to_owned() });
@@ -112,7 +112,7 @@ impl Intent {
     }
 }
 
-/// `send(a, b)` asks for `send`.
+/// Strips the argument list that ends a query: `send(a, b)` becomes `send`.
 fn without_arguments(query: &str) -> &str {
     let call = query.split_once('(').filter(|(name, rest)| {
         name.ends_with(char::is_alphanumeric)
@@ -121,7 +121,7 @@ fn without_arguments(query: &str) -> &str {
     call.map_or(query, |(name, _)| name)
 }
 
-/// Without quotes, arguments or punctuation.
+/// Strips quotes, arguments and punctuation from around `word`.
 fn bare(word: &str) -> &str {
     let word = word.trim_start_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$'));
     let word = word.split(['(', '<', '`', '\'', '’', '[']).next().unwrap_or_default();

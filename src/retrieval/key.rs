@@ -13,11 +13,11 @@ use crate::{
 pub struct Key(String);
 
 impl Key {
-    /// Ends each key in a list of keys. So a value that contains it is replaced by its hash.
+    /// The byte that ends each key in a list of keys. A value that contains it is replaced by its hash.
     pub const TERMINATOR: u8 = 0;
-    /// Engines limit the length of a term, so a longer value is replaced by its hash too.
+    /// A longer value is replaced by its hash, since engines limit the length of a term.
     const MAX_BYTES: usize = 300;
-    /// Bounds what one record with a vast list can cost.
+    /// Limits a document's keys, so that a record with a huge list cannot bloat the index.
     const MAX_PER_DOCUMENT: usize = 10_000;
 
     fn new(sort: char, value: &str) -> Self {
@@ -54,12 +54,12 @@ impl Key {
         }
     }
 
-    /// For the spelling of a title that is a name.
+    /// The key of documents whose title is a name with this normalised `spelling`.
     pub fn title(spelling: &str) -> Self {
         Self::new('t', spelling)
     }
 
-    /// For the blocks that define `name`, whatever its case and underscores; with an `owner`, only as a member of that.
+    /// The key of blocks that define `name`, ignoring case and underscores; as a member of `owner`, if that is given.
     pub fn definition(owner: &str, name: &str) -> Self {
         Self::new('d', &symbol_letters(owner).chain(['.']).chain(symbol_letters(name)).collect::<String>())
     }
@@ -72,17 +72,17 @@ impl Key {
         Self::address(&Address::file_name(name))
     }
 
-    /// The key of files that no person wrote.
+    /// The key of generated, minified and vendored files and data dumps.
     pub fn bulk() -> Self {
         Self::new('B', "")
     }
 
-    /// The key of blocks that link to this one.
+    /// The key of blocks that link to the address `self`.
     pub fn backlink(&self) -> Self {
         Self::new('l', &self.0)
     }
 
-    /// The id that this is the [`Self::backlink`] of, if it is one.
+    /// Returns the target's id, if this key is the [`Self::backlink`] of an id key.
     pub fn linked_id(&self) -> Option<&str> {
         Self::id_in(self.0.strip_prefix('l')?)
     }
@@ -92,7 +92,7 @@ impl Key {
         Self::new('+', "")
     }
 
-    /// For the cluster of a memory; `None` is for everything that concerns all agents.
+    /// The key of memories in `cluster`. With `None`, the key of everything that all agents may see.
     pub fn scope(cluster: Option<&str>) -> Self {
         Self::new('b', cluster.unwrap_or_default())
     }
@@ -123,7 +123,7 @@ impl Key {
         Self::new('s', "")
     }
 
-    /// The keys that filters can ask of `document`.
+    /// Returns the keys of `document` that filters can test.
     pub fn all_of(document: &Document) -> Vec<Self> {
         let mut keys = Vec::with_capacity(12);
         keys.extend([Self::id(&document.id), Self::kind(document.kind), Self::scope(document.scope.as_deref())]);

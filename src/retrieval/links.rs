@@ -1,5 +1,5 @@
-//! Matches links and mentions up with the documents that they lead to. This happens at query time,
-//! so that adding one document never means reading another again.
+//! Resolves links and title mentions to documents.
+//! This happens at query time, so that adding a document never requires reindexing another.
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -13,16 +13,16 @@ use super::{
 };
 use crate::document::LinkTargets;
 
-/// A name that more documents than this share is no name.
+/// A reference that resolves to more documents than this is ignored as ambiguous.
 const MAX_NAMESAKES: usize = 4;
-/// A title whose words more blocks than this would have by chance is doubted, and soon ignored.
+/// A mention counts for less if more blocks than this would have its words by chance, and for nothing at 5 times this.
 const FEW_HOLDERS: f32 = 10.0;
 const MAX_LISTED: usize = 100;
 
 /// A link, or a phrase that may be a title.
 pub struct Reference {
     targets: LinkTargets<Key>,
-    /// For a mention: its passage, and its first and last word there.
+    /// For a mention, its passage's number and the positions of its first and last word. `None` for a link.
     place: Option<(usize, [usize; 2])>,
 }
 
@@ -38,7 +38,7 @@ impl Reference {
         links.map(|link| Self { targets: link.targets.clone(), place: None }).chain(phrases.map(mention))
     }
 
-    /// `New York` in `New York Times` is no mention of the city.
+    /// Whether this mention lies within a longer one, as `New York` does in `New York Times`.
     fn is_inside(&self, other: &Self) -> bool {
         let places = self.place.zip(other.place);
         places.is_some_and(|((passage, inner), (its, outer))| {
@@ -51,15 +51,15 @@ impl Reference {
 pub struct Destination {
     /// The document's first block.
     pub block: Block,
-    /// Which of the indexes has it.
+    /// The position in `Indexes::readers` of the index that has the document.
     pub index: usize,
-    /// Which of the references leads to it.
+    /// The position of the reference that leads to the document.
     pub reference: usize,
-    /// Below 1 if it has namesakes, or if its title is common.
+    /// From 0 to 1. It is below 1 if other documents have the same name, or if the title's words are common.
     pub certainty: f32,
 }
 
-/// Each document, other than `own_id`, that `references` lead to and that passes `filter`.
+/// Returns each document that `references` lead to and that passes `filter`, except `own_id`.
 pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter: &Filter) -> Result<Vec<Destination>> {
     let mut keys: Vec<_> = references.iter().flat_map(|reference| &reference.targets.0).cloned().collect();
     keys.sort_unstable();
@@ -102,7 +102,7 @@ pub fn resolve(indexes: &Indexes, references: &[Reference], own_id: &str, filter
     Ok(targets)
 }
 
-/// A title made of words that many documents use is more likely a coincidence than a mention.
+/// Lowers the certainty of mentions of titles made of common words, which are more likely coincidences.
 fn doubt_common_titles(indexes: &Indexes, references: &[Reference], targets: &mut [Destination]) -> Result<()> {
     let mut mentioned: Vec<_> =
         targets.iter_mut().filter(|target| references[target.reference].place.is_some()).collect();
@@ -145,7 +145,7 @@ pub fn links_to(indexes: &Indexes, first: &Block) -> Result<Vec<String>> {
         if let Some(query) = by_name.as_ref().filter(|query| !query.terms.is_empty()) {
             suspects.extend(reader.best(query, &anything, 30)?);
         }
-        // A link that names this document may still lead to another, by an earlier choice.
+        // A link that lists this document as a target may still resolve to an earlier one of its `LinkTargets`.
         for block in suspects.into_iter().filter(|block| block.header.id != *id) {
             let references = (0..block.passages.len()).flat_map(|index| Reference::all_in(&block, index));
             for reference in references.filter(|reference| reference.targets.0.iter().any(|key| own_keys.contains(key)))

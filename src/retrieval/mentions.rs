@@ -4,13 +4,13 @@ use super::analyzer::{fold, words};
 
 const MAX_WORDS: usize = 10;
 
-/// A title without what tells it from its namesakes: `Mercury (planet)` is written as `Mercury`.
+/// Strips the qualifier in brackets from a title: `Mercury (planet)` becomes `Mercury`.
 pub fn name_in(title: &str) -> &str {
     let title = title.trim();
     title.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).map_or(title, |(name, _)| name)
 }
 
-/// One spelling for a phrase, whatever its case, accents and punctuation.
+/// Normalises a phrase's case, accents and punctuation.
 pub fn spelling(phrase: &str) -> String {
     let mut spelled = String::with_capacity(phrase.len());
     for span in words(phrase) {
@@ -29,7 +29,7 @@ fn push_word(spelled: &mut String, word: &str) {
 /// Whether a word is written as names are: with a capital or a digit, or as an identifier.
 fn is_marked(word: &str) -> bool {
     if word.is_ascii() {
-        // Going on to the end lets the compiler test many bytes at once.
+        // A fold has no early exit, which lets the compiler vectorise it.
         return word.bytes().fold(false, |found, byte| found | matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
     }
     word.contains(|c: char| c.is_uppercase() || c.is_ascii_digit() || c == '_')
@@ -46,11 +46,11 @@ pub fn as_name(title: &str) -> Option<String> {
 /// A phrase that is written as a name.
 pub struct Mention {
     pub spelling: String,
-    /// Its first and last word's number in the text.
+    /// The positions of the phrase's first and last word among the text's words.
     pub words: [usize; 2],
 }
 
-/// Every phrase that starts and ends with a marked word, and is not just a piece of a longer name.
+/// Returns every phrase whose first and last word are written as names, except single words of a longer name.
 pub fn mentions(text: &str) -> Vec<Mention> {
     if !is_marked(text) {
         return Vec::new();
@@ -81,7 +81,7 @@ pub fn mentions(text: &str) -> Vec<Mention> {
                 break;
             }
             push_word(&mut spelled, word(last));
-            // One word is a name only if it stands alone, and has its capital for no other reason.
+            // A single word is a name only if it is not part of a longer one, nor capitalised just to open a sentence.
             let is_plain = || !word(first).chars().skip(1).any(|c| c.is_uppercase() || c.is_ascii_digit() || c == '_');
             let is_doubtful = first == last
                 && (continues_name(first) && !opens_sentence(first - 1)

@@ -11,13 +11,13 @@ use std::{
 use borsh::{BorshDeserialize, BorshSerialize};
 use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 
-/// LZ4 finds little to save in less than this.
+/// Smaller values are stored uncompressed, since LZ4 would save little.
 const MIN_COMPRESSED_BYTES: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub struct Packed<T> {
     value: OnceLock<T>,
-    /// Empty unless it was read in that form.
+    /// The LZ4 bytes. Empty unless the value was deserialised from its compressed form.
     compressed: Vec<u8>,
 }
 

@@ -9,7 +9,7 @@ use crate::{
     document::Role,
 };
 
-/// Best first, except that the best passage of each strong hit comes before all others.
+/// Returns the passages of `hits`, best first, except that each strong hit's best passage comes before all others.
 pub fn of(hits: &[Hit]) -> Vec<Passage> {
     let has_better = hits.iter().any(|hit| !hit.is_padding && hit.claim != Some(Claim::Pinned));
     let best = hits.first().map_or(0.0, |hit| hit.score);
@@ -26,7 +26,7 @@ pub fn of(hits: &[Hit]) -> Vec<Passage> {
     leading.into_iter().chain(others).map(|(_, passage)| passage).collect()
 }
 
-/// Best first, each with its worth.
+/// Returns the passages of `hit` with their scores, best first.
 fn of_hit(hit: &Hit) -> Vec<(f32, Passage)> {
     let mut shares = Vec::new();
     for scored in &hit.blocks {
@@ -34,20 +34,20 @@ fn of_hit(hit: &Hit) -> Vec<(f32, Passage)> {
         shares.extend(matching.map(|(index, share)| (share, scored, index)));
     }
     shares.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
-    // Prose builds on itself, while each further function from one file adds less.
+    // Each further passage of a code file adds less, so it is discounted. Prose builds on itself, so it is not.
     let discount = if hit.is_short() || hit.is_read_in_order || hit.header().role == Role::Text {
         1.0
     } else {
         weights::FURTHER_CODE_PASSAGE
     };
-    let weighed = |(place, (share, scored, index)): (usize, (f32, &Scored, usize))| {
-        let worth = hit.score * share * discount.powi(place as i32);
+    let weighed = |(position, (share, scored, index)): (usize, (f32, &Scored, usize))| {
+        let worth = hit.score * share * discount.powi(position as i32);
         (worth, Passage { rest: rest_of(hit, scored, index, worth), ..passage(hit, &scored.block, index, worth) })
     };
     shares.into_iter().enumerate().map(weighed).collect()
 }
 
-/// What completes a passage: the rest of what it starts or introduces and, if it is the definition asked for, its comments.
+/// Returns the passages that continue the one at `index` and, for a definition that the query names, its comments.
 fn rest_of(hit: &Hit, scored: &Scored, index: usize, worth: f32) -> Vec<Passage> {
     let spans = &scored.block.passages;
     let is_definition = scored.defining.iter().any(|&(passage, _)| passage == index);
@@ -73,7 +73,7 @@ pub fn show(hit: &Hit, block: &Block, index: usize, score: f32) -> ContextDocume
     ContextDocument { score: rounded(score), via: hit.via.clone(), ..block.show(index) }
 }
 
-/// Further digits would cost tokens and say nothing.
+/// Rounds a score to two decimals, and to at least 0.01. More digits would only cost tokens.
 pub fn rounded(score: f32) -> f32 {
     ((score * 100.0).round() / 100.0).max(0.01)
 }

@@ -18,7 +18,7 @@ use crate::{
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
-/// How many of each index's ids are looked through for a path that is near a wrong one.
+/// How many ids of each index are searched for suggestions when a path is not found.
 const MAX_SUGGESTED_FROM: usize = 10_000;
 
 /// All the blocks of the document with this id or path, in order. An exact id wins.
@@ -26,7 +26,7 @@ pub fn document_at(indexes: &Indexes, corpus: &Corpus, name: &str) -> Result<Opt
     corpus.readings_of(name).flatten().find_map(|id| indexes.blocks_of(&id).transpose()).transpose()
 }
 
-/// Narrows `filter` to what `path` covers. If that is nothing, and no source `has_gaps`, it is an error.
+/// Narrows `filter` to the documents that `path` covers. Fails if there are none, unless a source `has_gaps`.
 pub fn narrow(filter: &mut Filter, indexes: &Indexes, corpus: &Corpus, path: &str, has_gaps: bool) -> Result<()> {
     for ids in corpus.readings_of(path) {
         let keys: Vec<_> = ids.iter().flat_map(|id| [Key::id(id), Key::folder(id)]).collect();
@@ -62,7 +62,7 @@ fn has_any(indexes: &Indexes, keys: &[Key]) -> Result<bool> {
     Ok(false)
 }
 
-/// The ids that any of `patterns` matches, themselves or by one of their folders, each under its hash.
+/// Returns the ids that match any of `patterns`, or lie in a folder that does, keyed by [`SortKey::hash_of_id`].
 fn matching_ids(indexes: &Indexes, patterns: &[String]) -> Result<HashMap<u64, String>> {
     let mut matching = HashMap::default();
     for pattern in patterns {
@@ -85,7 +85,7 @@ fn with_folders(id: &str) -> impl Iterator<Item = &str> {
     id.match_indices('/').map(|(slash, _)| &id[..slash]).chain([id])
 }
 
-/// A sentence that names paths near `wrong`, or else some of the folders that there are.
+/// Returns a sentence that suggests paths similar to `wrong`, or else lists some top-level folders.
 fn near_paths(indexes: &Indexes, corpus: &Corpus, wrong: &str) -> Result<String> {
     let mut ids = Vec::new();
     for reader in &indexes.readers {

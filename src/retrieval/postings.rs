@@ -1,5 +1,5 @@
-//! Which entries have which terms. All but the newest entries are in a mapped cache file, so that a
-//! process starts on a long journal without analysing it. The file holds hashes of words, and no text.
+//! The inverted index of the memory journal. All but the newest entries are in a memory-mapped cache file, so that a
+//! process starts without analysing a long journal. The file holds hashes of words, and no text.
 
 use std::{
     fs::File,
@@ -14,17 +14,17 @@ use zerocopy::{FromBytes, IntoBytes};
 use super::block::SortKey;
 use crate::support::files::VersionedFile;
 
-/// Entries go by their numbers in the overlay.
+/// Postings lists, in which an entry is identified by its number in the graph overlay.
 #[derive(Default)]
 pub struct Postings {
     /// How many terms each entry has.
     pub lengths: Vec<u32>,
-    /// [`Postings::SKIPPED`] for an entry that was forgotten before it could be indexed.
+    /// Each entry's sort key, or [`Postings::SKIPPED`] if the entry was forgotten before it could be indexed.
     pub places: Vec<SortKey>,
-    /// A checksum and a count of entries, their places and lengths, then a sorted `[hash, entry]` for each use of a term.
+    /// The cache file: checksum, entry count, sort keys, lengths, then a sorted `[hash, entry]` per term occurrence.
     saved: Option<Mmap>,
     saved_entries: usize,
-    /// The same for the entries after those, by hash.
+    /// The `[hash, entry]` pairs of the entries that are not in the cache file, by term hash.
     recent: HashMap<u32, Vec<[u32; 2]>>,
 }
 
@@ -33,9 +33,9 @@ const HEADER: usize = size_of::<[u64; 2]>();
 impl Postings {
     pub const SKIPPED: SortKey = SortKey { age: u64::MAX, hash: u64::MAX };
 
-    /// `digest_of` gives, for a count of entries, a digest of everything that their postings depend on.
+    /// Loads the cache file if it is valid. `digest_of(n)` hashes all that the first `n` entries' postings depend on.
     pub fn load(files: &VersionedFile, digest_of: impl Fn(usize) -> Option<u64>) -> Option<Self> {
-        // SAFETY: boop never changes this file once it has its name.
+        // SAFETY: boop never changes this file after renaming it into place.
         let saved = unsafe { Mmap::map(&File::open(files.latest()?).ok()?) }.ok()?;
         let ([checksum, count], body) = <[u64; 2]>::read_from_prefix(&saved).ok()?;
         let count = usize::try_from(count).ok()?;
@@ -54,7 +54,7 @@ impl Postings {
     }
 
     pub fn save(&self, files: &VersionedFile, digest: u64) -> io::Result<()> {
-        let places: Vec<_> = self.places.iter().map(|place| [place.age, place.hash]).collect();
+        let places: Vec<_> = self.places.iter().map(|sort_key| [sort_key.age, sort_key.hash]).collect();
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
         let body = [places.as_bytes(), self.lengths.as_bytes(), uses.as_bytes()].concat();
@@ -71,16 +71,16 @@ impl Postings {
     }
 
     /// Adds the next entry.
-    pub fn push(&mut self, place: SortKey, hashes: &[u32]) {
+    pub fn push(&mut self, sort_key: SortKey, hashes: &[u32]) {
         let entry = self.lengths.len() as u32;
         for &hash in hashes {
             self.recent.entry(hash).or_default().push([hash, entry]);
         }
         self.lengths.push(hashes.len() as u32);
-        self.places.push(place);
+        self.places.push(sort_key);
     }
 
-    /// Each entry that has the term, and how often.
+    /// Returns each entry that contains the term, with its term frequency.
     pub fn having(&self, hash: u32) -> impl Iterator<Item = (u32, usize)> {
         let saved = self.saved_uses();
         let saved = &saved[saved.partition_point(|one| one[0] < hash)..];

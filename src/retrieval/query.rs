@@ -31,7 +31,7 @@ pub fn check_query_size(query: &str) -> Result<()> {
 pub struct TermStatistics {
     pub blocks: u64,
     pub terms: u64,
-    /// For each term asked about, how many blocks have it.
+    /// The document frequency of each requested term: how many blocks contain it.
     pub frequencies: Vec<u64>,
 }
 
@@ -39,21 +39,21 @@ pub struct TermStatistics {
 pub struct Term {
     pub text: String,
     pub hash: u32,
-    /// It is an identifier as a whole, rather than a word or a part.
+    /// The term is a whole identifier, rather than a plain word or a part of an identifier.
     pub is_whole: bool,
-    /// How often the query has it.
+    /// How often the term occurs in the query.
     pub query_frequency: f32,
-    /// Its frequency in the query, times its idf over all indexes.
+    /// `query_frequency` times the term's idf over all indexes.
     pub weight: f32,
-    /// How many blocks have it.
+    /// How many blocks contain the term.
     pub document_frequency: u64,
 }
 
 #[derive(Debug, Default)]
 pub struct Query {
-    /// Those that some index has, heaviest first.
+    /// The query's terms that occur in some index, highest weight first.
     pub terms: Vec<Term>,
-    /// The terms that are next to each other in the query, stopwords aside.
+    /// Pairs of positions in `terms`, for terms that are adjacent in the query once stopwords are removed.
     pub pairs: Vec<[usize; 2]>,
     pub small_words: Vec<SmallWord>,
     pub rare_identifiers: Vec<RareIdentifier>,
@@ -71,15 +71,15 @@ pub struct SmallWord {
     pub neighbors: [Option<u32>; 2],
 }
 
-/// An identifier that so few blocks have whole that they may all be of one document.
+/// An identifier that occurs whole in so few blocks that they may all belong to one document.
 #[derive(Debug)]
 pub struct RareIdentifier {
-    /// Which of the terms is the whole.
+    /// The position of the whole identifier in `Query::terms`.
     pub whole: usize,
     pub parts_weight: f32,
 }
 
-/// A word of a query, and those of its terms that count.
+/// A word of a query, and the terms that the analyzer makes of it.
 struct Word<'a> {
     written: &'a str,
     terms: Vec<(String, TokenHash)>,
@@ -104,18 +104,18 @@ fn small_words(words: &[Word]) -> Vec<SmallWord> {
         .map(|(_, token)| *token)
         .filter(|token| token.role() != TermRole::Whole)
         .collect();
-    let neighbor = |place: Option<usize>| {
-        tokens.get(place?).filter(|token| token.role() == TermRole::Word).map(|token| token.hash())
+    let neighbor = |position: Option<usize>| {
+        tokens.get(position?).filter(|token| token.role() == TermRole::Word).map(|token| token.hash())
     };
     let stopwords = tokens.iter().enumerate().filter(|(_, token)| token.role() == TermRole::Stopword);
-    let small = |(place, token): (usize, &TokenHash)| SmallWord {
+    let small = |(position, token): (usize, &TokenHash)| SmallWord {
         hash: token.hash(),
-        neighbors: [place.checked_sub(1), Some(place + 1)].map(neighbor),
+        neighbors: [position.checked_sub(1), Some(position + 1)].map(neighbor),
     };
     stopwords.map(small).take(MAX_SMALL_WORDS).collect()
 }
 
-/// Hyphenated prose, such as `high-speed`, is an identifier only when it is all that was asked.
+/// Finds the query's rare identifiers. Hyphenated prose, such as `high-speed`, counts only in a look-up of that name.
 fn rare_identifiers(words: &[Word], terms: &[Term], intent: &Intent) -> Vec<RareIdentifier> {
     let term_of = |token: &TokenHash| terms.iter().position(|term| term.hash == token.hash());
     let identifier = |word: &Word| {
@@ -133,7 +133,7 @@ fn rare_identifiers(words: &[Word], terms: &[Term], intent: &Intent) -> Vec<Rare
     found
 }
 
-/// Stopwords stay if there is nothing else.
+/// Removes the stopwords, unless the query has nothing else.
 fn without_stopwords(mut found: Vec<Word>) -> Vec<Word> {
     let counts = |(_, token): &(String, TokenHash)| token.role() != TermRole::Stopword;
     if found.iter().any(|word| word.terms.iter().any(counts)) {
@@ -148,10 +148,10 @@ fn without_stopwords(mut found: Vec<Word>) -> Vec<Word> {
 impl Query {
     /// A longer query keeps its rarest terms, which carry nearly all of the score.
     pub const MAX_TERMS: usize = 128;
-    /// A document of the largest size has fewer blocks than this.
+    /// The highest document frequency of a rare identifier. Even the largest document has fewer blocks.
     const RARE: u64 = 2000;
 
-    /// `statistics_of` gives those of each index, for some terms.
+    /// Parses and weights `text`. `statistics_of` returns each index's statistics for the given terms.
     pub fn new(
         analyzer: &Analyzer,
         text: &str,
@@ -161,10 +161,10 @@ impl Query {
         let small_words = small_words(&all_words);
         let words = without_stopwords(all_words);
         let mut terms = Vec::<Term>::new();
-        let mut places = HashMap::default();
+        let mut positions = HashMap::default();
         for (text, token) in words.iter().flat_map(|word| &word.terms) {
-            let place = *places.entry(token.hash()).or_insert(terms.len());
-            if place == terms.len() {
+            let position = *positions.entry(token.hash()).or_insert(terms.len());
+            if position == terms.len() {
                 terms.push(Term {
                     text: text.clone(),
                     hash: token.hash(),
@@ -174,20 +174,20 @@ impl Query {
                     document_frequency: 0,
                 });
             }
-            terms[place].query_frequency += 1.0;
+            terms[position].query_frequency += 1.0;
         }
 
         let texts: Vec<_> = terms.iter().map(|term| term.text.as_str()).collect();
         let statistics = statistics_of(&texts)?;
         let blocks: u64 = statistics.iter().map(|index| index.blocks).sum();
-        for (place, term) in terms.iter_mut().enumerate() {
-            let frequency: u64 = statistics.iter().map(|index| index.frequencies[place]).sum();
+        for (position, term) in terms.iter_mut().enumerate() {
+            let frequency: u64 = statistics.iter().map(|index| index.frequencies[position]).sum();
             term.document_frequency = frequency;
             term.weight = if frequency == 0 { 0.0 } else { term.query_frequency * idf(frequency, blocks) };
         }
 
         // `high-speed` is found if `high` and `speed` are, and so is `parsehttp` if `parseHttp` is.
-        let is_found = |(_, token): &(String, TokenHash)| terms[places[&token.hash()]].weight > 0.0;
+        let is_found = |(_, token): &(String, TokenHash)| terms[positions[&token.hash()]].weight > 0.0;
         let is_unmatched = |word: &&Word| {
             !is_found(&word.terms[0]) && (word.terms.len() == 1 || !word.terms[1..].iter().all(is_found))
         };
@@ -216,7 +216,7 @@ impl Query {
         Ok(Self { terms, pairs, small_words, rare_identifiers, intent, unmatched, mean_lengths })
     }
 
-    /// How much of what tells in the query a text has, from 0 to 1. It need not have all of a long query to have enough.
+    /// Returns the fraction of the query's weight that a text matches, up to 1. The weight of six terms is enough.
     pub fn coverage(&self, has_term: impl Fn(usize) -> bool) -> f32 {
         const ENOUGH_TERMS: usize = 6;
         let weights = || self.terms.iter().map(|term| term.weight);
@@ -226,18 +226,18 @@ impl Query {
         if found > 0.0 { (found / wanted).min(1.0) } else { 0.0 }
     }
 
-    /// A query for one of this one's terms.
+    /// Returns a query that has only the term at position `term`.
     pub fn narrowed_to(&self, term: usize) -> Self {
         Self { terms: vec![self.terms[term].clone()], ..Self::default() }
     }
 }
 
-/// The first term of each word of `phrase` that counts.
+/// Returns the first term of each word of `phrase`, skipping stopwords unless there is nothing else.
 pub fn leading_terms(analyzer: &mut Analyzer, phrase: &str) -> Vec<String> {
     parse(analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect()
 }
 
-/// The hashes of the terms of `query` that count.
+/// Returns the hashes of the terms of `query`, skipping stopwords unless there is nothing else.
 pub fn term_hashes(analyzer: &mut Analyzer, query: &str) -> HashSet<u32> {
     parse(analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, token)| token.hash()).collect()
 }

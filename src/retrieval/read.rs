@@ -1,4 +1,4 @@
-//! Whole documents, from the index rather than the disk: what can be read is what can be found.
+//! Reads whole documents from the index rather than the disk, so that only searchable documents can be read.
 
 use std::collections::BTreeMap;
 
@@ -28,11 +28,11 @@ pub struct WholeDocument {
     pub backlinks: Vec<String>,
     pub superseded_by: Option<String>,
     pub superseded: bool,
-    /// Its source has changed since it was indexed.
+    /// The document's source has changed since it was indexed.
     pub stale: bool,
 }
 
-/// `blocks` are all of one document's, in order.
+/// Reassembles a document from all of its `blocks`, which must be in order.
 pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
     let first = &blocks[0];
     let mut pages = BTreeMap::new();
@@ -59,7 +59,7 @@ pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
     })
 }
 
-/// What to tell whoever asked for `id`. `gaps` may be why it is unknown.
+/// Returns the error message for an unknown `id`, with similar ids and any `gaps` that may explain it.
 pub fn unknown_id(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<String> {
     let near = ids_near(indexes, id)?;
     let near = suggestion(id, near.iter().map(String::as_str));
@@ -73,7 +73,7 @@ pub fn unknown_id(indexes: &Indexes, id: &str, gaps: &[String]) -> Result<String
     })
 }
 
-/// Ids that start as `id` does, and those of documents that its words find.
+/// Returns ids that share a prefix with `id`, and the ids found by searching for its words.
 fn ids_near(indexes: &Indexes, id: &str) -> Result<Vec<String>> {
     let id = first_chars(id, 200);
     let mut near = Vec::new();

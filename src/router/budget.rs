@@ -7,7 +7,7 @@ pub struct ByteBudget {
 }
 
 impl ByteBudget {
-    /// Spends `bytes`, if there are that many.
+    /// Spends `bytes` if that many are left, and returns whether it did.
     pub fn take(&mut self, bytes: usize) -> bool {
         let fits = bytes <= self.bytes;
         if fits {

@@ -1,7 +1,7 @@
-//! Notices a passage that says the same as one that was delivered.
+//! Detects a passage that duplicates one that was already delivered.
 //!
-//! Headings, sentence case, punctuation and layout are ignored. One word more or less is not: it may be the "never"
-//! that tells two runbooks apart. Nor is the case of a flag.
+//! Headings, sentence case, punctuation and layout are ignored. Every word counts, since one "never" may be all that
+//! distinguishes two runbooks. The case of a command-line flag counts too.
 
 use foldhash::HashSet;
 
@@ -11,15 +11,15 @@ use crate::contracts::ContextDocument;
 pub struct Delivered(HashSet<u64>);
 
 impl Delivered {
-    /// Takes note of `document`, and tells whether it is news. An empty text is: its title is all there is to say.
+    /// Records `document`, and returns whether it is new. An empty text always is, since only its title matters.
     pub fn admit(&mut self, document: &ContextDocument) -> bool {
         let words =
-            body(document).split_ascii_whitespace().enumerate().filter_map(|(place, word)| hash_of(word, place == 0));
+            body(document).split_ascii_whitespace().enumerate().filter_map(|(position, word)| hash_of(word, position == 0));
         document.text.is_empty() || self.0.insert(words.fold(0, mix))
     }
 }
 
-/// Its text below its heading, unless there is none.
+/// Returns the document's text without its leading heading, if it has one.
 fn body(document: &ContextDocument) -> &str {
     let text = &document.text;
     let below_heading = || {
@@ -33,7 +33,8 @@ fn body(document: &ContextDocument) -> &str {
     below_heading().unwrap_or(text)
 }
 
-/// A sign or a letter that stands alone may be an argument, and so stays as it is.
+/// Hashes a word, ignoring punctuation around it and an initial capital.
+/// A lone symbol or letter may be a command's argument, so it is hashed unchanged.
 fn hash_of(word: &str, is_first: bool) -> Option<u64> {
     const AROUND: [char; 10] = [',', ';', ':', '"', '\'', '*', '_', '`', '(', ')'];
     let bare = word.trim_start_matches(AROUND).trim_end_matches(|c| c == '.' || AROUND.contains(&c));

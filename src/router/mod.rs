@@ -20,9 +20,9 @@ use crate::{
     support::text::{json_len, json_prefix},
 };
 
-/// Few results are smaller than this, so a budget over it says how many are worth ranking.
+/// Few results are smaller than this, so the budget divided by it is the number of documents worth ranking.
 const SMALL_RESULT_BYTES: usize = 250;
-/// However small the budget, a payload says this much of what could not be searched.
+/// The bytes of the first `gaps` message that a payload always includes, however small the budget.
 const FIRST_GAP_BYTES: usize = 160;
 const LINKS_PER_NODE: usize = 8;
 
@@ -32,7 +32,7 @@ pub struct ContextRouter {
     pub allow_writes: bool,
 }
 
-/// What the router draws on, lent for one call.
+/// The services that the router borrows for one call.
 pub struct Parts<'a> {
     pub retriever: &'a dyn QueryRetriever,
     pub graph: &'a dyn GraphView,
@@ -48,7 +48,7 @@ impl ContextRouter {
         outcome.expect("a store always runs the turn")
     }
 
-    /// A call that fails or is cancelled uses up nothing of its session.
+    /// Packs a payload and records it in `session`. A call that fails or is cancelled leaves the session unchanged.
     fn take_turn(
         &self,
         id: &str,
@@ -80,7 +80,7 @@ impl ContextRouter {
         let scope = agent.as_ref().map(AgentSlice::scope);
         let found = parts.retrieve(request, scope.clone(), session)?;
 
-        // First what is never cut, with the counts at their widest.
+        // Start with the fields that are never cut, with each count at its largest possible value.
         let mut payload = ContextPayload {
             query: within(&request.query, budget / 10),
             agent,
@@ -110,7 +110,7 @@ impl ContextRouter {
         }
         payload.unmatched = unspent.take_list("unmatched", found.unmatched, budget / 10);
 
-        // Then the memories and the best passage, so that nothing optional can crowd them out.
+        // Pack the memories and the best passage next, so that nothing optional can crowd them out.
         let mut packer = Packer::new(found.results, &session.sent, budget / 3);
         packer.pack_memories(&mut unspent, budget / 4);
         packer.pack_best(&mut unspent, |text| parts.retriever.focus(&request.query, text));
@@ -119,7 +119,7 @@ impl ContextRouter {
         }
         payload.session.repeated = unspent.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
 
-        // Links depend on what is packed, so their share is held back if the likely results have any.
+        // Links depend on what is packed, so reserve room for them if the likely results have any.
         let likely = parts.links(packer.ids().take(10), scope.as_deref())?;
         let held_back =
             if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.bytes) };
@@ -134,7 +134,7 @@ impl ContextRouter {
         payload.session.omitted = packer.omitted();
         let (documents, fingerprints) = packer.finish();
         payload.documents = documents;
-        // The count is part of what it counts, so its own width can move it.
+        // The token count is part of the payload that it measures, so its own digits can change it.
         for _ in 0..2 {
             payload.session.tokens = json_len(&payload).div_ceil(BYTES_PER_TOKEN);
         }
@@ -173,7 +173,7 @@ impl Parts<'_> {
     }
 }
 
-/// `text` as it is, unless it takes more than `most` bytes.
+/// Returns `text`, cut with an ellipsis if it takes more than `most` bytes in JSON.
 fn within(text: &str, most: usize) -> String {
     if json_prefix(text, most).len() == text.len() {
         text.to_owned()
@@ -182,7 +182,7 @@ fn within(text: &str, most: usize) -> String {
     }
 }
 
-/// A budget that would hold `needed` bytes, though a larger budget also echoes more of the query.
+/// Returns a `max_tokens` that holds `needed` bytes, allowing for a larger budget echoing more of the query.
 fn sufficient(needed: usize, payload: &ContextPayload, request: &ContextRequest) -> usize {
     let rest_of_query = json_len(&request.query).saturating_sub(json_len(&payload.query));
     (needed + rest_of_query.min(needed / 9)).div_ceil(BYTES_PER_TOKEN) + 2

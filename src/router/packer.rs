@@ -1,4 +1,4 @@
-//! Fills the room that is left with passages, best first.
+//! Fills the rest of a payload's budget with passages, best first.
 
 use std::collections::HashSet;
 
@@ -10,17 +10,17 @@ use crate::{
     support::text::{count_newlines, json_len, json_prefix, stretch_around},
 };
 
-/// The size of a long passage. More room than this is always worth filling.
+/// The size of a long passage. If at least this many bytes are left, even a much weaker passage may fill them.
 const SMALL_GAP: usize = 2000;
 
-/// About the most that joining two passages adds to their texts.
+/// Roughly the most bytes that joining two passages adds to their texts.
 const JOINING_BYTES: usize = 16;
 
 /// The budget is a ceiling, not a target: a passage with less than this share of the best score is not sent.
 const LEAST_SHARE: f32 = 0.25;
 
 pub struct Packer<'a> {
-    /// Best first.
+    /// The candidates that are not packed yet, best first.
     waiting: Vec<Passage>,
     packed: Vec<Run>,
     delivered: Delivered,
@@ -28,13 +28,13 @@ pub struct Packer<'a> {
     sent: &'a HashSet<u64>,
     fingerprints: Vec<u64>,
     repeated: Vec<String>,
-    /// The most that completing one passage may cost.
+    /// The most bytes to spend on the passages that complete one passage (its `rest`).
     rest_bytes: usize,
 }
 
 /// Adjacent passages of one document, which go out as one result.
 struct Run {
-    /// Its `number` is the first passage's, and its `gap` the last one's.
+    /// The joined passage, with the `number` of the first passage and the `gap` of the last.
     joined: Passage,
     last: u32,
     bytes: usize,
@@ -76,7 +76,7 @@ impl Run {
     }
 }
 
-/// A passage that has changed, or a memory that has been flagged since, has another fingerprint, and so is sent again.
+/// Hashes a passage's id, text and `changed` list, so that an edited passage or a newly flagged memory is sent again.
 pub fn fingerprint(document: &ContextDocument) -> u64 {
     let parts = std::iter::once(&document.text).chain(&document.changed);
     parts.fold(xxh3_64(document.id.as_bytes()), |hash, part| xxh3_64_with_seed(part.as_bytes(), hash))
@@ -111,7 +111,7 @@ impl<'a> Packer<'a> {
         }
     }
 
-    /// Spends up to `most` bytes on the memories that have first call, the pinned ones first. Other pinned ones follow the best passage.
+    /// Spends up to `most` bytes on the priority memories, pinned ones first. `pack_rest` adds pinned ones left over.
     pub fn pack_memories(&mut self, unspent: &mut ByteBudget, most: usize) {
         let mut memories: Vec<_> = self.waiting.iter().filter(|passage| passage.has_first_call).cloned().collect();
         memories.sort_by_key(|passage| !passage.document.pinned);
@@ -152,7 +152,7 @@ impl<'a> Packer<'a> {
     pub fn pack_rest(&mut self, unspent: &mut ByteBudget) {
         let mut waiting = std::mem::take(&mut self.waiting);
         waiting.retain(|passage| !(passage.document.pinned && self.pack(passage, unspent, false)));
-        // A gap that a good passage could not fill is better left than filled with a far worse one.
+        // If a good passage does not fit the little room left, leave the room empty rather than add a far worse one.
         let mut least = 0f32;
         waiting.retain(|passage| {
             let is_done = passage.document.score >= least && self.pack(passage, unspent, false);
@@ -164,7 +164,7 @@ impl<'a> Packer<'a> {
         self.waiting = waiting;
     }
 
-    /// Adds as much of the `rest` of the passage with this `number` as its share of the budget holds.
+    /// Packs as much of `rest`, the passages that complete passage `number`, as fits in `rest_bytes`.
     fn complete(&mut self, number: u32, rest: &[Passage], unspent: &mut ByteBudget) {
         let mut share = ByteBudget { bytes: self.rest_bytes };
         for passage in rest {
@@ -188,7 +188,7 @@ impl<'a> Packer<'a> {
         self.packed.iter().any(is_in)
     }
 
-    /// Tells whether the passage is dealt with: packed, or dropped as a duplicate. One that `completes` another is no duplicate.
+    /// Returns true if the passage is packed, or dropped as a duplicate. One that `completes` another is never dropped.
     fn pack(&mut self, passage: &Passage, unspent: &mut ByteBudget, completes: bool) -> bool {
         if self.holds(passage) {
             return true;
@@ -204,14 +204,14 @@ impl<'a> Packer<'a> {
         });
         let before = self.packed.iter().position(|other| other.leads_into(&run));
         let after = self.packed.iter().position(|other| run.leads_into(other));
-        if let Some(place) = before {
-            run = self.packed[place].then(&run);
+        if let Some(index) = before {
+            run = self.packed[index].then(&run);
         }
-        if let Some(place) = after {
-            run = run.then(&self.packed[place]);
+        if let Some(index) = after {
+            run = run.then(&self.packed[index]);
         }
         let mut replaced: Vec<_> = before.into_iter().chain(after).collect();
-        let available = unspent.bytes + replaced.iter().map(|&place| self.packed[place].bytes).sum::<usize>();
+        let available = unspent.bytes + replaced.iter().map(|&index| self.packed[index].bytes).sum::<usize>();
         if run.bytes > available {
             return false;
         }
@@ -219,8 +219,8 @@ impl<'a> Packer<'a> {
             unspent.bytes = available - run.bytes;
             self.fingerprints.push(fingerprint(&passage.document));
             replaced.sort_unstable();
-            for &place in replaced.iter().rev() {
-                self.packed.remove(place);
+            for &index in replaced.iter().rev() {
+                self.packed.remove(index);
             }
             self.packed.insert(replaced.first().copied().unwrap_or(self.packed.len()), run);
             self.complete(passage.number, &passage.rest, unspent);
@@ -228,7 +228,7 @@ impl<'a> Packer<'a> {
         true
     }
 
-    /// The ids of what is packed, then of what may yet be.
+    /// Returns the ids of the packed passages, then those of the waiting ones.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.packed_ids().chain(self.waiting.iter().map(|passage| &*passage.document.id))
     }
@@ -250,10 +250,10 @@ impl<'a> Packer<'a> {
     pub fn finish(self) -> (Vec<ContextDocument>, Vec<u64>) {
         let (memories, others): (Vec<_>, Vec<_>) = self.packed.into_iter().partition(|run| run.joined.has_first_call);
         let mut documents: Vec<_> = others.into_iter().map(|run| run.joined.document).collect();
-        // They were packed out of turn, and go back to where their scores put them.
+        // The memories were packed first, and are now moved to the positions that their scores give them.
         for memory in memories.into_iter().map(|run| run.joined.document) {
-            let place = documents.iter().position(|other| other.score < memory.score);
-            documents.insert(place.unwrap_or(documents.len()), memory);
+            let index = documents.iter().position(|other| other.score < memory.score);
+            documents.insert(index.unwrap_or(documents.len()), memory);
         }
         (documents, self.fingerprints)
     }
@@ -269,7 +269,7 @@ fn first_lines(passage: &Passage, room: usize) -> Option<Passage> {
     Some(Passage { document, gap: String::new(), is_cut_off: true, rest: Vec::new(), ..*passage })
 }
 
-/// The part of `whole` around its match that takes less than `room` bytes, if a part worth reading does.
+/// Cuts `whole` to the text around its match, to fit in `unspent` bytes. Returns `None` if too little text would fit.
 pub fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
     const LEAST_TEXT: usize = 40;
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);

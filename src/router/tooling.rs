@@ -37,7 +37,7 @@ pub fn requested(request: &ContextRequest, host: &dyn McpHost, allow_writes: boo
 }
 
 impl Requested {
-    /// The size of a result that is cut to nothing. It is set aside first, so that no tool runs unreported.
+    /// The size of a result with no text. It is reserved first, so that every tool that runs can be reported.
     pub fn least_bytes(&self) -> usize {
         json_len(&ToolResult {
             tool: self.name.clone(),

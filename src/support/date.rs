@@ -7,7 +7,7 @@ use jiff::{Timestamp, civil, fmt::rfc2822, tz::Offset};
 
 use crate::support::text::quoted;
 
-/// A date or time in milliseconds. Without an offset it is UTC; a bare date is its day's first or last moment.
+/// Parses an ISO date or time to Unix milliseconds, in UTC by default. A bare date is its day's start or end.
 pub fn moment_of(text: &str, end_of_day: bool) -> Option<i64> {
     let text = text.trim();
     if text.as_bytes().get(4) != Some(&b'-') {
@@ -21,7 +21,7 @@ pub fn moment_of(text: &str, end_of_day: bool) -> Option<i64> {
     text.parse::<Timestamp>().ok().or_else(without_offset).map(|time| time.as_millisecond())
 }
 
-/// The same for a document's date, which may also be in any other common form that cannot be misread.
+/// Parses a document's date to Unix milliseconds, from ISO 8601 or any other common form that is unambiguous.
 pub fn written_moment(text: &str) -> Option<i64> {
     const DAYS: [&str; 6] = ["%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"];
     let text = text.trim();
@@ -39,7 +39,7 @@ pub fn written_moment(text: &str) -> Option<i64> {
     if text.is_empty() { None } else { moment_of(text, false).or_else(other_form) }
 }
 
-/// The moments from `since` to `until`, if either is given. Both are inclusive, and a bare date covers its whole day.
+/// Returns the inclusive range from `since` to `until`, if either is given. A bare date covers its whole day.
 pub fn period(since: Option<&str>, until: Option<&str>) -> Result<Option<RangeInclusive<i64>>> {
     let bound = |name: &str, written: Option<&str>, otherwise: i64| {
         let Some(text) = written else { return Ok(otherwise) };
@@ -51,7 +51,7 @@ pub fn period(since: Option<&str>, until: Option<&str>) -> Result<Option<RangeIn
     Ok(since.or(until).map(|_| period))
 }
 
-/// The first date in a file's name, written as 2026-03-01, 2026_03_01, 2026.03.01 or 20260301. It is given in the first form.
+/// Finds the first date such as 2026-03-01, 2026_03_01, 2026.03.01 or 20260301 in `name`, and returns it in ISO form.
 pub fn in_name(name: &str) -> Option<String> {
     let is_digit = |at: Option<usize>| at.and_then(|at| name.as_bytes().get(at)).is_some_and(u8::is_ascii_digit);
     let starts = (0..name.len()).filter(|&at| is_digit(Some(at)) && !is_digit(at.checked_sub(1)));

@@ -1,4 +1,4 @@
-//! What the parts that talk to other programs share. None of it costs anything until it is used.
+//! The shared async runtime and HTTP client helpers. Nothing is started until it is first used.
 
 use std::{fmt, net::IpAddr, sync::LazyLock, time::Duration};
 
@@ -10,7 +10,7 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("the system can start a thread")
 });
 
-/// Runs `future` for code that blocks.
+/// Runs `future` on the shared runtime, and blocks until it finishes.
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     RUNTIME.block_on(future)
 }
@@ -26,12 +26,12 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Connections are dropped after `idle`, which should be before the service drops them.
+    /// Creates a client that closes connections after `idle`, which should be below the service's own idle timeout.
     pub fn new(url: &str, idle: Duration) -> Result<Self> {
         Self::trusting(url, idle, Vec::new())
     }
 
-    /// The same, with `authorities` besides the system's.
+    /// Like [`Self::new`], but also trusts the certificate `authorities` besides the system's.
     pub fn trusting(url: &str, idle: Duration, authorities: Vec<Certificate>) -> Result<Self> {
         let base = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base = base.context("a URL must look like http://host:port or https://host")?;
@@ -43,7 +43,7 @@ impl Remote {
         // Plain HTTP must not fail, or wait, for want of the system's certificates.
         let builder =
             if base.scheme() == "http" { builder.tls_certs_only([]) } else { builder.tls_certs_merge(authorities) };
-        // A proxy would take the name for its own machine, and would be sent the token.
+        // Loopback bypasses any proxy, which would connect to its own machine instead, and would be sent the token.
         let builder = if base.host_str().is_some_and(|host| is_loopback(host) || host == "0.0.0.0") {
             builder.no_proxy()
         } else {
@@ -78,10 +78,10 @@ pub async fn exchange(request: RequestBuilder) -> reqwest::Result<(StatusCode, S
     Ok((response.status(), response.text().await?))
 }
 
-/// What went wrong, without the layers around it or the URL.
+/// Returns the root cause of `error` as a message, without the URL.
 pub fn cause(error: reqwest::Error) -> String {
     let cause = anyhow::Error::from(error.without_url()).root_cause().to_string();
-    // This is what rustls makes of an answer in plain HTTP.
+    // rustls reports `InvalidContentType` when the server answers in plain HTTP.
     if cause.contains("InvalidContentType") { "it does not speak TLS, so try http://".into() } else { cause }
 }
 

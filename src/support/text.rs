@@ -43,12 +43,12 @@ pub fn first_sentence(description: &str) -> String {
     shorten(line.find(". ").map_or(line, |end| &line[..=end]), 200)
 }
 
-/// Someone else's text, made fit for an error message.
+/// Shortens, escapes and quotes untrusted text for an error message.
 pub fn quoted(text: &str) -> String {
     format!("{:?}", shorten(text, 80))
 }
 
-/// The largest `n` up to `most` for which `fits(n)`, given that smaller ones fit too; else 0.
+/// Binary-searches for the largest `n` up to `most` for which `fits(n)` holds. Returns 0 if there is none.
 pub fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
     let mut low = 0;
     let mut high = most;
@@ -84,7 +84,7 @@ pub fn stretch_around(text: &str, focus: usize, fits: impl Fn(&str) -> bool) -> 
     start..end
 }
 
-/// With each accent as one character with its letter, as people type it. macOS often names files with the two apart.
+/// Normalises `text` to NFC, the form that people type. macOS often stores file names decomposed.
 pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
 }

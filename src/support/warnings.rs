@@ -1,4 +1,4 @@
-//! Collects warnings about one thing, and only counts them once there are too many to read.
+//! Collects the warnings about one thing. It keeps the first 20, and only counts the rest.
 
 #[derive(Clone, Debug, Default)]
 pub struct Warnings {

@@ -27,19 +27,19 @@ impl NaturalLanguage {
             Romanian, Russian, Spanish, Swedish, Tamil, Turkish,
         ];
         let names = all.map(|language| Self(language).name());
-        let place = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
-        place
-            .map(|place| Self(all[place]))
+        let index = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
+        index
+            .map(|index| Self(all[index]))
             .with_context(|| format!("{} is not one of {}", quoted(name), names.join(", ")))
     }
 }
 
-/// tantivy offers its stemmers and lists only as filters, so each word goes through as a stream of one.
+/// A language's stemmer and stopwords. tantivy offers both only as filters, so each word is run as a token stream.
 #[derive(Clone)]
 pub struct Grammar {
     pub language: NaturalLanguage,
     stemmer: TextAnalyzer,
-    /// English has a longer list than tantivy's, and some languages have none.
+    /// `None` for English, which uses boop's own longer list, and for languages that have no list.
     stopwords: Option<TextAnalyzer>,
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-/// Scripts that are written without spaces.
+/// Whether `c` belongs to a script that is written without spaces.
 pub fn is_unspaced(c: char) -> bool {
     c >= '\u{e00}'
         && c.is_alphabetic()
@@ -15,7 +15,7 @@ pub fn is_unspaced(c: char) -> bool {
             | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}') // Han
 }
 
-/// Characters that show nothing, and must not split a word.
+/// Whether `c` is an invisible character, which must not split a word.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{640}')
 }
@@ -38,7 +38,7 @@ pub fn unspaced_len(text: &str) -> usize {
     chars.find(|&(_, c)| !is_attached(c)).map_or(text.len(), |(at, _)| at)
 }
 
-/// Where each word lies. An identifier such as `max_open_files`, `1.2.3` or `c++` is one word.
+/// Returns the byte range of each word. An identifier such as `max_open_files`, `1.2.3` or `c++` is one word.
 /// In an unspaced script, each character starts a word that includes the next.
 pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
@@ -111,7 +111,7 @@ pub fn version_in(word: &str) -> Option<&str> {
     numbers.into_iter().find(|run| run.contains('.') && run.len() < word.len())
 }
 
-/// The `7.0` of `7.0.3`, by which people ask for it too.
+/// Returns `7.0` for `7.0.3`, since people also search for a version without its patch number.
 pub fn minor_version_of(version: &str) -> Option<&str> {
     let (minor, _) = version.rsplit_once('.')?;
     (minor.matches('.').count() == 1 && version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))

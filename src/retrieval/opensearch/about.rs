@@ -1,4 +1,4 @@
-//! What an index says of itself.
+//! The metadata document that boop stores in each OpenSearch index.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub struct About {
     pub passages: usize,
     pub blocks: u64,
     pub terms: u64,
-    /// The index is a copy, as `_reindex` makes, and so lacks the fields that are indexed but not stored.
+    /// The index is a copy, such as `_reindex` makes, and so lacks the fields that are indexed but not stored.
     #[serde(skip)]
     pub is_hollow: bool,
 }

@@ -1,4 +1,4 @@
-//! Requests to a cluster. Every one that boop makes can safely be repeated.
+//! Sends requests to an OpenSearch cluster. Every request that boop makes is safe to retry.
 
 use std::{
     path::Path,
@@ -20,27 +20,27 @@ use crate::{
     },
 };
 
-/// How hard to try.
+/// The retry policy and time limits for a request.
 #[derive(Clone)]
 pub struct Effort {
     attempts: u32,
-    /// For each attempt.
+    /// The timeout of each attempt.
     time_limit: Duration,
     deadline: Deadline,
 }
 
 impl Effort {
-    /// Someone is waiting.
+    /// Makes few, short attempts, since a client is waiting.
     pub fn for_search(deadline: Deadline) -> Self {
         Self { attempts: 4, time_limit: Duration::from_secs(15), deadline }
     }
 
-    /// A busy cluster may push back for most of a minute.
+    /// Makes many attempts, since a busy cluster may reject requests for most of a minute.
     pub fn for_loading() -> Self {
         Self { attempts: 10, time_limit: Duration::from_secs(120), deadline: Deadline::default() }
     }
 
-    /// Each attempt's number, after a pause that doubles.
+    /// Yields each attempt's number, sleeping with exponential backoff between attempts until the deadline.
     pub fn attempts(&self) -> impl Iterator<Item = u32> {
         (0..self.attempts).take_while(|&attempt| {
             let pause = Duration::from_millis(if attempt == 0 { 0 } else { 50 << attempt });
@@ -52,7 +52,7 @@ impl Effort {
         })
     }
 
-    /// A call that has spent all its time waiting for something else still gets a moment.
+    /// Returns the next attempt's timeout. It is at least 250 ms, even if the deadline has passed.
     fn time_for_attempt(&self) -> Duration {
         self.deadline.remaining().clamp(Duration::from_millis(250), self.time_limit)
     }
@@ -66,7 +66,7 @@ pub enum Body<'a> {
 
 pub struct ClusterClient {
     nodes: Vec<Remote>,
-    /// Moves on whenever a node fails.
+    /// The index of the node to try next, modulo the number of nodes. It advances whenever a node fails.
     preferred: AtomicUsize,
     login: Option<(String, Option<String>)>,
 }
@@ -98,7 +98,7 @@ impl ClusterClient {
         .into()
     }
 
-    /// The answer, or `None` if what was asked for does not exist.
+    /// Sends a request, with retries, and returns the JSON answer, or `None` for a 404.
     pub fn send(&self, method: &Method, path: &[&str], body: &Body, effort: &Effort) -> Result<Option<Value>> {
         let mut last = String::new();
         for attempt in effort.attempts() {
@@ -128,7 +128,7 @@ impl ClusterClient {
                             .map_err(|_| self.failure("did not answer with JSON. Check `retrieval.url`"));
                     }
                     let json = json.unwrap_or_default();
-                    // A gateway in front of the cluster, such as AWS's, has a key of its own.
+                    // A gateway in front of the cluster, such as AWS's, puts its error under another JSON key.
                     let error =
                         ["error", "Message", "message"].iter().find_map(|key| json.get(key)).unwrap_or(&Value::Null);
                     last = format!("answered {status}: {}", reason(error));
@@ -155,7 +155,7 @@ impl ClusterClient {
     }
 
     /// Runs searches on `index` together. An answer from only some shards is an error, never a short result.
-    /// `None` if the index does not exist.
+    /// Returns `None` if the index does not exist.
     pub fn search(&self, index: &str, searches: &[Value], effort: &Effort) -> Result<Option<Vec<Value>>> {
         let line = |search: &Value| {
             // Ranking needs the term statistics of all shards, not of each alone.
@@ -199,7 +199,7 @@ fn authorities_in(file: &Path) -> Result<Vec<Certificate>> {
     read().with_context(|| format!("`retrieval.ca_file`: cannot use {}", file.display()))
 }
 
-/// Whether trying again may help. A full disk is also answered with 429.
+/// Whether a retry may help. A 429 for a cluster block, such as a full disk causes, is not retried.
 pub fn may_pass(status: u64, error: &Value) -> bool {
     let is_lasting = error["type"] == "cluster_block_exception" && status == 429;
     net::is_retryable(status as u16) && !is_lasting

@@ -20,7 +20,7 @@ const ABOUT_LIFETIME: Duration = Duration::from_secs(2);
 
 pub struct Cluster {
     pub(super) client: ClusterClient,
-    /// An alias, which a rebuild moves.
+    /// The name of an alias, which a rebuild points at the new index.
     pub index: String,
     pub(super) shards: u32,
     pub(super) replicas: Option<u32>,
@@ -29,7 +29,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Opens no connection.
+    /// Creates the client without opening a connection.
     pub fn new(settings: &config::OpenSearch, language: NaturalLanguage) -> Result<Self> {
         let format = format!("format {}, {}", cache::FORMAT, language.name());
         Ok(Self {
@@ -46,7 +46,7 @@ impl Cluster {
         self.client.url()
     }
 
-    /// `None` if there is no index.
+    /// Fetches the index's metadata. Returns `None` if there is no index.
     pub(super) fn stored_about(&self, effort: &Effort) -> Result<Option<About>> {
         let own_key = json!({"term": {"keys": {"value": ABOUT_ID, "_name": "whole"}}});
         let search = json!({"query": {"bool": {"filter": {"ids": {"values": [ABOUT_ID]}}, "should": own_key}}});
@@ -65,7 +65,7 @@ impl Cluster {
         found.map(read).transpose().map_err(not_ours)
     }
 
-    /// Also checks that the index is one that this boop can read.
+    /// Returns the index's metadata, briefly cached, and checks that this version of boop can read the index.
     pub fn about(&self, deadline: &Deadline) -> Result<About> {
         if let Some((_, about)) = self.about.lock().as_ref().filter(|(time, _)| time.elapsed() < ABOUT_LIFETIME) {
             return Ok(about.clone());

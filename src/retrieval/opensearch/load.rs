@@ -1,4 +1,4 @@
-//! Makes a cluster hold the corpus. The cluster itself says what it has, so no state is kept here.
+//! Synchronises a cluster's index with the corpus. The cluster is asked what it has, so no state is kept locally.
 
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
@@ -19,7 +19,7 @@ use crate::{
     support::{cache::Progress, deadline::Deadline},
 };
 
-/// Counts of blocks.
+/// How many blocks an upload sent and deleted.
 #[derive(Default)]
 pub struct Uploaded {
     pub sent: usize,
@@ -55,7 +55,7 @@ impl Cluster {
         let filled = self.create(&fresh).and_then(|()| self.fill(&fresh, HashMap::default(), None, input));
         let uploaded = filled.inspect_err(|_| discard())?;
         let Err(error) = self.switch_to(&fresh) else { return Ok(uploaded) };
-        // A switch whose answer was lost may have happened, and the fresh index is then the only one.
+        // The alias may have moved even though the response was lost. The fresh index is then the only one left.
         match self.holders(&effort()) {
             Ok(holders) if holders.contains(&fresh) => return Ok(uploaded),
             Ok(_) => discard(),
@@ -68,13 +68,13 @@ impl Cluster {
         format!("{}-boop-", self.index)
     }
 
-    /// The indexes that the name stands for. Asking by alias instead would need rights on every index.
+    /// Returns the indexes that `self.index` resolves to. Querying by alias would need rights on every index.
     fn holders(&self, effort: &Effort) -> Result<Vec<String>> {
         let found = self.client.send(&Method::GET, &[&self.index, "_alias"], &Body::None, effort)?.unwrap_or_default();
         Ok(found.as_object().into_iter().flat_map(|holders| holders.keys().cloned()).collect())
     }
 
-    /// One atomic step, so that readers see the old index or the new.
+    /// Points the alias at `fresh` and retires the old indexes atomically, so readers see the old index or the new.
     fn switch_to(&self, fresh: &str) -> Result<()> {
         let retire = |name: String| {
             if name.starts_with(&self.own_prefix()) || name == self.index {
@@ -94,7 +94,7 @@ impl Cluster {
             self.manage(&Method::PUT, &[index], &Body::Json(json!({"settings": settings, "mappings": mappings()})))
         };
         let Some(replicas) = self.replicas else {
-            // A cluster that balances zones wants as many copies as it has zones, and those are two or three.
+            // A zone-aware cluster requires as many copies as it has zones, which is usually two or three.
             return create("auto_expand_replicas", "0-1".into()).or_else(|refusal| {
                 if !refusal.to_string().contains("awareness") {
                     return Err(refusal);
@@ -113,7 +113,7 @@ impl Cluster {
             .ok_or_else(|| self.client.failure(format_args!("has no {}. Was it deleted meanwhile?", path[0])))
     }
 
-    /// From each block's place to a digest of what it holds.
+    /// Returns a map from the `_id` of each block in the index to a digest of its contents.
     fn digests(&self) -> Result<HashMap<String, String>> {
         let mut digests = HashMap::default();
         let mut after = String::new();

@@ -24,10 +24,10 @@ pub struct Loader<'a> {
     client: &'a ClusterClient,
     index: &'a str,
     builder: BlockBuilder,
-    /// What the cluster has that the corpus has not been seen to, yet.
+    /// The digests, by `_id`, of the cluster's blocks that have not yet been seen in the corpus.
     pub unseen: HashMap<String, String>,
     pub about: About,
-    /// The lines of each action.
+    /// The NDJSON lines of each queued bulk action.
     batch: Vec<String>,
     batch_bytes: usize,
     pub sent: usize,
@@ -50,7 +50,7 @@ impl<'a> Loader<'a> {
         if self.batch_bytes < BATCH_BYTES { Ok(()) } else { self.flush() }
     }
 
-    /// A bulk request succeeds even when its items fail, so each is checked, and those pushed back are sent again.
+    /// Sends the batch. A bulk request succeeds even if items fail, so each is checked, and retried if that may help.
     pub fn flush(&mut self) -> Result<()> {
         for _ in Effort::for_loading().attempts() {
             if self.batch.is_empty() {
@@ -103,7 +103,7 @@ impl Loader<'_> {
             let bytes = entry.block.to_bytes();
             // A cluster filters each block by itself, so each has its document's keys.
             let keys: Vec<_> = indexed.keys.iter().chain(&entry.keys).map(Key::as_str).collect();
-            // An id may be longer than the 512 bytes that OpenSearch allows its own.
+            // The document's id is hashed, since it may exceed OpenSearch's limit of 512 bytes for an `_id`.
             let place = format!("{:032x}-{number:05}", xxh3_128(document.id.as_bytes()));
             let digest = format!(
                 "{:016x}",

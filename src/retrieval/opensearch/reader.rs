@@ -12,10 +12,10 @@ use crate::{
     support::deadline::Deadline,
 };
 
-/// OpenSearch refuses to give more hits than this. A document of the largest size has fewer blocks.
+/// OpenSearch refuses to return more hits than this. Even the largest document has fewer blocks.
 const MAX_RESULT_WINDOW: usize = 10_000;
 
-/// A cluster, for the length of one call.
+/// Reads from a cluster within the deadline of one call.
 pub struct ClusterReader {
     cluster: Arc<Cluster>,
     deadline: Deadline,
@@ -55,7 +55,7 @@ fn any_of(keys: &[Key]) -> Value {
     json!({"terms": {"keys": keys.iter().map(Key::as_str).collect::<Vec<_>>()}})
 }
 
-/// At most 128 terms and 100 groups keep this far below the limit of 1,024 clauses.
+/// Applies `filter` to the query `wanted`. At most 128 terms and 100 groups stay far below the limit of 1,024 clauses.
 fn filtered(wanted: Value, filter: &Filter) -> Value {
     let without: Vec<_> =
         filter.without.iter().cloned().chain(filter.first_blocks_only.then(Key::continuation)).collect();
@@ -91,7 +91,7 @@ impl IndexReader for ClusterReader {
     }
 
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {
-        // Most of a long list are phrases that no document is named, which one search can rule out.
+        // Most keys in a long list are phrases that are no document's title. One aggregation rules those out.
         let mut present: Vec<_> = keys.iter().map(Key::as_str).collect();
         if keys.len() > 8 {
             let search = json!({"size": 0, "query": any_of(keys), "aggs": {"keys": {"terms": {"field": "keys", "include": present, "size": keys.len()}}}});
@@ -108,7 +108,7 @@ impl IndexReader for ClusterReader {
     }
 
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
-        /// The most that a cluster gives in one answer, unless it has been set to give more.
+        /// The most hits that a cluster returns in one response by default.
         const PAGE: usize = 10_000;
         let mut ids = Vec::<String>::new();
         loop {

@@ -3,7 +3,7 @@
 use super::{hit::Hit, pool::Pool};
 use crate::{document::Role, retrieval::query::Query};
 
-/// Puts what no person wrote behind everything else, unless it is named, or most of its match is in words that only it has.
+/// Ranks bulk files last, unless the query names one, or most of its matched weight is in terms that other hits lack.
 pub fn put_last(pool: &mut Pool, query: &Query) {
     let is_bulk = |hit: &Hit| hit.header().role == Role::Bulk && !hit.is_named;
     let others = || pool.hits.iter().filter(|hit| !is_bulk(hit) && hit.score > 0.0);
@@ -19,7 +19,7 @@ pub fn put_last(pool: &mut Pool, query: &Query) {
             matched.map(|term| query.terms[term].weight).sum::<f32>()
         };
         if weight_of(false) <= weight_of(true) {
-            // They keep their order among themselves, just below the lowest of the others.
+            // Bulk files keep their relative order, just below the lowest of the other hits.
             hit.score *= 0.9 * lowest / highest;
             hit.is_padding = true;
         }

@@ -1,5 +1,5 @@
-//! Counts a query's features in a block: each term, and each pair of neighbouring terms, once for being adjacent in the
-//! text and once for being near.
+//! Counts a query's features in a block. Each term is a feature, and each pair of adjacent query terms is two:
+//! one for being adjacent in the text, and one for being near each other.
 
 use super::weights;
 use crate::retrieval::{
@@ -12,13 +12,13 @@ pub struct Features<'a> {
     query: &'a Query,
     /// One weight for each term, and then two for each pair.
     pub weights: Vec<f32>,
-    /// Rules out most tokens with one look, by the low bits of their hash.
+    /// Marks the low bits of each query term's hash, so that one look-up rejects most other tokens.
     maybe_wanted: [bool; 1024],
 }
 
 /// How often each part of a block has each feature.
 pub struct Frequencies {
-    /// The title, the path and the like.
+    /// The frequencies in the block's head: its title, path, tags and date.
     pub head: Vec<f32>,
     /// A row of frequencies for each passage.
     passages: Vec<f32>,
@@ -76,7 +76,7 @@ impl<'a> Features<'a> {
         Frequencies { head, passages }
     }
 
-    /// Which of the query's terms `token` is.
+    /// Returns the position of `token` among the query's terms.
     pub fn term_of(&self, token: TokenHash) -> Option<usize> {
         self.maybe_wanted[token.hash() as usize % 1024]
             .then(|| self.query.terms.iter().position(|term| term.hash == token.hash()))?
@@ -84,7 +84,7 @@ impl<'a> Features<'a> {
 
     fn count(&self, tokens: &[TokenHash], features: &mut [f32]) {
         let (terms, pairs) = features.split_at_mut(self.query.terms.len());
-        // Where each term was last seen, in words other than stopwords, from 1.
+        // The last position of each term, counted from 1 in words other than stopwords. 0 means not seen yet.
         let mut seen_at = [0; Query::MAX_TERMS];
         let mut position = 0;
         for &token in tokens {

@@ -5,22 +5,22 @@ use crate::retrieval::block::DocumentHeader;
 
 pub struct Hit {
     pub score: f32,
-    /// Those of its blocks that were candidates, best first.
+    /// The document's blocks that were candidates, best first.
     pub blocks: Vec<Scored>,
-    /// The hit that brought it in, if the query itself does not match it.
+    /// If the query does not match this document, the id of the hit that led to it.
     pub via: Option<String>,
-    /// Which of the indexes it is from.
+    /// The position in `Indexes::readers` of the index that the document is from.
     pub(super) index: usize,
-    /// The query is its name, or the name of something that it defines.
+    /// The query names this file, or looks up a symbol that the file defines.
     pub(super) is_named: bool,
-    /// Its passages are wanted from the start, rather than for their words.
+    /// The passages are ranked in document order, rather than by how well they match.
     pub is_read_in_order: bool,
-    /// No person wrote it, and other hits have its words.
+    /// The document is a bulk file, such as generated code, and other hits match the same terms.
     pub is_padding: bool,
     pub claim: Option<Claim>,
 }
 
-/// Why a memory has first call on a part of a payload, the strongest reason first.
+/// Why a memory is packed into a payload before documents, the strongest reason first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Claim {
     Pinned,
@@ -36,12 +36,12 @@ impl Hit {
         self.blocks.iter().any(|scored| scored.features[term] > 0.0)
     }
 
-    /// Makes the passages that define what the query names its best, and their block its first.
+    /// Boosts the passages that define a name in the query above all others, and moves their block to the front.
     pub(super) fn put_definition_first(&mut self) {
         let best = self.best_passage_score().max(1.0);
         for scored in &mut self.blocks {
             for &(passage, fit) in &scored.defining {
-                // Its own score only decides between namesakes.
+                // The passage's own score only breaks ties between definitions of the same name.
                 let tie_break = 0.1 * scored.passages[passage].min(best);
                 scored.passages[passage] = best * (1.0 + fit) + tie_break;
             }
@@ -49,7 +49,7 @@ impl Hit {
         self.blocks.sort_by(|a, b| b.best_definition().total_cmp(&a.best_definition()));
     }
 
-    /// For a file that was asked for as a whole: its passages come in their own order, boilerplate aside.
+    /// Ranks the passages in document order, with boilerplate last, for a file that the query asks for by name.
     pub(super) fn put_start_first(&mut self) {
         self.blocks.sort_by_key(|scored| scored.block.offset);
         self.blocks.truncate(1);
@@ -69,7 +69,7 @@ impl Hit {
         self.blocks.iter().flat_map(|scored| &scored.passages).copied().fold(0.0, f32::max)
     }
 
-    /// A short document is about one thing, so even a passage of it that does not match is worth nearly as much.
+    /// The relative score of a passage that does not match. It is high in a short document, which has only one topic.
     fn floor(&self) -> f32 {
         (weights::SHORT_DOCUMENT_PASSAGES / self.blocks[0].block.passage_count as f32).min(weights::MAX_UNMATCHED_SHARE)
     }
@@ -78,7 +78,7 @@ impl Hit {
         self.floor() > weights::MIN_UNMATCHED_SHARE || self.claim == Some(Claim::Pinned)
     }
 
-    /// What each passage of one of its blocks is worth, from 0 to 1 for the document's best.
+    /// Returns the score of each passage of `scored`, from 0 to 1, relative to the document's best passage.
     pub fn passage_shares(&self, scored: &Scored) -> impl Iterator<Item = f32> {
         let best = self.best_passage_score();
         let floor = self.floor();

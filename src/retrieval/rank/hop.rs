@@ -11,7 +11,7 @@ use crate::retrieval::links::{self, Reference};
 
 const MAX_REFERENCES: usize = 400;
 
-/// A share of the best score, from the hit at `source` to the one at `target`.
+/// A boost that the hit at position `source` passes to the hit at `target`, as a fraction of the best score.
 struct Offer {
     source: usize,
     target: usize,
@@ -19,7 +19,7 @@ struct Offer {
 }
 
 pub fn expand(pool: &mut Pool) -> Result<()> {
-    let sources: Vec<_> = pool.leaders(LINK_SOURCES).into_iter().map(|place| (place, pool.hits[place].score)).collect();
+    let sources: Vec<_> = pool.leaders(LINK_SOURCES).into_iter().map(|position| (position, pool.hits[position].score)).collect();
     let Some(&(_, best_score)) = sources.first() else { return Ok(()) };
     let mut offers = Vec::new();
     for (source, score) in sources {
@@ -31,7 +31,7 @@ pub fn expand(pool: &mut Pool) -> Result<()> {
             offers.extend(pool.add(target.block, target.index).map(|target| Offer { source, target, share }));
         }
     }
-    // Only its best link counts for a document, or a page that all others link to would always win.
+    // Only the best link to a document counts. Otherwise a page that all others link to would always win.
     offers.sort_by(|a, b| a.target.cmp(&b.target).then(b.share.total_cmp(&a.share)));
     offers.dedup_by_key(|offer| offer.target);
     for offer in offers {
@@ -40,7 +40,7 @@ pub fn expand(pool: &mut Pool) -> Result<()> {
     Ok(())
 }
 
-/// The links in the passages that match, each with how well its passage does.
+/// Returns the links and mentions in the hit's best passages, each with its passage's relative score.
 fn references_of(hit: &Hit) -> Vec<(Reference, f32)> {
     let scored = &hit.blocks[0];
     let mut references = Vec::new();

@@ -1,4 +1,4 @@
-//! Brings in what means the same as the query, and makes one score of words and meaning.
+//! Semantic search: adds the passages nearest to the query's embedding, and fuses keyword and semantic scores.
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -9,17 +9,17 @@ use crate::retrieval::{
     query::{Query, Term},
 };
 
-/// Meaning is scaled over this many of the nearest passages.
+/// Similarities are normalised over this many of the nearest passages.
 const NEIGHBORS: usize = 100;
-/// The passages of this many hits are embedded before others, if they have not been.
+/// The passages of this many top hits get priority in the embedding queue, if they have no vectors yet.
 const WANTED_HITS: usize = 10;
 /// A word this long with this many digits is a hash or a serial number, which means nothing to a model.
 const HASH_CHARS: usize = 7;
 const HASH_DIGITS: usize = 3;
-/// Stands for the best score when no word matches.
+/// The value used as the best keyword score when no keyword matches.
 const USUAL_SCORE: f32 = 10.0;
 
-/// Adds the blocks of the nearest passages. Gives the similarity at which meaning starts to count.
+/// Adds the blocks of the nearest passages to the pool. Returns the similarity that normalises to a score of 0.
 pub fn retrieve(pool: &mut Pool, meaning: &Meaning, limit: usize) -> Result<f32> {
     let count = NEIGHBORS.max(limit);
     let neighbors = meaning.nearest(&pool.indexes.readers, pool.filter, weights::UNRELATED, count)?;
@@ -34,14 +34,14 @@ pub fn retrieve(pool: &mut Pool, meaning: &Meaning, limit: usize) -> Result<f32>
     Ok(neighbors.get(count - 1).map_or(weights::UNRELATED, |last| last.similarity))
 }
 
-/// Both parts are scaled so that the best hit by each has 1, and the sum keeps the scale of the words' scores.
+/// Mixes each hit's keyword and semantic scores, each normalised to a best of 1. The result keeps the keyword scale.
 pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
     let wanted = pool.leaders(WANTED_HITS);
     let privacies: Vec<_> = (pool.indexes.readers.iter())
         .map(|reader| reader.segments().first().map_or(Privacy::Shared, |segment| segment.privacy()))
         .collect();
-    let similarities_of = |(place, hit): (usize, &Hit)| -> Vec<_> {
-        let is_wanted = wanted.contains(&place);
+    let similarities_of = |(position, hit): (usize, &Hit)| -> Vec<_> {
+        let is_wanted = wanted.contains(&position);
         hit.blocks.iter().map(|scored| meaning.similarities(&scored.block, privacies[hit.index], is_wanted)).collect()
     };
     let similarities: Vec<_> = pool.hits.iter().enumerate().map(similarities_of).collect();
@@ -49,9 +49,9 @@ pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
     let lowest = lowest.min(highest - weights::LEAST_SPREAD);
     let scaled = |similarity: f32| ((similarity - lowest) / (highest - lowest)).max(0.0);
 
-    let best_hit = wanted.first().map(|&place| &pool.hits[place]);
+    let best_hit = wanted.first().map(|&position| &pool.hits[position]);
     let best_score = best_hit.map_or(USUAL_SCORE, |hit| hit.score);
-    // Words say less when even the best hit has few of them.
+    // The semantic score gets more weight when even the best hit matches few of the query's terms.
     let coverage = best_hit.map_or(0.0, |hit| query.coverage(|term| hit.has_term(term)));
     let share = weights::MEANING + (weights::MEANING_WITHOUT_WORDS - weights::MEANING) * (1.0 - coverage).powi(2);
 
@@ -63,7 +63,7 @@ pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
         let nearest = similarities.iter().flatten().flatten().copied().reduce(f32::max);
         let by_meaning = match nearest {
             _ if has_what_is_named(hit, query) => most_by_meaning,
-            // What is not embedded yet neither gains nor loses by that.
+            // A document with no vectors yet keeps its keyword score.
             None => by_words,
             Some(nearest) if by_words == 0.0 && nearest < weights::RELATED => 0.0,
             Some(nearest) => scaled(nearest) * role_factor(hit),
@@ -75,7 +75,7 @@ pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
     }
 }
 
-/// To a model, one identifier is much like the next. So nothing may pass a hit that has the very one.
+/// Whether `hit` has the exact identifier or hash asked for. Models confuse those, so it gets the top semantic score.
 fn has_what_is_named(hit: &Hit, query: &Query) -> bool {
     let is_one_word = query.intent.is_lookup && query.unmatched.is_empty();
     let is_hash = |term: &Term| {
@@ -86,7 +86,8 @@ fn has_what_is_named(hit: &Hit, query: &Query) -> bool {
         || (0..query.terms.len()).any(|term| is_hash(&query.terms[term]) && hit.has_term(term))
 }
 
-/// A passage's meaning counts by how far it falls short of the document's `nearest`, as a share of the `spread` of all.
+/// Mixes a semantic score into each passage's score. It falls with the distance from `nearest`, the document's
+/// highest similarity, relative to `spread`, the range of similarities over all hits.
 fn fuse_passages(hit: &mut Hit, similarities: &[Vec<Option<f32>>], nearest: f32, spread: f32) {
     let best = hit.best_passage_score().max(f32::MIN_POSITIVE);
     let share = weights::PASSAGE_MEANING;

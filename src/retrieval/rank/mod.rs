@@ -30,7 +30,7 @@ pub fn rank(indexes: &Indexes, query: &Query, filter: &Filter, limit: usize) -> 
     Ok(run_stages(indexes, query, filter, limit)?.into_order().take(limit).collect())
 }
 
-/// The same, and then any other memories that have a claim on a payload.
+/// Returns the best `limit` documents, followed by any other memories that have a [`Claim`].
 pub fn rank_for_payload(indexes: &Indexes, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
     let mut pool = run_stages(indexes, query, filter, limit)?;
     memories::stake_claims(&mut pool, query);

@@ -1,4 +1,4 @@
-//! A query that names a symbol, a file or a rare identifier is about whatever has that name.
+//! Retrieves and boosts the documents that have a symbol, file name or rare identifier that the query names.
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -14,12 +14,12 @@ use crate::{
     },
 };
 
-/// How many blocks with one name are fetched, besides those that the query's words bring.
+/// How many blocks are fetched for each name, besides those that the keyword search finds.
 const MAX_NAMESAKES: usize = 30;
-/// The same for one whole identifier.
+/// How many blocks are fetched for each rare identifier.
 const MAX_HOLDERS: usize = 4;
 
-/// Brings in the files and definitions that the query names, however low their words would rank them.
+/// Adds the files and definitions that the query names to the pool, however low their keyword scores are.
 pub fn retrieve(pool: &mut Pool, query: &Query) -> Result<()> {
     let mut keys = Vec::from_iter(query.intent.spaced_file.as_ref().map(|name| Key::file_name(name.file_name())));
     for name in &query.intent.names {
@@ -34,7 +34,7 @@ pub fn retrieve(pool: &mut Pool, query: &Query) -> Result<()> {
     }
     for identifier in &query.rare_identifiers {
         if let Some(holder) = only_holder(pool, &query.narrowed_to(identifier.whole))? {
-            // No number of repeats of its parts can earn more than this.
+            // This is the most that another document can score by repeating the identifier's parts.
             let most_for_parts =
                 identifier.parts_weight * SATURATED * (1.0 + weights::ADJACENT_PAIR + weights::NEAR_PAIR);
             let margin = if query.intent.is_lookup { weights::LOOKED_UP_IDENTIFIER } else { 1.0 };
@@ -44,12 +44,12 @@ pub fn retrieve(pool: &mut Pool, query: &Query) -> Result<()> {
     Ok(())
 }
 
-/// Adds the best holders of a one-term query, and gives the place of the document that has it, if no other does.
+/// Adds the best matches of a one-term query to the pool. If only one document matches, returns its position.
 fn only_holder(pool: &mut Pool, query: &Query) -> Result<Option<usize>> {
     let mut holders = HashSet::default();
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
         let mut blocks = reader.best(query, pool.filter, MAX_HOLDERS)?;
-        // They may all be of one long document.
+        // These blocks may all belong to one long document, so search again without it.
         if blocks.len() == MAX_HOLDERS {
             let mut others = pool.filter.clone();
             others.without.push(Key::id(&blocks[0].header.id));
@@ -72,7 +72,7 @@ pub fn favor(pool: &mut Pool, query: &Query) {
         let is_file = |name: &Name| !header.path.is_empty() && names_file(name, &header.id, intent);
         let is_named_file = intent.names.iter().any(is_file);
         if intent.is_lookup && is_named_file || intent.spaced_file.as_ref().is_some_and(is_file) {
-            // Of files with one name, the one nearest the top is meant.
+            // Among files with the same name, the one with the shallowest path wins.
             let depth = f32::from(header.depth);
             hit.score += best * weights::LOOKED_UP_FILE * (1.0 + 1.0 / depth);
             hit.is_named = true;
@@ -93,7 +93,7 @@ pub fn favor(pool: &mut Pool, query: &Query) {
     }
 }
 
-/// Puts first the passages that define what the query names, and tells how surely the best of them is what was meant.
+/// Ranks first the passages that define a name in the query. Returns the best definition's confidence, from 0 to 1.
 fn mark_definitions(hit: &mut Hit, intent: &Intent) -> f32 {
     let wants_other = [Role::Test, Role::Example, Role::Changelog].iter().any(|&role| intent.asks_for(role));
     let mut strength = 0f32;
@@ -113,14 +113,14 @@ fn mark_definitions(hit: &mut Hit, intent: &Intent) -> f32 {
     strength
 }
 
-/// In a sentence, a word names a file only with its extension or its folder.
+/// Whether `name` refers to the file `id`. Within a sentence, a name must include an extension or a folder.
 fn names_file(name: &Name, id: &str, intent: &Intent) -> bool {
     let path = name.written.to_lowercase();
     let is_path = path.contains(['.', '/']) || intent.is_lookup;
     is_path && id.to_lowercase().strip_suffix(&path).is_some_and(|before| before.is_empty() || before.ends_with('/'))
 }
 
-/// How surely `definition`, in the file `id`, is what `name` means: from 0 to 1.
+/// Returns the confidence, from 0 to 1, that `name` refers to `definition` in the file `id`.
 fn fit(definition: &StoredDefinition, name: &Name, id: &str) -> f32 {
     if !Key::is_same_symbol(&definition.name, name.symbol()) {
         return 0.0;
@@ -128,7 +128,7 @@ fn fit(definition: &StoredDefinition, name: &Name, id: &str) -> f32 {
     let spelling = if definition.name == name.symbol() { 1.0 } else { weights::OTHER_SPELLING };
     let owner = match name.owner() {
         Some(owner) if definition.owner.eq_ignore_ascii_case(owner) => 1.0,
-        // A qualifier may also be the module, which only the path tells.
+        // The qualifier may also be a module, whose name appears only in the file's path.
         Some(owner) if id.contains(&owner.to_lowercase()) => weights::OWNER_IN_PATH,
         Some(_) => weights::OTHER_OWNER,
         None => 1.0,

@@ -1,4 +1,4 @@
-//! The documents in the running for one query, which each stage adds to or moves.
+//! The candidate documents for one query. Each ranking stage adds candidates or changes their scores.
 
 use foldhash::HashMap;
 
@@ -12,7 +12,7 @@ pub struct Pool<'a> {
     pub indexes: &'a Indexes<'a>,
     pub filter: &'a Filter,
     pub scorer: Scorer<'a>,
-    /// In order of arrival. A hit's place here is how the stages name it.
+    /// The hits in insertion order. The stages refer to a hit by its position here.
     pub hits: Vec<Hit>,
     places: HashMap<String, usize>,
 }
@@ -26,12 +26,12 @@ impl<'a> Pool<'a> {
         self.places.get(id).copied()
     }
 
-    /// Gives the place of the block's document, unless it may not be a result.
+    /// Scores and adds `block`. Returns its document's position in `hits`, or `None` if the document is hidden.
     pub fn add(&mut self, block: Block, index: usize) -> Option<usize> {
         if self.indexes.hidden.is_some_and(|hidden| hidden.contains(&block.header.id)) {
             return None;
         }
-        let Some(place) = self.place_of(&block.header.id) else {
+        let Some(position) = self.place_of(&block.header.id) else {
             self.places.insert(block.header.id.clone(), self.hits.len());
             let scored = self.scorer.score(block, index);
             self.hits.push(Hit {
@@ -46,11 +46,11 @@ impl<'a> Pool<'a> {
             });
             return Some(self.hits.len() - 1);
         };
-        let hit = &mut self.hits[place];
+        let hit = &mut self.hits[position];
         if hit.index != index || hit.blocks.iter().all(|known| known.block.offset != block.offset) {
             let scored = self.scorer.score(block, index);
             hit.score = hit.score.max(scored.score);
-            // Of a document and a node with one id, the document is shown.
+            // If a document and a graph node have the same id, the document is shown.
             if index < hit.index {
                 hit.index = index;
                 hit.blocks = vec![scored];
@@ -60,36 +60,36 @@ impl<'a> Pool<'a> {
                 hit.blocks.insert(hit.blocks.partition_point(is_better), scored);
             }
         }
-        Some(place)
+        Some(position)
     }
 
-    /// Closes `share` of the gap between a hit's score and a higher one, on account of the hit `from`.
-    /// Context can thus bring a document near the one that vouches for it, but never past the best.
-    pub fn lift(&mut self, place: usize, share: f32, toward: f32, from: usize) {
-        if self.hits[place].score == 0.0 {
-            self.hits[place].via = Some(self.hits[from].header().id.clone());
+    /// Raises a hit's score by `share` of its gap to `toward`, so the boost never takes the score past `toward`.
+    /// `from` is the position of the hit that causes the boost.
+    pub fn lift(&mut self, position: usize, share: f32, toward: f32, from: usize) {
+        if self.hits[position].score == 0.0 {
+            self.hits[position].via = Some(self.hits[from].header().id.clone());
         }
-        let score = &mut self.hits[place].score;
+        let score = &mut self.hits[position].score;
         *score += share * (toward - *score).max(0.0);
     }
 
-    /// The places of the best `count` hits, best first; ties go to the newest, and then by id.
+    /// Returns the positions of the best `count` hits, best first. Ties go to the newest, and then to the lowest id.
     pub fn leaders(&self, count: usize) -> Vec<usize> {
         let compare = |a: &Hit, b: &Hit| {
             b.score
                 .total_cmp(&a.score)
                 .then_with(|| (b.header().moment, &a.header().id).cmp(&(a.header().moment, &b.header().id)))
         };
-        let mut order: Vec<_> = (0..self.hits.len()).filter(|&place| self.hits[place].score > 0.0).collect();
+        let mut order: Vec<_> = (0..self.hits.len()).filter(|&position| self.hits[position].score > 0.0).collect();
         order.sort_unstable_by(|&a, &b| compare(&self.hits[a], &self.hits[b]));
         order.truncate(count);
         order
     }
 
-    /// Best first.
+    /// Returns the hits that score above 0, best first.
     pub fn into_order(self) -> impl Iterator<Item = Hit> + use<> {
         let leaders = self.leaders(usize::MAX);
         let mut hits: Vec<_> = self.hits.into_iter().map(Some).collect();
-        leaders.into_iter().filter_map(move |place| hits[place].take())
+        leaders.into_iter().filter_map(move |position| hits[position].take())
     }
 }

@@ -20,7 +20,7 @@ pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
     let mut bulk = pool.filter.clone();
     bulk.groups.push(vec![Key::bulk()]);
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
-        // Apart, so that no number of vendored files can crowd out the others.
+        // Bulk files are searched separately, so that no number of vendored files can crowd out the others.
         let by_hand = candidates(&**reader, query, &by_hand, documents)?;
         let bulk = bulk_candidates(&**reader, query, bulk.clone(), documents)?;
         for block in by_hand.into_iter().chain(bulk) {
@@ -30,7 +30,7 @@ pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
     Ok(())
 }
 
-/// One vast file can take every place, so the engine is asked again without it.
+/// Fetches candidates among bulk files. If a few huge files fill the results, searches again without them.
 fn bulk_candidates(
     reader: &dyn IndexReader,
     query: &Query,
@@ -51,8 +51,8 @@ fn bulk_candidates(
     Ok(found)
 }
 
-/// A few more than `documents`, since the engine's order is not the final one. Many more if they
-/// turn out to be parts of larger wholes, which are judged by all of their parts that match.
+/// Fetches a few more blocks than `documents`, since the engine's order is not final. Fetches many more if some are
+/// not prose, or belong to threads, which are scored by all of their matching parts.
 fn candidates(reader: &dyn IndexReader, query: &Query, filter: &Filter, documents: usize) -> Result<Vec<Block>> {
     let mut limit = documents + 10;
     loop {

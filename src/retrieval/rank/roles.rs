@@ -1,4 +1,4 @@
-//! A file counts for more or less by what it is for, unless the query asks for such files.
+//! The score factor for a file's role, such as code, test or changelog, given the roles that the query asks for.
 
 use super::weights;
 use crate::{document::Role, retrieval::intent::Intent};

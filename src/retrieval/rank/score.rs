@@ -19,18 +19,18 @@ use crate::{
 /// A block and how well it matches.
 pub struct Scored {
     pub block: Block,
-    /// 0 if it has no term of the query.
+    /// The block's score, which is 0 if the block has no term of the query.
     pub score: f32,
-    /// How well each passage matches, against the others of its document.
+    /// Each passage's score, comparable only within the document.
     pub passages: Vec<f32>,
-    /// The passages that define something that the query names, each with how surely it is what was meant.
+    /// The index of each passage that defines a name in the query, with the confidence of that match.
     pub defining: Vec<(usize, f32)>,
-    /// How often it has each feature.
+    /// The frequency of each query feature in the block.
     pub features: Vec<f32>,
 }
 
 impl Scored {
-    /// The first of the best passages.
+    /// Returns the index of the best passage. The first wins a tie.
     pub fn best_passage(&self) -> usize {
         (0..self.passages.len()).rev().max_by(|&a, &b| self.passages[a].total_cmp(&self.passages[b])).unwrap_or(0)
     }
@@ -51,7 +51,7 @@ impl<'a> Scorer<'a> {
         Self { query, features: Features::of(query) }
     }
 
-    /// `index` is which of the indexes the block is from.
+    /// Scores `block`, which is from the reader at position `index` in `Indexes::readers`.
     pub fn score(&self, block: Block, index: usize) -> Scored {
         let frequencies = self.features.count_in(&block);
         let features = frequencies.of_whole();
@@ -86,7 +86,7 @@ impl<'a> Scorer<'a> {
         best
     }
 
-    /// Within a document, a feature counts for less the more of its passages have it, or if its title has it.
+    /// Scores each passage. A feature counts for less if many of the block's passages have it, or if the head has it.
     fn passage_scores(&self, block: &Block, frequencies: &Frequencies) -> Vec<f32> {
         let mut local_weights = self.features.weights.clone();
         for (feature, weight) in local_weights.iter_mut().enumerate() {
@@ -118,13 +118,13 @@ impl<'a> Scorer<'a> {
         if counts { weights::NAMED_HEADING * self.weight_if_named(block, span.heading_tokens.clone()) } else { 0.0 }
     }
 
-    /// The weight of the words among those tokens, if the query has every one of them.
+    /// Returns the total weight of the words in the range `tokens` if the query has all of them, and otherwise 0.
     fn weight_if_named(&self, block: &Block, tokens: Range<u32>) -> f32 {
         let weights = self.terms_among(block, tokens).map(|term| Some(self.query.terms[term?].weight));
         weights.sum::<Option<f32>>().unwrap_or(0.0)
     }
 
-    /// Grows with the square of how much of the file's name the query has.
+    /// Returns a boost that grows with the square of the fraction of the file name's words that the query has.
     fn file_name_factor(&self, block: &Block) -> f32 {
         let words = || self.terms_among(block, block.file_name.clone());
         let share = words().flatten().count() as f32 / words().count().max(1) as f32;
@@ -132,24 +132,24 @@ impl<'a> Scorer<'a> {
         1.0 + share.powi(2) * if is_prose { weights::PROSE_FILE_NAME } else { weights::FILE_NAME }
     }
 
-    /// For each word among those tokens, which term of the query it is.
+    /// For each word in the range `tokens`, returns its position among the query's terms, if it is one.
     fn terms_among(&self, block: &Block, tokens: Range<u32>) -> impl Iterator<Item = Option<usize>> {
         let tokens = &block.tokens[tokens.start as usize..tokens.end as usize];
         tokens.iter().filter(|token| token.role() == TermRole::Word).map(|&token| self.features.term_of(token))
     }
 
-    /// Barely over 1: a little for each of the query's stopwords, and more if it stands by the same word as there.
+    /// Returns a tie-breaking boost for each query stopword in `tokens`, larger if it has the same neighbouring word.
     fn small_words_factor(&self, tokens: &[TokenHash]) -> f32 {
         let mut factor = 1.0;
         for small in &self.query.small_words {
-            let places = || (0..tokens.len()).filter(|&place| tokens[place].hash() == small.hash);
-            let stands_alike = |place: usize| {
-                let around = [place.checked_sub(1), Some(place + 1)].map(|at| Some(tokens.get(at?)?.hash()));
+            let positions = || (0..tokens.len()).filter(|&position| tokens[position].hash() == small.hash);
+            let stands_alike = |position: usize| {
+                let around = [position.checked_sub(1), Some(position + 1)].map(|at| Some(tokens.get(at?)?.hash()));
                 around.iter().zip(&small.neighbors).any(|(found, wanted)| found.is_some() && found == wanted)
             };
-            if places().any(stands_alike) {
+            if positions().any(stands_alike) {
                 factor += weights::SMALL_WORD_IN_PLACE;
-            } else if places().next().is_some() {
+            } else if positions().next().is_some() {
                 factor += weights::SMALL_WORD;
             }
         }
@@ -157,7 +157,7 @@ impl<'a> Scorer<'a> {
     }
 }
 
-/// Relative to one of middling length. A scrap is not a better answer for being short.
+/// Returns a passage's length relative to a typical one, with a floor so that a fragment does not win by being short.
 fn passage_length(block: &Block, number: usize) -> f32 {
     (block.tokens_of(number).len() as f32 / weights::PASSAGE_TERMS).max(weights::SHORTEST_PASSAGE)
 }

@@ -1,4 +1,4 @@
-//! A part of a thread or file is also about what the parts around it say.
+//! Boosts each part of a thread or file by the scores of its neighbours and of the whole thread.
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -24,26 +24,26 @@ pub fn expand(pool: &mut Pool, limit: usize) -> Result<()> {
             }
         }
     }
-    // All are worked out before any is applied, so that no lift feeds another.
+    // All boosts are computed before any is applied, so that no boost feeds another.
     let mut lifts = Vec::new();
-    for (place, hit) in pool.hits.iter().enumerate() {
+    for (position, hit) in pool.hits.iter().enumerate() {
         let Some(thread) = &hit.blocks[0].block.thread else { continue };
         let neighbors = thread.neighbors().filter_map(|id| pool.place_of(id)).map(|near| (near, pool.hits[near].score));
-        let (neighbor, neighbor_score) = neighbors.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((place, 0.0));
-        lifts.push((place, neighbor, neighbor_score, pool.scorer.bm25(&wholes[&*thread.parent], 1.0)));
+        let (neighbor, neighbor_score) = neighbors.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((position, 0.0));
+        lifts.push((position, neighbor, neighbor_score, pool.scorer.bm25(&wholes[&*thread.parent], 1.0)));
     }
-    for (place, neighbor, neighbor_score, thread_score) in lifts {
-        pool.lift(place, THREAD_NEIGHBOR, neighbor_score, neighbor);
-        pool.lift(place, WHOLE_THREAD, thread_score, neighbor);
+    for (position, neighbor, neighbor_score, thread_score) in lifts {
+        pool.lift(position, THREAD_NEIGHBOR, neighbor_score, neighbor);
+        pool.lift(position, WHOLE_THREAD, thread_score, neighbor);
     }
     Ok(())
 }
 
-/// Brings in the parts on either side of the best `count` hits: an answer often has none of its question's words.
+/// Adds the neighbours of the best `count` hits to the pool, since an answer often has none of its question's words.
 fn add_neighbors(pool: &mut Pool, count: usize) -> Result<()> {
     let leaders = pool.leaders(count);
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
-        let own = leaders.iter().map(|&place| &pool.hits[place]).filter(|hit| hit.index == index);
+        let own = leaders.iter().map(|&position| &pool.hits[position]).filter(|hit| hit.index == index);
         let ids = own.filter_map(|hit| hit.blocks[0].block.thread.as_ref()).flat_map(|thread| thread.neighbors());
         let keys: Vec<_> = ids.filter(|id| pool.place_of(id).is_none()).map(Key::id).collect();
         for block in reader.lookup(&keys, pool.filter, 1)?.into_iter().flatten() {

@@ -5,7 +5,7 @@
 pub const K1: f32 = 1.3;
 pub const B: f32 = 0.75;
 
-// Pairs of terms that are neighbours in the query. Each counts for a share of its commoner term.
+// Proximity. A pair of terms that are adjacent in the query gets this fraction of its commoner term's weight.
 
 pub const ADJACENT_PAIR: f32 = 0.25;
 pub const NEAR_PAIR: f32 = 0.1;
@@ -14,82 +14,82 @@ pub const NEAR_WORDS: u32 = 8;
 
 // Passages and titles.
 
-/// The part of a score that is the best passage's, rather than the whole block's.
+/// The fraction of a block's score that comes from its best passage, rather than from the whole block.
 pub const BEST_PASSAGE: f32 = 0.4;
-/// The same for a file of prose, which is usually about many things.
+/// Replaces `BEST_PASSAGE` for a prose file, which usually covers many topics.
 pub const BEST_PROSE_PASSAGE: f32 = 0.7;
 /// Within a document, the share of its weight that a term loses if every passage has it.
 pub const COMMON_WITHIN: f32 = 0.5;
-/// A shorter passage counts as being this long, relative to one of middling length.
+/// The lower bound on a passage's length in BM25, as a fraction of `PASSAGE_TERMS`.
 pub const SHORTEST_PASSAGE: f32 = 0.5;
-/// About as many terms as a passage of middling length has.
+/// The number of terms in a typical passage, which BM25 uses as the mean passage length.
 pub const PASSAGE_TERMS: f32 = 200.0;
-/// What a title's terms count for again when the query has them all.
+/// If the query has every word of a title, the score gains this fraction of those words' weights.
 pub const NAMED_TITLE: f32 = 0.6;
-/// The same for a section's heading, in a file of prose.
+/// If the query has every word of a heading in a prose file, the score gains this fraction of those words' weights.
 pub const NAMED_HEADING: f32 = 0.3;
-/// Within a file of code, the factor for an identifier that a passage has whole.
+/// The boost for a whole identifier, as opposed to its parts, when ranking the passages of a code file.
 pub const WHOLE_IDENTIFIER: f32 = 2.5;
-/// What a term in a list of links counts for, however often it is there.
+/// The term frequency of a term in a list of links, however often it occurs there.
 pub const LINK_LIST_TERM: f32 = 0.2;
-/// What a list of links is worth in a payload, against prose that matches as well.
+/// The score factor for a passage that is a list of links, when passages are chosen for a payload.
 pub const LINK_LIST_PASSAGE: f32 = 0.5;
 
-// Threads. A part moves this far toward the score of its better neighbour, and then of its whole thread.
+// Threads. A part's score closes this fraction of the gap to its better neighbour's score, and then to its thread's.
 
 pub const THREAD_NEIGHBOR: f32 = 0.4;
 pub const WHOLE_THREAD: f32 = 0.15;
 
 // Links.
 
-/// How many of the best hits pass on a part of their score.
+/// How many of the best hits boost the documents that they link to.
 pub const LINK_SOURCES: usize = 3;
-/// How much of its source's score a link gives a document that has none of its own.
+/// The fraction of the linking hit's score that a linked document gets if it has no score of its own.
 pub const LINK_SHARE: f32 = 0.75;
-/// A page that links to everything says little about any one link, so past this many they count for less.
+/// If a hit links to more documents than this, each link counts for less.
 pub const FULL_LINKS: f32 = 4.0;
-/// A passage's links count only if it is worth this share of its document's best passage.
+/// A passage's links count only if it scores at least this fraction of its document's best passage.
 pub const LINKING_PASSAGE: f32 = 0.5;
 
-// Small words, which only decide between hits that are otherwise equal. Each adds this share to a score.
+// Stopwords, which only break ties. Each stopword of the query that a text has adds this fraction to its score.
 
 pub const SMALL_WORD: f32 = 0.002;
-/// One that stands by the same word as in the query.
+/// Replaces `SMALL_WORD` if the stopword is next to the same word as in the query.
 pub const SMALL_WORD_IN_PLACE: f32 = 0.01;
 
 // Names.
 
 /// The share that a score gains when the query has every word of the file's name.
 pub const FILE_NAME: f32 = 0.5;
-/// The same for docs and notes, whose titles already say as much.
+/// Replaces `FILE_NAME` for docs and notes, whose titles usually repeat the file's name.
 pub const PROSE_FILE_NAME: f32 = 0.15;
-/// What the words of its name count for again when a converted file, such as a PDF, has no other title.
+/// The extra weight of query terms in the file name of a converted file, such as a PDF, that has no other title.
 pub const UNTITLED_FILE_NAME: f32 = 1.0;
 /// A query that is only a name adds this many times the best score to the file or definition of that name.
 pub const LOOKED_UP_FILE: f32 = 4.0;
 pub const LOOKED_UP_DEFINITION: f32 = 2.0;
-/// When an identifier is all that was asked, its only holder must also outweigh what others gain by name and role.
+/// In a look-up, multiplies the bonus of the only document with the identifier, to outweigh name and role boosts.
 pub const LOOKED_UP_IDENTIFIER: f32 = 2.0;
 /// The factor for a file that a sentence names with its extension or its folder.
 pub const NAMED_FILE: f32 = 2.0;
 /// The share that a score gains when its file defines something that a sentence names.
 pub const DEFINITION: f32 = 0.25;
 
-// How surely a definition is what a name means. A type of exactly that name is 1.
+// Confidence factors that a name refers to a definition. A type of exactly that name has confidence 1.
 
 pub const FUNCTION_OR_CONSTANT: f32 = 0.9;
 pub const DECLARATION: f32 = 0.6;
 pub const OTHER_SPELLING: f32 = 0.7;
 pub const OWNER_IN_PATH: f32 = 0.85;
 pub const OTHER_OWNER: f32 = 0.6;
-/// One in a test, an example or a vendored file.
+/// The factor for a definition in a test, a fixture, an example or a bulk file.
 pub const MINOR_DEFINITION: f32 = 0.55;
 
-// Roles. Each is a factor, against docs and notes.
+// Roles. Each is a score factor, relative to 1 for docs and notes.
 
 pub const CODE: f32 = 1.2;
 pub const CODE_WHEN_DOCS_ARE_ASKED_FOR: f32 = 0.8;
-/// For a question such as "how do I…".
+/// The factor for code when the query is a question such as "how do I…".
 pub const CODE_FOR_HOW_TO: f32 = 0.9;
 pub const TEST_OR_EXAMPLE: f32 = 0.55;
 pub const CHANGELOG: f32 = 0.5;
@@ -97,44 +97,45 @@ pub const LOCK_OR_LICENCE: f32 = 0.3;
 pub const TEST_ASKED_FOR: f32 = 1.5;
 pub const OTHER_ROLE_ASKED_FOR: f32 = 1.2;
 
-// Meaning. A similarity is 0 for unrelated texts, and 1 for the same.
+// Semantic search. A similarity is 0 for unrelated texts, and 1 for identical ones.
 
-/// The part of a score that is meaning's, when the best hit has all of the query's words, and when it has none.
+/// The semantic fraction of a score: `MEANING` if the best hit has all query terms, rising as it has fewer.
 pub const MEANING: f32 = 0.35;
 pub const MEANING_WITHOUT_WORDS: f32 = 0.5;
-/// The same among one document's passages.
+/// The semantic fraction of a passage's score, when ranking the passages of one document.
 pub const PASSAGE_MEANING: f32 = 0.5;
-/// A passage gets nothing for its meaning once it is this much of the whole spread behind its document's nearest.
+/// A passage's semantic score is 0 once it trails its document's best by this fraction of the range of similarities.
 pub const PASSAGE_SPREAD: f32 = 1.0;
-/// A passage this similar is a result, though it has no word of the query.
+/// A passage at least this similar to the query is a result, even if it has no word of the query.
 pub const RELATED: f32 = 0.25;
-/// Below this, meaning adds nothing.
+/// A similarity below this adds nothing to a score.
 pub const UNRELATED: f32 = 0.1;
 /// Similarities are scaled over at least this range, so that noise among near equals is not magnified.
 pub const LEAST_SPREAD: f32 = 0.1;
 
 // Memories.
 
-/// Up to this many hits, each with this share of the best score, bring the memories about them.
+/// Up to this many top hits add the memories about them, if they score `MEMORY_SOURCE_SHARE` of the best score.
 pub const MEMORY_SOURCES: usize = 5;
 pub const MEMORY_SOURCE_SHARE: f32 = 0.5;
-/// How much of a query a memory must have to get first call on a payload.
+/// The query coverage that a memory needs to be packed before documents.
 pub const GOOD_MEMORY_MATCH: f32 = 0.5;
-/// How much of a prompt a passage must have to be offered unasked.
+/// The coverage of a user's prompt that a passage, or a memory, needs to be offered without being asked for.
 pub const CLOSE_MATCH: f32 = 0.65;
 pub const CLOSE_MEMORY_MATCH: f32 = 0.3;
 
 // Payloads.
 
-/// A passage that does not match is worth this many over its document's count of passages, up to a limit.
+/// A non-matching passage's relative score is this divided by the document's passage count, up to a cap.
 pub const SHORT_DOCUMENT_PASSAGES: f32 = 2.0;
+/// The cap on a non-matching passage's relative score.
 pub const MAX_UNMATCHED_SHARE: f32 = 0.9;
-/// Below this, it is worth nothing.
+/// A non-matching passage is dropped unless its relative score is above this.
 pub const MIN_UNMATCHED_SHARE: f32 = 0.3;
-/// A passage is worth at least this share of its neighbour in the same section.
+/// A passage scores at least this fraction of an adjacent passage in the same section.
 pub const NEIGHBOR: f32 = 0.9;
-/// What each passage of a source file counts for, against the one before it.
+/// The discount for each further passage from the same code file. It compounds.
 pub const FURTHER_CODE_PASSAGE: f32 = 0.7;
-/// Up to this many hits, each with this share of the best score, give their best passages before any gives a second.
+/// Up to this many top hits have their best passage packed first, if they score `STRONG_SHARE` of the best score.
 pub const STRONG_HITS: usize = 3;
 pub const STRONG_SHARE: f32 = 0.8;

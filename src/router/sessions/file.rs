@@ -20,7 +20,7 @@ const EXTENSION: &str = "session";
 /// A folder with a small file for each session, which any number of processes share.
 pub struct FileSessions {
     folder: Location,
-    /// For as long as the folder cannot be used.
+    /// Holds the sessions while the folder cannot be used.
     fallback: MemorySessions,
 }
 
@@ -29,9 +29,9 @@ impl FileSessions {
         Self { folder, fallback: MemorySessions::default() }
     }
 
-    /// The file is its own lock.
+    /// Opens, locks and reads a session's file. The lock is held until the file is dropped.
     fn open(&self, id: &str) -> io::Result<(File, Session)> {
-        // Named by a hash, so that no id can be a path.
+        // The file is named by a hash of the id, so that an id cannot act as a path.
         let name = format!("{:032x}.{EXTENSION}", xxhash_rust::xxh3::xxh3_128(id.as_bytes()));
         let location = self.folder.with_path(self.folder.path.join(name)).within(&self.folder.path);
         if !location.path.exists() {
@@ -41,7 +41,7 @@ impl FileSessions {
         let mut bytes = Vec::new();
         file.lock()?;
         file.read_to_end(&mut bytes)?;
-        // One that is damaged, or has been idle too long, starts afresh.
+        // A session that is corrupt, or has been idle too long, starts afresh.
         let stored = borsh::from_slice::<(u64, Vec<u64>)>(&bytes)
             .ok()
             .filter(|_| !is_expired(file.metadata().and_then(|found| found.modified()).ok()));
@@ -60,8 +60,8 @@ impl FileSessions {
             }
         }
         sessions.sort_by_key(|(used, _)| std::cmp::Reverse(*used));
-        for (place, (used, entry)) in (1..).zip(sessions) {
-            if place >= MAX_SESSIONS || is_expired(used) {
+        for (rank, (used, entry)) in (1..).zip(sessions) {
+            if rank >= MAX_SESSIONS || is_expired(used) {
                 entry.remove_file().ok();
             }
         }

@@ -1,4 +1,4 @@
-//! What keeps every store bounded.
+//! The limits that bound the size of every session store.
 
 use std::time::Duration;
 
@@ -6,12 +6,12 @@ use crate::contracts::Session;
 
 /// A session that has been idle this long starts afresh.
 pub const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
-/// Past this many, the longest idle go first.
+/// Beyond this many sessions, the least recently used are evicted.
 pub const MAX_SESSIONS: usize = 1000;
-/// More passages than any model's context holds.
+/// The most passages that a session remembers, which is more than any model's context holds.
 const MAX_PASSAGES: usize = 5000;
 
-/// By now the conversation has lost its early passages, so it may have them again.
+/// Clears a session's passages beyond `MAX_PASSAGES`. The model has lost the early ones, so they may be sent again.
 pub fn bound(session: &mut Session) {
     if session.sent.len() > MAX_PASSAGES {
         session.sent = Default::default();

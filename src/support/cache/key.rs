@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Names the format of everything derived. Raise it when a stored form or the analyzer changes.
+/// The format version of all derived data. Raise it when a stored form or the analyzer changes.
 pub const FORMAT: &str = "10";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,13 +54,13 @@ impl CacheKey {
         self.with(name, path.as_os_str().as_encoded_bytes())
     }
 
-    /// It ends with a checksum of the rest, by which boop tells its own folders from any that only look alike.
+    /// Returns the folder's name. It ends with a checksum, so that boop can tell its own folders from look-alikes.
     pub fn name(&self) -> String {
         let kind = self.kind.name();
         format!("{kind}-{:016x}-{:08x}", self.hash, xxh3_64_with_seed(kind.as_bytes(), self.hash) as u32)
     }
 
-    /// `None` unless `name` is that of some key.
+    /// Returns the kind of cache in the folder called `name`, or `None` if boop did not generate that name.
     pub fn kind_of(name: &str) -> Option<CacheKind> {
         let hash = u64::from_str_radix(name.split('-').nth(1).filter(|hash| hash.len() == 16)?, 16).ok()?;
         CacheKind::ALL.into_iter().find(|&kind| Self { kind, hash }.name() == name)

@@ -1,4 +1,4 @@
-//! What every derived thing needs: a home, and ways to notice change or damage, and to show progress.
+//! Support for cached data: folder names, change and corruption detection, clean-up and progress.
 
 mod key;
 mod progress;

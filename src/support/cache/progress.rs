@@ -17,7 +17,7 @@ impl Progress {
         self.done.fetch_add(bytes, Ordering::Relaxed);
     }
 
-    /// `None` until there is something to read.
+    /// Returns the percentage done, at most 99, or `None` while the total is 0.
     pub fn percent(&self) -> Option<u64> {
         (self.done.load(Ordering::Relaxed) * 100)
             .checked_div(self.total.load(Ordering::Relaxed))

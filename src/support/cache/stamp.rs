@@ -20,15 +20,14 @@ impl Stamp {
         path.metadata().ok().as_ref().map(Self::from)
     }
 
-    /// Waits until the clock that stamps files has ticked, so that a write after the coming read
-    /// cannot leave this same stamp.
+    /// Waits until the file system's clock has ticked, so that any later write gives the file a different stamp.
     pub fn settle(&self) {
         if let Some(rest) = self.rest_of_tick() {
             std::thread::sleep(rest);
         }
     }
 
-    /// Whether a write now could leave this same stamp.
+    /// Whether the file changed so recently that another write could leave its stamp unchanged.
     pub fn is_racy(&self) -> bool {
         self.rest_of_tick().is_some()
     }
@@ -54,7 +53,7 @@ impl From<&Metadata> for Stamp {
     }
 }
 
-/// Tells whether a file has changed, or a folder has been replaced. What comes and goes within a folder does not count.
+/// Tells whether a file has changed, or a folder has been replaced. Changes to a folder's entries do not count.
 #[derive(Clone, PartialEq, Eq)]
 pub enum PathStamp {
     File(Stamp),

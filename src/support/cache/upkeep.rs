@@ -8,17 +8,17 @@ use std::{
 
 use super::key::{CacheKey, CacheKind};
 
-/// Use is noted no more often than this.
+/// An entry's time of last use is updated at most this often.
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const LIFETIME: Duration = DAY.saturating_mul(31);
 
-/// For a file or a folder. One that is missing or read-only is left as it is.
+/// Marks a file or folder as used by updating its modification time, unless it is missing or read-only.
 pub fn note_use(path: &Path) {
     if !is_unused_for(path, DAY) {
         return;
     }
     if path.is_dir() {
-        // Not every system lets a folder be opened to set its time, but all set it when a file comes and goes.
+        // Not every system can set a folder's time directly, but all update it when a file is created and removed.
         tempfile::NamedTempFile::new_in(path).ok();
     } else {
         File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();

@@ -1,4 +1,4 @@
-//! Bytes as text.
+//! Decodes bytes to text.
 
 use std::{borrow::Cow, fmt, io::Read};
 
@@ -7,13 +7,13 @@ use anyhow::{Context, Result};
 use super::location::Location;
 use crate::support::text::count_newlines;
 
-/// UTF-8, or whatever a byte-order mark says. The flag tells that some bytes had to be replaced.
+/// Decodes UTF-8, or the encoding that a byte-order mark names. The flag is true if invalid bytes were replaced.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     (text, damaged)
 }
 
-/// Reads a file in which no character may be guessed.
+/// Reads a text file, and fails on invalid bytes rather than replacing them.
 pub fn read_text(file: &Location) -> Result<String> {
     let mut bytes = Vec::new();
     file.open().and_then(|mut opened| opened.read_to_end(&mut bytes)).with_context(|| format!("cannot read {file}"))?;
@@ -29,7 +29,7 @@ pub fn read_text(file: &Location) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// With the file and line.
+/// The error for a file that is not valid UTF-8. It holds the file's path and the line number.
 #[derive(Debug)]
 pub struct NotUtf8(String);
 

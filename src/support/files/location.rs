@@ -1,7 +1,7 @@
-//! Paths that cannot be led astray.
+//! Paths that can be confined to a folder, so that symbolic links cannot lead out of it.
 //!
 //! Checking a path and then opening it leaves a moment in which a link can be swapped in. So a confined path is
-//! opened one part at a time, each from the folder before it, and no part may be a link.
+//! opened one component at a time, each relative to its parent's handle, and no component may be a link.
 
 use std::{
     ffi::{OsStr, OsString},
@@ -25,7 +25,7 @@ use super::{
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     pub path: PathBuf,
-    /// The real folder that the path may not lead out of, whenever it is used.
+    /// The canonical folder that the path is confined to. It is enforced each time the path is used.
     fence: Option<PathBuf>,
 }
 
@@ -42,17 +42,17 @@ impl fmt::Display for Location {
 }
 
 impl Location {
-    /// The same path, confined to the real `folder` unless it is confined already.
+    /// Confines the path to the canonical `folder`, unless it is confined already.
     pub fn within(self, folder: &Path) -> Self {
         Self { fence: self.fence.or_else(|| Some(folder.to_owned())), ..self }
     }
 
-    /// Whether it is confined to a folder that `path` is in, by its spelling alone.
+    /// Whether this location is confined to a folder that contains `path`. The check is lexical.
     pub fn fences_in(&self, path: &Path) -> bool {
         self.fence.as_ref().is_some_and(|fence| path.starts_with(fence))
     }
 
-    /// Another path, confined as this one is.
+    /// Returns a location for `path` that is confined to the same folder as this one.
     pub fn with_path(&self, path: PathBuf) -> Self {
         Self { path, fence: self.fence.clone() }
     }
@@ -61,18 +61,18 @@ impl Location {
         self.with_path(self.path.with_added_extension(extension))
     }
 
-    /// Where it leads now, whether or not that exists. A confined file is written only there.
+    /// Resolves the path's links now, even if the target does not exist. A confined file is then written only there.
     pub fn pinned(&self) -> Self {
         self.with_path(resolve(&self.path))
     }
 
-    /// What it leads to now, which must exist.
+    /// Canonicalises the path. Fails if the target does not exist, or is outside the confining folder.
     pub fn follow(&self) -> io::Result<Self> {
         let real = self.with_path(real_path(&self.path)?);
         real.check().map(|()| real)
     }
 
-    /// Fails if it leads out of its folder at the moment.
+    /// Fails if the path currently resolves to somewhere outside the confining folder.
     pub fn check(&self) -> io::Result<()> {
         match &self.fence {
             Some(fence) if !resolve(&self.path).starts_with(fence) => Err(io::Error::other(
@@ -82,7 +82,7 @@ impl Location {
         }
     }
 
-    /// Opens a file to read it, following any links that keep it in its folder.
+    /// Opens the file for reading, following any links that stay within the confining folder.
     pub fn open(&self) -> io::Result<File> {
         if self.fence.is_none() { File::open(&self.path) } else { self.follow()?.open_exactly() }
     }
@@ -93,7 +93,7 @@ impl Location {
         Ok(open_plain(&folder, &name, OpenOptions::new().read(true))?.0)
     }
 
-    /// Opens a plain file of boop's own, and makes it and its folders if need be. If it is confined, no link is followed.
+    /// Opens a private regular file, creating it and its folders if needed. If it is confined, no link is followed.
     pub fn open_to_write(&self, options: &mut OpenOptions) -> io::Result<File> {
         let (folder, name) = self.entry(true)?;
         #[cfg(unix)]
@@ -113,12 +113,12 @@ impl Location {
         self.descend(create.then_some(&private))
     }
 
-    /// Opens a confined folder that is the user's to share, making it with the usual permissions if need be.
+    /// Opens a confined folder that the user may share, creating it with default permissions if needed.
     pub fn create_users_folder(&self) -> io::Result<Dir> {
         self.descend(Some(&DirBuilder::new()))
     }
 
-    /// If it is confined, `builder` makes the folders that are missing.
+    /// Opens the folder. If it is confined, no link is followed, and `builder` creates any missing folders.
     fn descend(&self, builder: Option<&DirBuilder>) -> io::Result<Dir> {
         let Some(fence) = &self.fence else { return Dir::open_ambient_dir(&self.path, ambient_authority()) };
         let mut folder = Dir::open_ambient_dir(fence, ambient_authority())?;

@@ -1,4 +1,4 @@
-//! Turns between processes. A lock is held until its file is dropped or its process dies.
+//! File locks between processes. A lock is held until its file is dropped or its process dies.
 
 use std::{
     fs::{File, TryLockError},
@@ -10,19 +10,19 @@ use std::{
 use super::private::{create_private_folder, private};
 use crate::support::deadline::Deadline;
 
-/// Waits for as long as it takes.
+/// Locks the file at `path`, waiting with no timeout.
 pub fn lock(path: &Path) -> io::Result<File> {
     let file = open(path)?;
     file.lock()?;
     Ok(file)
 }
 
-/// `None` if another still holds it at `deadline`.
+/// Locks the file at `path`. Returns `None` if the lock is still held elsewhere at `deadline`.
 pub fn lock_by(path: &Path, deadline: &Deadline) -> io::Result<Option<File>> {
     if deadline.instant().is_none() { lock(path).map(Some) } else { try_lock_until(open(path)?, deadline) }
 }
 
-/// The same for a file that is open already.
+/// Locks an open file. Returns `None` if the lock is still held elsewhere at `deadline`.
 pub fn try_lock_until(file: File, deadline: &Deadline) -> io::Result<Option<File>> {
     loop {
         match (file.try_lock(), deadline.next_pause()) {
@@ -34,7 +34,7 @@ pub fn try_lock_until(file: File, deadline: &Deadline) -> io::Result<Option<File
     }
 }
 
-/// Windows cannot lock a file that is open only for appending.
+/// Opens a lock file for writing, since Windows cannot lock a file that is open only for appending.
 fn open(path: &Path) -> io::Result<File> {
     if let Some(folder) = path.parent() {
         create_private_folder(folder)?;

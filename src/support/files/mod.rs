@@ -1,4 +1,4 @@
-//! Reading people's files, and keeping boop's own private.
+//! File system helpers: reading users' files safely, and writing boop's own privately and durably.
 
 mod decoding;
 mod location;

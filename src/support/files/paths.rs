@@ -1,4 +1,4 @@
-//! Where a path leads.
+//! Normalises paths and resolves symbolic links.
 
 use std::{
     borrow::Cow,
@@ -6,10 +6,10 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-/// More than any system follows, so what is left over is a loop.
+/// More links than any system follows, so a longer chain is taken to be a loop.
 const MAX_LINKS: usize = 255;
 
-/// `path` without `.` and `..`, by its spelling alone.
+/// Removes `.` and `..` from `path` lexically, without touching the file system.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for part in path.components() {
@@ -32,12 +32,12 @@ pub fn slashed(path: &Path) -> Cow<'_, [u8]> {
     }
 }
 
-/// Where `path` leads, which must exist. On Windows it is written as people write it, without `\\?\`.
+/// Canonicalises `path`, which must exist. On Windows the result avoids the `\\?\` prefix.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
-/// Where `path` leads once links are followed, even if its last parts do not exist yet.
+/// Resolves the symbolic links in `path`, even if its last components do not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut links_left = MAX_LINKS;
     follow(path, &mut links_left)

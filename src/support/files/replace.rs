@@ -1,4 +1,4 @@
-//! Replaces a file all at once.
+//! Replaces a file atomically, by writing a temporary file (a draft) and renaming it.
 
 use std::{
     ffi::{OsStr, OsString},
@@ -15,18 +15,18 @@ use super::{
     sync::{sync, sync_folder},
 };
 
-/// Puts what `write` writes in the place of `file`, durably. After a failure the old file is as it was.
-/// It keeps the old file's permissions; if there is none, it is private.
+/// Atomically and durably replaces `file` with what `write` writes. If writing fails, the old file is unchanged.
+/// The new file keeps the old one's permissions, or is private if there was none.
 pub fn replace<T, E: From<io::Error>>(file: &Location, write: impl FnOnce(&File) -> Result<T, E>) -> Result<T, E> {
     replace_with_mode(file, 0o600, write)
 }
 
-/// The same for a file that is the user's to share: a new one gets the permissions that an editor would give it.
+/// Like [`replace`], but for a file that the user may share: a new file gets the default permissions.
 pub fn replace_users_file(file: &Location, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
     replace_with_mode(file, if file.path.exists() { 0o600 } else { 0o666 }, write)
 }
 
-/// Adds the file `name` to `folder` all at once. Its draft lies among those of `elsewhere`, on the same disk.
+/// Atomically creates the file `name` in `folder`. The draft is written beside `elsewhere`, on the same disk.
 pub fn create_users_file(
     folder: &Dir,
     name: &OsStr,
@@ -53,7 +53,7 @@ fn replace_with_mode<T, E: From<io::Error>>(
     Ok(written)
 }
 
-/// A new file, which is deleted unless it is moved into place.
+/// A temporary file, which is deleted unless it is renamed into place.
 struct Draft {
     folder: Dir,
     name: OsString,
@@ -73,7 +73,7 @@ impl Draft {
 
     fn move_to(self, folder: &Dir, name: &OsStr) -> io::Result<()> {
         sync(&self.file, File::sync_all)?;
-        // Windows refuses while a virus scanner or an indexer has either file open, which it does only for a moment.
+        // On Windows a rename fails while a virus scanner or an indexer briefly has either file open, so retry.
         let mut pauses = (0..if cfg!(windows) { 7 } else { 0 }).map(|attempt| Duration::from_millis(10 << attempt));
         loop {
             match (self.folder.rename(&self.name, folder, name), pauses.next()) {
@@ -90,7 +90,7 @@ impl Drop for Draft {
     }
 }
 
-/// Deletes what a [`replace`] of `file` left when it was killed. The caller holds a lock that all its writers take.
+/// Deletes the drafts left by a killed [`replace`] of `file`. The caller must hold the lock that all writers take.
 pub fn remove_drafts(file: &Location) -> io::Result<()> {
     let (folder, name) = file.entry(true)?;
     let prefix = draft_prefix(&name);
@@ -102,7 +102,7 @@ pub fn remove_drafts(file: &Location) -> io::Result<()> {
     Ok(())
 }
 
-/// A draft is hidden, so that it is never a document.
+/// Returns the start of a draft's name. The leading dot hides the draft, so that it is never indexed.
 fn draft_prefix(name: &OsStr) -> String {
     format!(".{}.draft-", name.display())
 }

@@ -4,10 +4,10 @@ use std::{fs::File, io};
 
 use cap_std::fs::Dir;
 
-/// `flush` is [`File::sync_all`] or [`File::sync_data`].
+/// Flushes `file` to disk with `flush`, which is [`File::sync_all`] or [`File::sync_data`].
 pub fn sync(file: &File, flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
     let outcome = flush(file);
-    // On macOS those ask the drive itself to flush, which a network share refuses. It does take a plain fsync.
+    // On macOS both use `F_FULLFSYNC`, which a network share refuses. A share does accept a plain fsync.
     #[cfg(target_vendor = "apple")]
     if outcome.as_ref().is_err_and(is_not_offered) {
         // SAFETY: the descriptor is open for as long as `file` is borrowed.
@@ -17,7 +17,7 @@ pub fn sync(file: &File, flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
     outcome
 }
 
-/// Makes the name of a new or renamed file last. Some file systems have no way to ask for that.
+/// Syncs a folder, so that a new or renamed file in it is durable. Does nothing if the file system cannot.
 #[cfg(unix)]
 pub fn sync_folder(folder: &Dir) -> io::Result<()> {
     sync(&folder.open(".")?.into_std(), File::sync_all)

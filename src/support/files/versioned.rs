@@ -1,4 +1,4 @@
-//! Cache files that are mapped. Windows lets nobody replace such a file, so each edition has a name of its own.
+//! Memory-mapped cache files. Windows cannot replace a mapped file, so each version gets a new name.
 
 use std::{
     fs::{self, File},
@@ -9,7 +9,7 @@ use std::{
 
 use super::replace::replace;
 
-/// The files in one folder with one extension.
+/// The versions of one cache file: the files in `folder` that have `extension`, each named by its creation time.
 pub struct VersionedFile {
     folder: PathBuf,
     extension: &'static str,
@@ -24,7 +24,7 @@ impl VersionedFile {
         self.files().filter(|path| path.extension().is_some_and(|extension| extension == self.extension)).max()
     }
 
-    /// Gives the new edition's path, and deletes the others.
+    /// Writes a new version, deletes the older ones, and returns the new version's path.
     pub fn publish<E: From<io::Error>>(&self, write: impl FnOnce(&File) -> Result<(), E>) -> Result<PathBuf, E> {
         let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
         let path = self.folder.join(format!("{now:020}.{}", self.extension));
@@ -33,7 +33,7 @@ impl VersionedFile {
         Ok(path)
     }
 
-    /// Drafts go too. On Windows, one that is still mapped stays until next time.
+    /// Deletes all versions and drafts except `kept`. On Windows, a file that is still mapped stays until next time.
     pub fn remove_all_but(&self, kept: Option<&Path>) {
         for path in self.files().filter(|path| Some(&**path) != kept) {
             fs::remove_file(path).ok();

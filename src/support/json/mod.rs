@@ -1,4 +1,4 @@
-//! JSON as people and programs really write it.
+//! Lenient JSON and YAML parsing, and helpers for JSON values.
 
 mod split;
 
@@ -14,7 +14,7 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(&well_formed(json))
 }
 
-/// JSON that a person edits may have comments and trailing commas.
+/// The parser options for hand-edited JSON, which may have comments and trailing commas.
 pub const COMMENTED: jsonc_parser::ParseOptions = jsonc_parser::ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -33,15 +33,15 @@ pub fn parse_commented(json: &str) -> Result<Value, jsonc_parser::errors::ParseE
     jsonc_parser::parse_to_serde_value(&well_formed(&json.replace("\r\n", "\n").replace('\r', "\n")), &COMMENTED)
 }
 
-/// YAML as JSON. `no` stays a word, and an error never quotes the text, which may hold a secret.
+/// Parses YAML to a JSON value. `no` stays a string, and an error never quotes the text, which may hold a secret.
 pub fn parse_yaml(yaml: &str) -> Result<Value, String> {
     let options = serde_saphyr::options! { strict_booleans: true };
     serde_saphyr::from_str_with_options(yaml, options)
         .map_err(|error| shorten(&error.without_snippet().to_string(), 200))
 }
 
-/// `json` with U+FFFD for each half of a surrogate pair, which cutting a string in JavaScript leaves.
-/// `serde_json_lenient` can do this while it parses, but then drops an escaped character that follows the half.
+/// Replaces each unpaired surrogate escape with U+FFFD. Cutting a string in JavaScript can leave one.
+/// `serde_json_lenient` can do this while it parses, but then drops an escaped character that follows the surrogate.
 pub fn well_formed(json: &str) -> Cow<'_, str> {
     const ESCAPE_LEN: usize = r"\u0000".len();
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE_LEN)?.strip_prefix(r"\u")?, 16).ok();
@@ -63,7 +63,7 @@ pub fn well_formed(json: &str) -> Cow<'_, str> {
     mended
 }
 
-/// The error, with the limit if it is about one.
+/// Returns the error's message, stating the nesting limit if that was exceeded.
 pub fn explain(error: &serde_json::Error) -> String {
     error.to_string().replace("recursion limit exceeded", "it is nested over the limit of 128 levels")
 }
@@ -94,8 +94,8 @@ pub fn members(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// Appends valid `json` without the white space between its tokens, and with all else as it was written, but for half
-/// of a surrogate pair, which many parsers refuse.
+/// Appends valid `json` to `out` without the white space between its tokens.
+/// All else is kept as written, except unpaired surrogates, which are replaced because many parsers refuse them.
 pub fn push_compact(json: &str, out: &mut Vec<u8>) {
     let json = well_formed(json);
     let start = out.len();

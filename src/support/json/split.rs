@@ -3,13 +3,13 @@
 use jiter::Jiter;
 use serde::de::IgnoredAny;
 
-/// Each method takes one value, and gives `None` if that is not valid or not of its sort.
+/// A cursor over JSON text. Each method consumes one value, and returns `None` if it is invalid or of another type.
 pub struct Splitter<'a> {
     rest: &'a str,
 }
 
 impl<'a> Splitter<'a> {
-    /// Lets `take` split the one value that `json` is.
+    /// Runs `take` on the single value in `json`. Returns `None` if `take` fails or leaves any text unconsumed.
     pub fn whole(json: &'a str, take: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let mut splitter = Self { rest: json };
         take(&mut splitter).filter(|()| splitter.rest.trim_ascii().is_empty())
@@ -34,7 +34,7 @@ impl<'a> Splitter<'a> {
         Some(members)
     }
 
-    /// `take_value` is given each key of an object as it is written, quotes and all.
+    /// Consumes an object. `take_value` gets each key as written, with its quotes, and must consume the key's value.
     pub fn object(&mut self, mut take_value: impl FnMut(&'a str, &mut Self) -> Option<()>) -> Option<()> {
         self.list("{", "}", |splitter| {
             let key = splitter.value().filter(|key| key.starts_with('"') && splitter.skip(":"))?;
@@ -56,7 +56,7 @@ impl<'a> Splitter<'a> {
         self.skip(closing).then_some(())
     }
 
-    /// Passes `mark`, if it comes next.
+    /// Consumes `mark` if it comes next, and returns whether it did.
     #[inline]
     pub fn skip(&mut self, mark: &str) -> bool {
         let after = self.rest.trim_ascii_start().strip_prefix(mark);
@@ -65,7 +65,7 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// jiter refuses deep nesting and half of a surrogate pair, which serde can pass over.
+/// Measures a value with serde, which can skip the deep nesting and unpaired surrogates that jiter refuses.
 #[cold]
 fn unusual_value_len(json: &str) -> Option<usize> {
     let mut values = serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>();
