@@ -27,7 +27,7 @@ pub fn run(Arguments { url, flags }: &Arguments) -> Result<()> {
     stdio::serve(bridge, Some(Arc::new(move || watched.has_new_list())))
 }
 
-/// `None` unless `url` or its variable names a server.
+/// Returns a bridge to the server that `url` or `CTF_RAG_URL` names, or `None` if neither names one.
 pub fn bridge_to(url: Option<&str>, flags: &Flags) -> Result<Option<Bridge>> {
     ensure!(url.is_none() || !flags.names_a_source(), "with --url the sources are the server's, so name none here");
     let url = url.map(str::to_owned).or_else(|| config::variable("CTF_RAG_URL").filter(|_| !flags.names_a_source()));
@@ -37,7 +37,7 @@ pub fn bridge_to(url: Option<&str>, flags: &Flags) -> Result<Option<Bridge>> {
     url.map(bridge).transpose()
 }
 
-/// Some clients start a project's server in another folder, and name the project's in a variable.
+/// Some clients start a project's server in another folder, and name the project's folder in `CLAUDE_PROJECT_DIR`.
 fn with_clients_project(flags: &Flags) -> Result<Flags> {
     let found = Project::find(flags)?;
     let leads_to_nothing =

@@ -101,7 +101,7 @@ enum Command {
 pub fn run_command_line() -> ExitCode {
     let command_line = match CommandLine::try_parse() {
         Ok(command_line) => command_line,
-        // The status of a usage error would block the user's prompt.
+        // A usage error exits with 2, which from a hook would make Claude Code block the user's prompt.
         Err(error) if std::env::args_os().nth(1).is_some_and(|command| command == "hook") => {
             error.print().ok();
             return ExitCode::SUCCESS;
@@ -136,7 +136,7 @@ fn run(command_line: CommandLine) -> Result<ExitCode> {
         Some(Command::Init(arguments)) => init::run(arguments)?,
         Some(Command::Serve(arguments)) => serve::run(arguments)?,
         Some(Command::Completions { shell }) => {
-            // Straight to stdout, a closed pipe would be a panic.
+            // The script is buffered, because `generate` panics if it writes to a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "boop", &mut script);
             io::Write::write_all(&mut io::stdout(), &script)?;

@@ -1,4 +1,4 @@
-//! Everything that reaches a terminal, with other people's control characters escaped.
+//! Terminal output. Control characters are escaped, because the text may be untrusted.
 
 use std::{
     fmt::{Display, Write as _},
@@ -13,22 +13,22 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{Boop, support::text::printable};
 
-/// A line on stdout.
+/// Prints a line on stdout.
 pub fn line(text: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", printable(&text.to_string()))?)
 }
 
-/// A line on stdout whose caller has made its text printable.
+/// Prints a styled line on stdout. The caller must have escaped its control characters.
 pub fn styled_line(text: StyledObject<String>) -> Result<()> {
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 
-/// A line on stderr.
+/// Prints a line on stderr.
 pub fn tell(text: impl Display) {
     writeln!(io::stderr(), "{}", printable(&text.to_string())).ok();
 }
 
-/// JSON escapes most control characters by itself. The rest can only be in strings, where an escape means the same.
+/// Prints compact JSON with its remaining control characters escaped. They can only be in strings, so no value changes.
 pub fn json(compact: &str) -> Result<()> {
     let escaped = compact.chars().fold(String::new(), |mut escaped, c| {
         if c.is_control() { write!(escaped, "\\u{:04x}", c as u32) } else { escaped.write_char(c) }.ok();
@@ -37,7 +37,7 @@ pub fn json(compact: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{escaped}")?)
 }
 
-/// Draws on stderr, and only if that is a terminal.
+/// Returns a progress bar that draws on stderr, and only if stderr is a terminal.
 pub fn progress_bar(label: &'static str, length: u64) -> ProgressBar {
     let look = ProgressStyle::with_template("{msg} {bar:40} {percent}% {elapsed}").expect("the template is fixed");
     ProgressBar::new(length).with_style(look).with_message(label)
@@ -48,7 +48,7 @@ pub fn with_progress<T>(boop: &Boop, work: impl FnOnce() -> T) -> T {
     showing(|| boop.workspace.activity(), work)
 }
 
-/// `activity` tells what is going on, and how far that has come in percent.
+/// Runs `work` with a progress bar. `activity` is polled for the bar's label and percentage.
 pub fn showing<T>(activity: impl Fn() -> Option<(&'static str, u64)> + Send, work: impl FnOnce() -> T) -> T {
     let (working, done) = channel::<()>();
     std::thread::scope(|scope| {

@@ -1,4 +1,4 @@
-//! Results as a person reads them.
+//! Prints search results for a person to read.
 
 use std::{
     fmt::Write as _,
@@ -17,7 +17,7 @@ use crate::{
     tools::client::citation,
 };
 
-/// One line that says where a result is from and, for a memory or report, whose it is and how it stands.
+/// Returns a one-line citation of a result. For a memory or report it adds the author, date, status and flags.
 pub fn caption(result: &ContextDocument) -> String {
     let mut parts = vec![citation(result)];
     if matches!(result.kind, Kind::Memory | Kind::Report) {
@@ -86,7 +86,7 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
     Ok(())
 }
 
-/// Says why an answer is thin: words found nowhere, a broken source, or nothing to search at all.
+/// Explains on stderr why there are few results: unmatched words, a broken source, or nothing to search.
 pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String]) {
     let health = boop.health();
     if health.has_problem {

@@ -10,30 +10,30 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::support::text::composed;
 
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
-/// How many words before a run may be added to tell it from its twins.
+/// How many preceding words may be added to a run to make it unique in its document.
 const MAX_CONTEXT: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Anchor {
     pub id: String,
-    /// How long the run is. With 0, only the document's removal is noticed.
+    /// The number of words in the run. With 0, only the document's removal is noticed.
     pub words: usize,
     pub hash: String,
     /// The document is a record, whose id does not say which source it is from.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub record: bool,
-    /// The run is of code or settings. Operators then count as words, comments do not, and it must end its line.
+    /// The run is in code or settings: operators count as words, comments do not, and the run must end at a line end.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub code: bool,
 }
 
-/// The words of one document, in a form that gives the hash of any run at once.
+/// A document's words as rolling hashes, which give the hash of any run of words in constant time.
 pub struct Wording {
     is_code: bool,
     starts: Vec<usize>,
-    /// For each count of words, the polynomial hash of the first so many.
+    /// `prefixes[n]` is the polynomial hash of the first `n` words.
     prefixes: Vec<u64>,
-    /// For each count of words, whether a line ends after so many.
+    /// `line_ends[n]` is whether a line ends after the first `n` words.
     line_ends: Vec<bool>,
 }
 
@@ -57,14 +57,14 @@ impl Wording {
         wording
     }
 
-    /// For the words that start within the bytes of `stretch`, and in code the rest of its last line.
+    /// Returns an anchor for the words that start in the byte range `stretch`. In code, it extends to the line's end.
     pub fn anchor(&self, id: &str, stretch: Range<usize>, record: bool) -> Anchor {
         let [first, mut end] = [stretch.start, stretch.end].map(|at| self.starts.partition_point(|&start| start < at));
         while self.is_code && first < end && !self.line_ends[end] {
             end += 1;
         }
         let hash_from = |start: usize| self.runs(end - start).nth(start).unwrap_or_default();
-        // Were the run there twice, its twin would hide a change to it.
+        // If the run occurred twice, the other occurrence would hide a change to this one.
         let is_unique = |&start: &usize| self.occurrences(end - start, hash_from(start)).nth(1).is_none();
         let start =
             (first.saturating_sub(MAX_CONTEXT)..=first).rev().filter(|_| first < end).find(is_unique).unwrap_or(first);
@@ -95,7 +95,7 @@ impl Wording {
     }
 }
 
-/// The length of the line, if it has no comment.
+/// Returns the offset at which a line's comment starts, or the line's length if it has none.
 fn comment_start(line: &str) -> usize {
     if is_comment(line) {
         return 0;
@@ -108,7 +108,7 @@ fn is_comment(line: &str) -> bool {
         || ["//", "/*", "* ", "*/", "# "].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
-/// An item's number changes when another is added above it.
+/// Returns the length of a list number such as `2.`. Anchors skip it, as it changes when an item is added above.
 fn item_number_len(line: &str) -> usize {
     let number = line.trim_start();
     let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -119,7 +119,7 @@ fn item_number_len(line: &str) -> usize {
     }
 }
 
-/// Each with its offset.
+/// Returns the words of a line, each with its byte offset.
 fn words(line: &str, is_code: bool) -> impl Iterator<Item = (usize, &str)> {
     let mut done = 0;
     line.char_indices().filter_map(move |(start, first)| {
@@ -134,7 +134,7 @@ fn words(line: &str, is_code: bool) -> impl Iterator<Item = (usize, &str)> {
                 rest.char_indices().skip(1).find(|(_, c)| !is_combining_mark(*c)).map_or(rest.len(), |(at, _)| at)
             }
             _ if first.is_alphanumeric() => word_len(rest, is_code),
-            // `_send` is another name than `send`.
+            // A leading underscore counts, because `_send` and `send` are different names.
             '_' if is_code => is_leading().into(),
             _ if is_code => "+-*/%<>=!&|^~?]}".contains(first).into(),
             _ => is_minus().into(),
@@ -144,12 +144,12 @@ fn words(line: &str, is_code: bool) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// In these scripts a line may break between any two letters.
+/// Whether `c` is of a script without spaces (Thai, Lao, CJK), where a line may break between any two letters.
 fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{3000}'..='\u{9fff}')
 }
 
-/// A number takes in what follows it, so that `20` is not found in `20.5` or, in prose, in `20,000`.
+/// Returns the first word's length. A number stays whole, so `20` does not match `20.5` or, in prose, `20,000`.
 fn word_len(text: &str, is_code: bool) -> usize {
     let is_letter = |c: char| c.is_alphanumeric() && !is_unspaced(c) || is_combining_mark(c);
     let mut rest = text.trim_start_matches(is_letter);

@@ -1,4 +1,4 @@
-//! Finds what a memory that is about to be written rests on.
+//! Finds the passages that a new memory is about, and makes anchors for them.
 
 use std::ops::Range;
 
@@ -16,8 +16,8 @@ use crate::{
 
 const MAX_DOCUMENTS: usize = 20;
 
-/// The anchors for a memory with this `text`, and warnings about them. They are in the documents that `about` names, or
-/// else in those of its `stored` anchors, and in those that the text links to.
+/// Returns the anchors for a memory's `text`, and warnings. They point into the documents that `about` names (or,
+/// without `about`, those of the `stored` anchors), and into the documents that the text links to.
 pub fn anchors_for(
     around: &dyn Surroundings,
     text: &str,
@@ -64,7 +64,7 @@ struct Anchoring<'a> {
 }
 
 impl Anchoring<'_> {
-    /// The index may be seconds behind a file that has just been edited, which is when memories are written.
+    /// Returns a document as it is on disk. Memories are often written just after an edit, while the index lags.
     fn as_on_disk(&self, name: &str, is_record: bool) -> Result<Served> {
         let served = self.around.document(name, is_record)?;
         let Some(blocks) = &served.blocks else { return Ok(served) };
@@ -88,7 +88,7 @@ impl Anchoring<'_> {
         }
         let text = text_of(blocks);
         let is_record = header.path.is_empty();
-        // The words of the document's own id say nothing of where in it to look.
+        // Remove the document's id from the memory's text, since its words do not help to find the right passage.
         let memory = self.memory.replace(&header.id, " ");
         let mut stretches = best_stretches(self.around.analyzer(), blocks, &text, &memory);
         let obstacle = if is_in_doubt && !is_record {

@@ -1,4 +1,4 @@
-//! Adds to a memory or report what only the journal and today's documents can say of it.
+//! Adds to a memory or report in a result its author, status and pin, and which of its documents have changed.
 
 use std::{cell::OnceCell, io};
 
@@ -15,17 +15,17 @@ use crate::{
     graph::{Facts, Node},
 };
 
-/// It reads each document once, however many memories are about it.
+/// Annotates results. Reads each document once, however many memories are about it.
 pub struct Annotator<'a> {
     around: &'a dyn Surroundings,
-    /// By id, and whether it is read as code.
+    /// The documents read so far, keyed by id and by whether they were read as code.
     documents: HashMap<(String, bool), Current<'a>>,
 }
 
 /// What a document says now.
 enum Current<'a> {
     Indexed(Wording),
-    /// Few anchors take in a secret, so the file is masked only if one is not found in it as it is.
+    /// Few anchors cover a secret, so `masked` is computed only when an anchor is not found in the `plain` text.
     OnDisk {
         file: Box<TextFile<'a>>,
         text: String,
@@ -41,7 +41,7 @@ impl<'a> Annotator<'a> {
         Self { around, documents: HashMap::default() }
     }
 
-    /// Leaves any other kind of result as it is.
+    /// Annotates a memory or report. Leaves any other kind of result unchanged.
     pub fn annotate(&mut self, note: &mut ContextDocument) {
         if !matches!(note.kind, Kind::Memory | Kind::Report) {
             return;

@@ -1,4 +1,4 @@
-//! The journals in git's own folder, which no git command touches. Each project of a checkout has one.
+//! The journals in `.git/boop/`, which no git command touches. Each project of a checkout has one.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::{
     support::files::{self, Location},
 };
 
-/// How many shared files are looked for in a journal, to tell whether it is that of a project which has moved.
+/// How many shared files' ids are looked up in a journal, to tell whether it belongs to a project that has moved.
 const SAMPLE_SIZE: usize = 50;
 
 pub struct CloneJournals<'a> {
@@ -28,7 +28,7 @@ impl<'a> CloneJournals<'a> {
         Ok(Self { checkout_root: &checkout.root, git_folder: &checkout.dirs.as_ref()?.common })
     }
 
-    /// After `git mv`, a project keeps the journal that wrote its shared files.
+    /// Returns the project's journal. After `git mv`, a project keeps the journal that wrote its shared files.
     pub fn in_use_by(&self, project: &Path, shared_folder: &Location) -> Location {
         let own = self.named_after(project);
         if has_entries(&own.path) {
@@ -38,7 +38,8 @@ impl<'a> CloneJournals<'a> {
         moved.find(|journal| has_written_to(journal, shared_folder)).unwrap_or(own)
     }
 
-    /// That of the nearest folder around the working folder that was a project of its own, and is now part of `project`.
+    /// Returns the journal of the nearest former project (its `boop.json` is gone) that contains the working folder and
+    /// lies below `project`'s root.
     pub fn nearest_below(&self, project: &Project) -> Option<Location> {
         let is_below = |folder: &&Path| folder.starts_with(&project.root) && *folder != project.root;
         let folders = project.working_folder.ancestors().take_while(is_below);
@@ -50,7 +51,7 @@ impl<'a> CloneJournals<'a> {
         self.subprojects().filter(|folder| !folder.join(DEFAULT_FILE).exists()).map(|folder| self.named_after(&folder))
     }
 
-    /// A project below the checkout's root has its path in the file's name.
+    /// Returns the journal's path for `project`. A project below the checkout's root has its path in the file name.
     fn named_after(&self, project: &Path) -> Location {
         let below = files::slashed(project.strip_prefix(self.checkout_root).unwrap_or(project));
         let separator = if below.is_empty() { "" } else { "@" };

@@ -14,7 +14,7 @@ use super::{
 use crate::support::{deadline::Deadline, files::Location};
 
 impl Store {
-    /// Gives each file or folder that it erased anything from.
+    /// Erases forgotten entries. Returns each file or folder that changed, with what was erased from it.
     pub fn compact(&self) -> Result<Vec<(PathBuf, Erased)>> {
         let forgotten: Forgotten = self.entries()?.forgotten().collect();
         let unwritten = self.places.earlier.iter().chain(&self.places.committed);
@@ -25,7 +25,7 @@ impl Store {
         {
             let location = &journal.location;
             if location.path.exists() && location.check().is_ok() {
-                let erased = journal.take_turn(&Deadline::default()).and_then(|turn| turn.compact(&forgotten));
+                let erased = journal.take_turn(&Deadline::default()).and_then(|lock| lock.compact(&forgotten));
                 report.push((location.path.clone(), erased.with_context(|| format!("cannot compact {location}"))?));
             }
         }
@@ -39,8 +39,9 @@ impl Store {
         Ok(report)
     }
 
-    /// Whatever keeps a memory from returning is written before its file goes.
-    fn delete_shared_files(&self, location: &Location, turn: &WriteLock) -> Result<Erased> {
+    /// Deletes the shared files of forgotten entries. Retractions and supersessions are written first, so that an
+    /// interruption revives no memory.
+    fn delete_shared_files(&self, location: &Location, lock: &WriteLock) -> Result<Erased> {
         let mut erased = Erased::default();
         let Some(folder) = SharedFolder::open(location)? else { return Ok(erased) };
         let entries = self.catch_up(None)?;
@@ -52,7 +53,7 @@ impl Store {
                     let Some(id) = line.subject().filter(|id| entries.is_forgotten(id)) else { continue };
                     let retraction = (!erased.ids.contains(&id)).then(|| missing_retraction(&entries, &id)).flatten();
                     for kept in line.remains().into_iter().chain(retraction) {
-                        folder.add(&kept, turn)?;
+                        folder.add(&kept, lock)?;
                     }
                     erased.ids.insert(id);
                 }

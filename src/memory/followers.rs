@@ -1,4 +1,4 @@
-//! Keeps one set of entries in step with all the files that hold lines.
+//! Keeps one set of entries up to date with all the journals and shared files.
 
 use std::{io, path::PathBuf, sync::Arc};
 
@@ -13,14 +13,14 @@ use super::{
 use crate::support::files::Location;
 
 pub struct Followers {
-    /// Copied before it is changed, if a call still holds it.
+    /// Copy-on-write: cloned before a change if a tool call still holds it.
     pub entries: Arc<Entries>,
-    /// Set when lines have come from the working tree, some of which the journal may have to copy.
+    /// Set when new lines were read from the working tree, since the journal may have to copy some of them.
     pub has_news_from_working_tree: bool,
-    /// The project's own is first, so that no other file can change what its entries say.
+    /// The project's own journal is first, so that no other file can override the content of its entries.
     journals: Vec<Follower>,
     shared: Option<SharedFollower>,
-    /// The other files that cannot be read at all, each with the reason.
+    /// The files, other than the project's journal, that cannot be read at all, each with the reason.
     unreadable: Vec<(PathBuf, String)>,
     /// The ids that have vanished from a journal that this process writes to, each with that journal.
     lost: Vec<(Arc<str>, PathBuf)>,
@@ -30,7 +30,7 @@ pub struct Followers {
 pub struct Shortfall {
     pub path: PathBuf,
     pub cause: String,
-    /// What someone has to do, if `status` is to call it a problem.
+    /// How to fix it. If this is set, `status` reports the shortfall as a problem.
     pub remedy: Option<&'static str>,
 }
 
@@ -56,8 +56,8 @@ impl Followers {
         self.journals.iter().all(Follower::is_current) && self.shared.as_ref().is_none_or(SharedFollower::is_current)
     }
 
-    /// Only the project's own journal is worth failing for. `just_written` is a journal that this process has appended
-    /// to, and has kept locked since it last read it.
+    /// Reads what is new in every file, and fails only if the project's own journal is unreadable. `just_written` is a
+    /// journal that this process has appended to, and has kept locked since it last read it.
     pub fn catch_up(&mut self, just_written: Option<&Location>) -> Result<()> {
         while self.read_on(just_written)? == Outcome::Rewritten {
             self.start_again();
@@ -105,7 +105,7 @@ impl Followers {
             if follower.origins.intersects(Origins::JOURNAL | Origins::PERSONAL) {
                 let ids = self.entries.overlay.nodes().map(|(_, node)| &node.id);
                 let held = ids.filter(|id| self.entries.origins_of(id).contains(follower.origins));
-                // Those that are read again are struck off.
+                // `catch_up` removes from `lost` the ids that are read again.
                 self.lost.extend(held.map(|id| (id.clone(), follower.journal.path.clone())));
             }
             follower.rewind();

@@ -14,10 +14,10 @@ use serde_json::value::RawValue;
 use super::anchor::Anchor;
 use crate::{graph::Node, support::json};
 
-/// How a line can start.
+/// The prefixes with which a line can start, used to find the next line after a damaged one.
 const OPENINGS: [&[u8]; 4] = [br#"{"node":"#, br#"{"forget":"#, br#"{"supersedes":"#, br#"{"amend":"#];
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-/// Bounds the work on a damaged line.
+/// How many possible line starts are tried in a damaged line.
 const MAX_ATTEMPTS: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -28,13 +28,13 @@ pub struct Line<'a> {
     /// The link from the node's parent.
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
     pub link: Option<&'a RawValue>,
-    /// The links that the node's text makes.
+    /// The links made by the wikilinks in the node's text.
     #[serde(borrow, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<&'a RawValue>,
     /// The id of a memory that is out of date.
     #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub supersedes: Option<Cow<'a, str>>,
-    /// What supersedes it, where that is not this line's node.
+    /// The id of the successor to `supersedes`, where that is not this line's node.
     #[serde(deserialize_with = "text", skip_serializing_if = "Option::is_none")]
     pub by: Option<Cow<'a, str>>,
     /// The id of an entry that is retracted.
@@ -54,12 +54,12 @@ pub struct Line<'a> {
     pub shared: bool,
 }
 
-/// A string that may hold half of a surrogate pair.
+/// Deserializes a string, and tolerates an unpaired surrogate in it.
 fn text<'de, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Cow<'a, str>>, D::Error> {
     json::parse(<&RawValue>::deserialize(deserializer)?.get()).map_err(D::Error::custom)
 }
 
-/// Other writers may have given these keys another meaning, which must not cost the line.
+/// Reads a value of the wrong type as `None`: another program may use the same key, and its line must still load.
 fn if_fitting<'de, T: DeserializeOwned, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     Ok(json::parse(<&RawValue>::deserialize(deserializer)?.get()).ok())
 }
@@ -68,7 +68,7 @@ fn is_true<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error>
     Ok(if_fitting(deserializer)? == Some(true))
 }
 
-/// A moment in milliseconds, as a line's `at`.
+/// Formats a time in Unix milliseconds as a line's `at`.
 pub fn written_at(moment: i64) -> Option<Cow<'static, str>> {
     Timestamp::from_millisecond(moment).ok().map(|time| format!("{time:.3}").into())
 }
@@ -78,12 +78,12 @@ impl<'a> Line<'a> {
         Node::parse(self.node?.get())
     }
 
-    /// The id of the entry that it adds or amends. The line is erased with that entry.
+    /// The id of the entry that this line adds or amends. The line is erased with that entry.
     pub fn subject(&self) -> Option<String> {
         self.parsed_node().and_then(|node| node.id()).map(String::from).or_else(|| self.amend.clone())
     }
 
-    /// What must outlast the line's erasure: that its entry superseded another, which may not return.
+    /// Returns the supersession to keep when this line is erased, so that the superseded entry does not return.
     pub fn remains(&self) -> Option<Line<'a>> {
         let node = self.parsed_node()?;
         let (supersedes, shared) = (Some(self.supersedes.clone()?), self.shared);
@@ -95,14 +95,14 @@ impl<'a> Line<'a> {
     }
 }
 
-/// A stretch of one line of the file, and what it says unless it is unreadable.
+/// A byte range within one line of the file, and its parsed content (`None` if it is unreadable).
 pub struct Piece<'a> {
     pub span: Range<usize>,
     pub line: Option<Line<'a>>,
 }
 
-/// A line of the file is usually one piece. But `cat` joins a file that lacks its last line end to the next, and Booboo
-/// appends straight after a torn line.
+/// Splits a line of the file into JSON objects and unreadable text. There is usually one piece, but `cat` joins files
+/// that lack a final newline, and Booboo appends straight after a torn line.
 pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     let (mut pieces, stop) = whole_lines(text, 0);
     if stop < text.len() {
@@ -119,7 +119,7 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// As many as follow each other from `start`, and where they stop.
+/// Parses consecutive JSON objects from `start`. Returns them, and the offset at which parsing stopped.
 fn whole_lines(text: &str, mut start: usize) -> (Vec<Piece<'_>>, usize) {
     let mut pieces = Vec::new();
     loop {

@@ -1,4 +1,4 @@
-//! Where memories are kept. These places are promised: moving one would hide users' memories.
+//! Where memories are stored. These paths must never change: moving one would hide users' memories.
 
 use std::path::{Path, PathBuf};
 
@@ -15,15 +15,15 @@ const BESIDE_CONFIG: &str = "boop.journal.jsonl";
 
 #[derive(Clone, Default)]
 pub struct Places {
-    /// Every write is synced to this, unless it is personal.
+    /// The project's journal. Every write that is not personal is synced to it.
     pub journal: Location,
-    /// `None` if the journal is the only copy.
+    /// Where shared files go, or `None` if the journal is the only copy.
     pub sharing: Option<Sharing>,
-    /// That of a project which the working folder was in, until git took its `boop.json` away.
+    /// The journal of a project that contained the working folder until git removed its `boop.json`.
     pub of_absent_project: Option<Location>,
     /// Journals that are read and compacted, but not added to.
     pub earlier: Vec<Location>,
-    /// The same for the journal that a team used to commit, which git can change or delete.
+    /// The journal that a team used to commit. It is read and compacted but not added to; git may change or delete it.
     pub committed: Option<Location>,
     pub personal: Option<Location>,
     /// Where this project's journal would be under other settings.
@@ -68,7 +68,7 @@ impl Places {
         Ok(places)
     }
 
-    /// With no journal named, and no snapshot.
+    /// Returns the default places, used when no journal and no snapshot is named.
     fn usual(settings: &Settings) -> Self {
         let project = &settings.project;
         let in_data_folder = |path: &Path| Location::from(in_data_folder(&settings.data_folder, path)).pinned();
@@ -143,13 +143,13 @@ impl Places {
     }
 }
 
-/// `brain.json` has `brain.journal.jsonl`, as in Booboo.
+/// Returns the journal beside a snapshot: `brain.journal.jsonl` for `brain.json`, as in Booboo.
 fn beside_snapshot(snapshot: &Path) -> PathBuf {
     let is_json = snapshot.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     if is_json { snapshot.with_extension("journal.jsonl") } else { snapshot.with_added_extension("journal.jsonl") }
 }
 
-/// Named after `project`, so that projects do not share memories.
+/// Returns a journal's path in the data folder. It is named after `project`, so that projects do not share memories.
 fn in_data_folder(data_folder: &Path, project: &Path) -> PathBuf {
     let project = files::resolve(project);
     let name = project.file_name().unwrap_or_default().to_string_lossy();

@@ -1,4 +1,4 @@
-//! `boop memory share`: the only way in which a file that git has removed is put back.
+//! `boop memory share`: the only way to restore a shared file that git has removed.
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -15,14 +15,14 @@ impl Store {
         if self.shared_folder().is_some() { entries.lines_to_share().len() } else { 0 }
     }
 
-    /// Writes what was meant for sharing and the working tree lacks. Gives the new files' names.
+    /// Writes the shared files that are missing from the working tree. Returns their names.
     pub fn share_missing(&self) -> Result<Vec<String>> {
         self.check_can_share()?;
-        let turn = self.journal.take_turn(&Deadline::default())?;
-        self.add_shared_files(&self.catch_up(None)?.lines_to_share(), &turn)
+        let lock = self.journal.take_turn(&Deadline::default())?;
+        self.add_shared_files(&self.catch_up(None)?.lines_to_share(), &lock)
     }
 
-    /// Shares an entry, whether or not it was meant to be. Tells whether it lacked a file.
+    /// Shares an entry, even if it was not meant for sharing. Returns `false` if it had a shared file already.
     pub fn share(&self, id: &str) -> Result<bool> {
         self.check_can_share()?;
         let mut lacked_a_file = false;

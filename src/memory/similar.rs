@@ -10,7 +10,7 @@ use crate::{
 };
 
 const MAX_SIMILAR: usize = 3;
-/// The least cosine between the two sets of terms. Two notes of two terms each reach it with one in common.
+/// The minimum cosine similarity of two term sets. Two notes of two terms each reach it with one term in common.
 const LEAST_LIKENESS: f32 = 0.4;
 
 #[derive(Serialize)]
@@ -19,7 +19,7 @@ pub struct Similar {
     text: String,
 }
 
-/// Leaves out the `known` ids.
+/// Returns the memories that are similar to `text`, other than those with the `known` ids.
 pub fn similar_to(
     around: &dyn Surroundings,
     text: &str,

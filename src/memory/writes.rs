@@ -23,7 +23,7 @@ use crate::{
 };
 
 const TEXT_LIMIT: usize = 64 << 10;
-/// For an agent, bucket, kind or status.
+/// The most bytes in an agent, bucket, kind or status.
 const NAME_LIMIT: usize = 256;
 const MAX_LINKS: usize = 200;
 const LABEL_CHARS: usize = 80;
@@ -35,7 +35,7 @@ pub struct Memory<'a> {
     pub bucket: Option<&'a str>,
     pub title: Option<&'a str>,
     pub supersedes: Option<&'a str>,
-    /// `None` keeps what is stored, here and for `about`.
+    /// For `pin` and `about`, `None` keeps the stored value.
     pub pin: Option<bool>,
     pub about: Option<&'a [Anchor]>,
     pub is_personal: bool,
@@ -60,12 +60,12 @@ impl Memory<'_> {
 
 /// The outcome of a write.
 pub struct Saved {
-    /// The journal's line. For a memory that was there already, it has the pin and the anchors that it has now.
+    /// The entry's journal line. For a memory that existed already, it has the current pin and anchors.
     pub line: String,
     pub warnings: Vec<String>,
 }
 
-/// An entry without a title gets the start of its text as one.
+/// Whether `title` was given by the author. An entry without one gets the start of its text as its title.
 pub fn is_own_title(title: &str, text: &str) -> bool {
     !title.is_empty() && title != first_chars(text, LABEL_CHARS)
 }
@@ -77,12 +77,12 @@ pub struct Report<'a> {
     pub supersedes: Option<&'a str>,
 }
 
-/// How Booboo spells one sort of entry.
+/// Booboo's id prefix, types and layer names for one kind of entry.
 struct Sort {
     prefix: &'static str,
     node_type: &'static str,
     link_type: &'static str,
-    /// The second is used where a snapshot declares only that.
+    /// The default layer, and an alternative that is used if the snapshot declares only the alternative.
     layers: [&'static str; 2],
 }
 
@@ -96,12 +96,12 @@ struct Note<'a> {
     agent: Option<&'a str>,
     cluster: Option<&'a str>,
     data: Value,
-    /// The keys that go beside the node and its links.
+    /// The line's other fields, besides the node and its links.
     keys: Line<'a>,
 }
 
 impl Store {
-    /// `snapshot` is `None` while it is out of service, which stops no memory from being saved.
+    /// Saves a memory. `snapshot` is `None` while it is unavailable, which does not prevent saving.
     pub fn remember(&self, snapshot: Option<&Compiled>, memory: &Memory, deadline: &Deadline) -> Result<Saved> {
         let &Memory { text, agent, kind, title, supersedes, about, is_personal, .. } = memory;
         memory.check()?;
@@ -167,7 +167,7 @@ impl Store {
         Ok(Saved { line, warnings })
     }
 
-    /// Also erases any vectors of the entry, whether or not this process searches by meaning.
+    /// Retracts an entry, and erases its embedding vectors even if semantic search is off in this process.
     pub fn forget(&self, id: &str, deadline: &Deadline) -> Result<Saved> {
         let (is_personal, vectors) = self.entries().map_or_else(
             |_| Default::default(),
@@ -190,7 +190,8 @@ impl Store {
         Ok(Saved { line, warnings: Vec::from_iter(warning) })
     }
 
-    /// A line that ends the entry `retired` goes where that is, so that whoever reads the one reads the other.
+    /// Chooses the journal to write to. A line that supersedes or retracts the entry `retired` goes to that entry's
+    /// journal, so that whoever reads the entry also reads that line.
     fn journal_for(&self, is_personal: bool, retired: Option<&str>) -> Result<&Journal> {
         if is_personal {
             let refusal = "`personal`: a team's server or a container keeps no personal memories. Leave it out";
@@ -203,10 +204,10 @@ impl Store {
     }
 }
 
-/// The graph that a new entry joins, if it has what the entry `supersedes`.
+/// Returns the graph that a new entry joins. Fails if `supersedes` names no memory or report in it.
 fn graph_for<'a>(snapshot: Option<&'a Compiled>, entries: &'a Entries, supersedes: Option<&str>) -> Result<Graph<'a>> {
     let graph = Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay };
-    // While the snapshot is out of service, an id that cannot be looked up may well be one of its own.
+    // While the snapshot is unavailable, an unknown id may belong to it, so the check is skipped.
     if let Some(old) = supersedes.filter(|_| snapshot.is_some()) {
         let is_note = |node| Node::parse(&graph.node_json(node)).is_some_and(|parsed| parsed.kind() != Kind::Node);
         ensure!(
@@ -218,7 +219,7 @@ fn graph_for<'a>(snapshot: Option<&'a Compiled>, entries: &'a Entries, supersede
     Ok(graph)
 }
 
-/// For a text that the memories `same` have already. The first of them answers for it.
+/// Decides what to write when the memories `same` already have the text. The first of them stands for the new one.
 fn remember_again(
     entries: &Entries,
     same: &[&str],
@@ -233,7 +234,7 @@ fn remember_again(
         let shared = !entries.is_personal(id) && (origins | entries.origins_of(old)).may_be_in_other_clones();
         new.push(supersession(old, Some(id), shared));
     }
-    // Whoever wrote it first, it is now this clone's too, and must outlast the branch that it came on.
+    // Copy a teammate's memory into this clone's journal, so that it outlasts the branch that it came on.
     let is_others = !origins.intersects(Origins::JOURNAL | Origins::PERSONAL);
     let copied = entries.overlay.find(id).filter(|_| is_others).map(|number| to_json(entries.lines_of(number)));
     Decision { copied: copied.unwrap_or_default(), new }
@@ -250,7 +251,7 @@ fn supersession(old: &str, by: Option<&str>, shared: bool) -> String {
     Line { supersedes, by, at, shared, ..Line::default() }.to_json()
 }
 
-/// Where a successor stays in this clone, the team is still told that `old` is out of date.
+/// Returns a shared line that tells the team that `old` is superseded, for when its successor is not shared.
 fn notice_to_team(entries: &Entries, old: &str) -> Option<String> {
     entries.origins_of(old).may_be_in_other_clones().then(|| supersession(old, None, true))
 }
@@ -264,7 +265,7 @@ fn credential_warning(id: &str, is_withheld: bool) -> String {
 }
 
 impl Note<'_> {
-    /// Gives the new entry's id, and its line.
+    /// Returns the new entry's id and its journal line.
     fn into_line(self, graph: Graph, entries: &Entries) -> Result<(String, String)> {
         let Self { sort, agent, cluster, data, .. } = self;
         let summary = graph.base.summary();
@@ -299,12 +300,12 @@ impl Note<'_> {
     }
 }
 
-/// The line that gives the memory `id` this pin and these anchors, unless it has them.
+/// Returns the line that sets this pin and these anchors on the memory `id`, or `None` if it has them already.
 fn amendment(entries: &Entries, id: &str, pin: Option<bool>, about: Option<&[Anchor]>) -> Option<String> {
     let marks = &entries.marks;
     let pin = pin.filter(|&pin| pin != marks.is_pinned(id));
     let about = about.filter(|&about| about != marks.anchors(id)).map(Vec::from);
-    // A teammate's clock may be ahead of this one.
+    // The latest amendment wins, and a teammate's clock may be ahead, so date this one after theirs.
     let at = written_at(Timestamp::now().as_millisecond().max(marks.latest(id).map_or(0, |moment| moment + 1)));
     let shared = entries.origins_of(id).may_be_in_other_clones();
     (pin.is_some() || about.is_some())

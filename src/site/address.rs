@@ -1,4 +1,4 @@
-//! Addresses. Every page lies directly under the secret, so links are relative and no page holds it.
+//! Page URLs. Every page is directly under the secret path prefix, so links are relative and never contain the secret.
 
 use std::fmt;
 
@@ -24,7 +24,7 @@ impl PageAddress {
         Self { page: page.to_owned(), parameters }
     }
 
-    /// Empty if it is absent, which the tools take to mean the same.
+    /// Returns a parameter's value, or "" if it is absent. The tools treat an empty argument as absent.
     pub fn get(&self, name: &str) -> &str {
         self.parameters.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
     }
@@ -37,7 +37,7 @@ impl PageAddress {
         self.get(name).trim().parse::<u32>().ok().map(|number| number as usize)
     }
 
-    /// An empty value removes the parameter.
+    /// Returns a copy with the parameter set. An empty value removes the parameter.
     pub fn with(&self, name: &str, value: impl ToString) -> Self {
         let mut address = self.clone();
         address.parameters.retain(|(known, _)| known != name);
@@ -62,7 +62,7 @@ impl PageAddress {
     }
 }
 
-/// Where a result is shown: a document opens at the lines that it cites.
+/// Returns the URL of a result's page. A document opens at the cited lines.
 pub fn link_to(result: &ContextDocument) -> String {
     match (result.kind, result.lines) {
         (Kind::Memory | Kind::Report, _) => PageAddress::entry(&result.id).to_string(),

@@ -19,11 +19,11 @@ pub struct Figure {
     pub address: PageAddress,
 }
 
-/// A node, and how it is linked to the one that it is reached from.
+/// A node, and its link to the previous node: a neighbourhood's centre, or the node before it on a path.
 pub struct Step {
     pub shape: Figure,
     pub link_type: String,
-    /// A link leads to this node, or from it, or both.
+    /// Whether this node is a link's target. With links in both directions, `is_source` is true as well.
     pub is_target: bool,
     pub is_source: bool,
 }
@@ -32,7 +32,7 @@ pub struct Step {
 pub struct Legend(Vec<String>);
 
 impl Legend {
-    /// The `declared` layers have the same colours in every drawing, if there are colours enough.
+    /// Assigns colours. The `declared` layers keep theirs in every drawing, if there are enough colours.
     pub fn new<'a>(declared: &[String], shapes: impl IntoIterator<Item = &'a Figure>) -> Self {
         let mut layers = if declared.len() < COLORS { declared.to_vec() } else { Vec::new() };
         for shape in shapes {
@@ -43,7 +43,7 @@ impl Legend {
         Self(layers)
     }
 
-    /// The last colour is a grey, which any further layers share.
+    /// Returns a layer's CSS class. The last colour is a grey, which all further layers share.
     pub fn class_of(&self, layer: &str) -> String {
         format!("layer-{}", self.0.iter().position(|known| known == layer).unwrap_or(0).min(COLORS - 1))
     }
@@ -59,7 +59,7 @@ impl Legend {
     }
 }
 
-/// `more` counts the neighbours that are not drawn. The style sheet shows whichever of two layouts fits the window.
+/// Draws a node and its neighbours in two layouts, and CSS shows the one that fits. `more` counts those not drawn.
 pub fn neighborhood(center: &Figure, steps: &[Step], more: usize, legend: &Legend) -> Markup {
     html! {
         figure.drawing {
@@ -94,7 +94,7 @@ pub fn chain(start: &Figure, steps: &[Step], legend: &Legend) -> Markup {
     }
 }
 
-/// What links to the centre lies to the left as far as can be, so that most arrows point one way.
+/// The wide layout. Nodes that link to the centre go on the left where possible, so that most arrows point right.
 fn two_sided(center: &Figure, steps: &[Step], legend: &Legend) -> Markup {
     const PITCH: i32 = 44;
     const BOX: i32 = 250;
@@ -116,7 +116,7 @@ fn two_sided(center: &Figure, steps: &[Step], legend: &Legend) -> Markup {
                     g.step {
                         path.link d=(format!("M{start} {middle}C{bend} {middle} {bend} {y} {lane} {y}H{end}")) {}
                         (arrows(step, end, y, direction))
-                        // Further types go under the line, since the lane is only wide enough for one.
+                        // Further link types go under the line, since there is room for only one above it.
                         @for (types, top) in step.link_type.splitn(2, ", ").zip([y - 29, y - 4]) {
                             (label(types, "link-type", lane.min(end) + 8, top, LANE - 16))
                         }
@@ -149,12 +149,12 @@ fn one_sided(center: &Figure, steps: &[Step], legend: &Legend) -> Markup {
     }
 }
 
-/// With a margin for outlines.
+/// Returns an SVG `viewBox` with a margin for outlines.
 fn view_box(width: i32, height: i32) -> String {
     format!("-3 -8 {} {}", width + 6, height + 16)
 }
 
-/// At the end of a level line that meets its node at `x`, coming in `direction`: 1 for rightward, or -1.
+/// Draws the arrowheads of a horizontal line that meets its node at `x`. `direction` is 1 for rightward, or -1.
 fn arrows(step: &Step, x: i32, y: i32, direction: i32) -> Markup {
     html! {
         @if step.is_target { path.arrow d=(format!("M{x} {y}l{} -4v8z", -9 * direction)) {} }
@@ -172,7 +172,7 @@ fn node(shape: &Figure, x: i32, y: i32, width: i32, legend: &Legend) -> Markup {
     }
 }
 
-/// An inner `svg` clips what it holds, in case the font is wider than was guessed.
+/// Draws text in a nested `svg`, which clips it if the font is wider than estimated.
 fn label(text: &str, class: &str, x: i32, y: i32, width: i32) -> Markup {
     html! {
         svg x=(x) y=(y) width=(width) height=(BOX_HEIGHT) {

@@ -1,4 +1,4 @@
-//! What every page has around it.
+//! The layout that all pages share: the head, the navigation and the error page.
 
 use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, html};
@@ -25,7 +25,7 @@ const SECTIONS: [(NavSection, &str, &str); 5] = [
 
 pub enum Reply {
     Page(Page),
-    /// To a relative address.
+    /// Redirects to a relative URL.
     Redirect(String),
 }
 
@@ -33,7 +33,7 @@ pub struct Page {
     title: String,
     body: Markup,
     pub status: StatusCode,
-    /// It shows progress, so the browser loads it again every few seconds.
+    /// The page shows progress, so the browser reloads it every few seconds.
     pub is_changing: bool,
 }
 

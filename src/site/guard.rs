@@ -1,11 +1,11 @@
-//! What keeps other sites, and other users of the machine, out.
+//! Keeps out requests from other web sites and from other users of the machine.
 
 use axum::http::{HeaderMap, HeaderName, Method, header, request::Parts, uri::Authority};
 use subtle::ConstantTimeEq;
 
 use crate::support::net::is_loopback;
 
-/// On every reply. Should escaping ever fail, no script runs and nothing is fetched.
+/// Security headers for every response. Should HTML escaping ever fail, no script runs and nothing external loads.
 pub const HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -16,7 +16,7 @@ pub const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// What follows the secret in the request's path, if it may be answered.
+/// Returns the request's path after the secret, or `None` if the request must be refused.
 pub fn admit<'a>(request: &'a Parts, secret: &str) -> Option<&'a str> {
     let (given, rest) = request.uri.path().strip_prefix('/')?.split_at_checked(secret.len())?;
     let has_secret: bool = given.as_bytes().ct_eq(secret.as_bytes()).into();
@@ -30,7 +30,7 @@ fn is_from_here(headers: &HeaderMap, method: &Method) -> bool {
     let Some(host) = value("host").and_then(|host| host.parse().ok()).filter(is_own) else { return false };
     let site = value("sec-fetch-site");
     match value("origin") {
-        // With no referrer allowed, this is what a browser sends for the site's own forms.
+        // Under `Referrer-Policy: no-referrer`, a browser sends `Origin: null` for the site's own forms.
         Some("null") => site == Some("same-origin"),
         Some(origin) => origin == format!("http://{host}"),
         None => method.is_safe() || site.is_none_or(|site| site == "same-origin"),

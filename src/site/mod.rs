@@ -1,4 +1,4 @@
-//! `boop view`: pages for a person, made from tool calls alone. They need no script.
+//! `boop view`: web pages that are rendered from tool calls alone, and need no JavaScript.
 
 mod address;
 mod drawing;

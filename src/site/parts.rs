@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// One of boop's messages as a sentence, with what it has in backticks set as code.
+/// Renders one of boop's messages as a sentence, with the text in backticks set as code.
 pub fn prose(message: &str) -> Markup {
     let first_word = message.split(' ').next().unwrap_or_default();
     // A message may start with a name, which must stay as it is.
@@ -35,12 +35,12 @@ pub fn problem(message: impl ToString) -> Markup {
     html! { p.notice.problem role="alert" { (prose(&message.to_string())) } }
 }
 
-/// Says why there is nothing, and how to fill it.
+/// Renders an empty state: why there is nothing to show, and what to do about it.
 pub fn empty(heading: &str, advice: &str) -> Markup {
     html! { .empty { h2 { (heading) } p { (prose(advice)) } } }
 }
 
-/// With a comma between thousands.
+/// Formats a count with commas between thousands.
 pub fn number(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", number(count / 1000), count % 1000) }
 }
@@ -49,17 +49,17 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{} {}", number(count), if count == 1 { one } else { many })
 }
 
-/// Empty unless it is a string, a number or a boolean.
+/// Returns a JSON string, number or boolean as text, and any other value as "".
 pub fn text_of(value: &Value) -> String {
     scalar_text(value).unwrap_or_default().into_owned()
 }
 
-/// A labelled input that starts with the address's value.
+/// Renders a labelled input, prefilled from the URL's parameter `name`.
 pub fn field(address: &PageAddress, label: &str, name: &str, input_type: &str, example: &str) -> Markup {
     html! { label { span { (label) } input type=(input_type) name=(name) value=(address.get(name)) placeholder=(example); } }
 }
 
-/// `choices` are values with their names, and come after "Any".
+/// Renders a drop-down list: "Any", then `choices`, each of which is a value and its label.
 pub fn choice(address: &PageAddress, label: &str, name: &str, choices: &[[&str; 2]]) -> Markup {
     html! {
         label {
@@ -72,7 +72,7 @@ pub fn choice(address: &PageAddress, label: &str, name: &str, choices: &[[&str; 
     }
 }
 
-/// A form with a query, and `filters` that are folded away unless one of their `names` is in use.
+/// Renders a search form. `filters` are collapsed unless the URL sets one of the parameters in `names`.
 pub fn query_form(address: &PageAddress, hint: &str, names: &[&str], filters: Markup) -> Markup {
     let page = if address.page.is_empty() { "search" } else { &address.page };
     html! {
@@ -98,7 +98,7 @@ pub fn kind_name(kind: Kind) -> &'static str {
     }
 }
 
-/// What sort of memory or report it is, how it stands, and whose it is.
+/// Renders the badges of a memory or report (kind, status and flags), its author and its date.
 pub fn standing(entry: &ContextDocument) -> Markup {
     html! {
         span.badge.(kind_name(entry.kind)) { (shorten(if entry.category.is_empty() { kind_name(entry.kind) } else { &entry.category }, 40)) }
@@ -111,7 +111,7 @@ pub fn standing(entry: &ContextDocument) -> Markup {
     }
 }
 
-/// Other people's JSON, with objects as tables and arrays as lists.
+/// Renders arbitrary JSON, with objects as tables and arrays as lists.
 pub fn data(value: &Value) -> Markup {
     html! {
         @match value {

@@ -1,4 +1,4 @@
-//! What each address answers.
+//! Routes each request to its page or form handler.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::contracts::{CallError, McpHost};
 
-/// Room for the longest memory, with every byte escaped.
+/// The most bytes in a form's body: enough for the longest memory with every byte escaped.
 const FORM_LIMIT: usize = 1 << 20;
 const REFUSAL: &str = "Open the address that `boop view` printed. Each run makes a new one.\n";
 

@@ -13,7 +13,7 @@ use crate::{
 
 pub struct Visit<'a> {
     pub host: &'a dyn McpHost,
-    /// With the fields of its form, if it is a POST.
+    /// The requested page and its parameters. For a POST, the parameters are the form's fields.
     pub address: PageAddress,
     tools: OnceCell<Vec<Arc<ToolDefinition>>>,
 }

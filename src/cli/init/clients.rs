@@ -1,4 +1,4 @@
-//! How each MCP client is told about a server.
+//! The settings that register boop as a server in each MCP client.
 
 use serde_json::{Value, json};
 
@@ -30,7 +30,7 @@ impl Client {
         }
     }
 
-    /// Its settings for one project, as any of these files; the first is the usual one.
+    /// The files in which the client may keep a project's settings. The first is the default.
     pub fn project_files(self) -> &'static [&'static str] {
         match self {
             Self::ClaudeCode => &[".mcp.json"],
@@ -42,7 +42,7 @@ impl Client {
         }
     }
 
-    /// What those settings need, with no path of this machine.
+    /// Returns the JSON that adds boop to the client's project settings. It has no machine-specific path.
     pub fn project_settings(self, arguments: &[String], is_bridge: bool) -> Value {
         let mut server = json!({"type": "stdio", "command": "boop", "args": arguments});
         match self {
@@ -60,12 +60,12 @@ impl Client {
                 server["cwd"] = "${workspaceFolder}".into();
                 json!({"servers": {"boop": server}})
             }
-            // Codex passes on only the variables that it is told to.
+            // Codex passes a server only the environment variables that are listed in `env_vars`.
             Self::Codex if is_bridge => {
                 json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments, "env_vars": ["BOOP_TOKEN"]}}})
             }
             Self::Codex => json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments}}}),
-            // This is the first version's shape, which the second reads too.
+            // This is opencode 1's format, which opencode 2 reads too.
             Self::Opencode => {
                 let command = [&["boop".to_owned()], arguments].concat();
                 json!({"mcp": {"boop": {"type": "local", "command": command}}})
@@ -73,7 +73,7 @@ impl Client {
         }
     }
 
-    /// `command` is the program, then its arguments.
+    /// Returns the command or settings for the user to paste. `command` is the program, then its arguments.
     pub fn set_up(self, command: &[String]) -> String {
         let program = &command[0];
         let arguments = &command[1..];
@@ -88,7 +88,7 @@ impl Client {
             Self::Vscode => {
                 format!("{:#}", json!({"servers": {"boop": {"type": "stdio", "command": program, "args": arguments}}}))
             }
-            // JSON's strings and lists of them are TOML's too.
+            // JSON strings and arrays of strings are also valid TOML.
             Self::Codex => format!("[mcp_servers.boop]\ncommand = {}\nargs = {}", json!(program), json!(arguments)),
             Self::Opencode => {
                 format!("{:#}", json!({"mcp": {"servers": {"boop": {"type": "local", "command": command}}}}))
@@ -101,7 +101,7 @@ fn for_shell(word: &str) -> String {
     if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
         word.to_owned()
     } else if cfg!(windows) {
-        // These suit cmd.exe, PowerShell and Git Bash alike, and no path there can hold one.
+        // Double quotes work in cmd.exe, PowerShell and Git Bash alike, and a Windows path cannot contain one.
         format!("\"{word}\"")
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))

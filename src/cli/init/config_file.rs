@@ -1,4 +1,4 @@
-//! A new `boop.json`.
+//! Writes a new `boop.json`.
 
 use std::{
     fs::File,
@@ -15,7 +15,7 @@ use crate::{
     memory::{Places, has_entries},
 };
 
-/// One that `is_shared` is to be committed, and so may name nothing outside its folder.
+/// Writes the config file. If `is_shared`, it will be committed, so it may name no path outside its folder.
 pub fn write(file: &Path, flags: &Flags, is_shared: bool) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
     let mut settings = Settings::without_file(flags)?;
@@ -28,7 +28,7 @@ pub fn write(file: &Path, flags: &Flags, is_shared: bool) -> Result<()> {
     for path in sources.clone().chain(snapshot).chain(org) {
         ensure!(path.exists(), "{} does not exist", path.display());
     }
-    // Outside git a config file moves the default journal, which must not hide what agents have already saved.
+    // Outside git, a config file changes the default journal. Name the old one, so that saved memories stay visible.
     let is_in_use = |path: &&PathBuf| has_entries(path) && (!is_shared || path.starts_with(folder));
     let moved = [&places.journal].into_iter().chain(&places.unused).filter(|_| places.sharing.is_none());
     let journal = settings.named_journal.as_ref().map(|named| &named.path);
@@ -47,7 +47,7 @@ pub fn write(file: &Path, flags: &Flags, is_shared: bool) -> Result<()> {
         ensure!(!text.contains("${"), "{text} cannot go in a config file, where ${{ starts a variable. Rename it");
         Ok(Value::from(if text.is_empty() || text.starts_with('~') { format!("./{text}") } else { text }))
     };
-    // Without a name, the ids of the whole project are plain paths, and the same in every clone.
+    // With an empty source name, document ids are plain relative paths, and so the same in every clone.
     let source = |path: &PathBuf| if path == folder { Ok(json!({"path": ".", "name": ""})) } else { written(path) };
     let mut config = json!({"corpus": sources.map(source).collect::<Result<Vec<_>>>()?});
     let mut graph = Map::new();

@@ -1,4 +1,4 @@
-//! What a client's entry for boop is to become, given the one that is there already.
+//! Merges a new entry for boop with the entry that a client's settings already have.
 
 use std::path::Path;
 
@@ -9,8 +9,8 @@ use crate::support::json;
 
 const SOURCE_FLAGS: [&str; 5] = ["--config", "--corpus", "--snapshot", "--org", "--journal"];
 
-/// Changes `wanted`, which holds one entry for boop, so that setting its leaves in `known` keeps the arguments and
-/// variables that are there.
+/// Adjusts `wanted`, the new settings, so that merging it into `known`, the existing settings, keeps the arguments and
+/// environment variables that the user has set for boop.
 pub fn keep_what_is_set(wanted: &mut Value, known: &Value) -> Result<()> {
     let Some(keys) = wanted.as_object_mut() else { return Ok(()) };
     if !keys.contains_key("command") {
@@ -35,7 +35,7 @@ pub fn keep_what_is_set(wanted: &mut Value, known: &Value) -> Result<()> {
     Ok(())
 }
 
-/// The program, then its arguments. opencode has them all under `command`.
+/// Returns an entry's program, then its arguments. opencode keeps them all under `command`.
 fn command_line_of(entry: &Value) -> Vec<String> {
     [words(&entry["command"]), words(&entry["args"])].concat()
 }
@@ -46,7 +46,7 @@ fn words(value: &Value) -> Vec<String> {
 
 fn merged(mut known: Vec<String>, wanted: &[String]) -> Result<Vec<String>> {
     let Some(program) = known.first_mut() else { return Ok(wanted.to_vec()) };
-    // A path of one machine cannot be committed. Another program, such as `uvx`, is how its arguments get to boop.
+    // A machine-specific path to boop cannot be committed. A launcher such as `uvx` stays, as its arguments need it.
     if Path::new(program).file_stem().is_some_and(|stem| stem == "boop") {
         program.clone_from(&wanted[0]);
     }

@@ -23,7 +23,7 @@ pub fn block() -> String {
     format!("{OPENING}\n{TEXT}\n{CLOSING}")
 }
 
-/// `text` with the block in place of an earlier one, or else at its end.
+/// Returns `text` with boop's block replacing an earlier one, or appended if there is none.
 pub fn with_block(text: &str) -> Result<String> {
     let Some((before, rest)) = text.split_once(OPENING) else {
         let gap = if text.is_empty() || text.ends_with("\n\n") {

@@ -95,7 +95,7 @@ fn print_set_up(client: Option<Client>, command: &[String]) -> Result<()> {
         }
         return line(instructions::advice());
     };
-    // Alone on stdout, so that it can be sent straight to a file or a shell.
+    // Only the set-up goes to stdout, so that it can be piped to a file or a shell.
     tell(client.instruction());
     line(client.set_up(command))?;
     tell(format_args!("\n{}", instructions::advice()));

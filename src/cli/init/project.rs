@@ -22,11 +22,11 @@ pub struct ClientSetUp {
     root: PathBuf,
     client: Client,
     wants_hooks: bool,
-    /// The files that could not be changed.
+    /// How many files could not be changed.
     failures: usize,
 }
 
-/// Whether `flags` only name again what the `boop.json` here has, as when a command is repeated for another client.
+/// Whether `flags` only repeat the settings in `boop.json`, as when `init` is run again for another client.
 pub fn has_only_sources(flags: &Flags) -> bool {
     let paths = |settings: Settings| {
         let journal = Places::of(&settings).ok().map(|places| places.journal);
@@ -71,7 +71,7 @@ impl ClientSetUp {
             })?;
         } else {
             self.edit(name, &format!("{wanted:#}"), |text| {
-                // opencode's second version prefers its own shape, so an entry in that must be the one to change.
+                // opencode 2 prefers an entry under `mcp.servers`, so if there is one, it must be the one to change.
                 let known = json::parse_commented(text).unwrap_or_default();
                 if is_opencode && known["mcp"]["servers"]["boop"].is_object() {
                     wanted["mcp"] = serde_json::json!({"servers": wanted["mcp"].take()});
@@ -119,14 +119,14 @@ impl ClientSetUp {
         Ok(())
     }
 
-    /// Many projects make one of the two files a link to the other.
+    /// Returns the client's instructions file. Many projects symlink CLAUDE.md and AGENTS.md, so the target is used.
     fn instructions_file(&self) -> &'static str {
         let [own, other] =
             if self.client == Client::ClaudeCode { ["CLAUDE.md", "AGENTS.md"] } else { ["AGENTS.md", "CLAUDE.md"] };
         if files::resolve(&self.root.join(own)) == self.root.join(other) { other } else { own }
     }
 
-    /// A file that cannot be changed is left as it is, and `advice` says what to add to it.
+    /// Applies `change` to the file `name`. On failure, leaves the file alone and prints `advice`, the text to add.
     fn edit(&mut self, name: &str, advice: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
         match rewrite(&Location::from(self.root.join(name)).within(&self.root), change) {
             Ok(true) => tell(format_args!("Updated {name}.")),
@@ -141,7 +141,7 @@ impl ClientSetUp {
     }
 }
 
-/// In `.gitattributes` a space would end the pattern, so it is matched by `?`, as any sign of a glob is.
+/// Returns a `.gitattributes` pattern for the journal. `?` replaces spaces (which end a pattern) and glob characters.
 fn git_pattern(journal: &Path) -> String {
     if journal.to_string_lossy().ends_with(".journal.jsonl") {
         return "*.journal.jsonl".into();
@@ -152,7 +152,7 @@ fn git_pattern(journal: &Path) -> String {
     parts.map(|part| format!("/{part}")).collect()
 }
 
-/// Keeps its byte-order mark and its kind of line ends, and follows no link. Tells whether anything changed.
+/// Applies `change` to a file, and returns whether it changed. Keeps the BOM and line endings, and follows no symlink.
 pub fn rewrite(file: &Location, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
     let mut old = String::new();
     match file.open_exactly() {

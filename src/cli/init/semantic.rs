@@ -1,4 +1,4 @@
-//! `init --semantic`.
+//! `init --semantic`: turns on semantic search.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use crate::{
     support::{cache::Progress, json::parse_commented},
 };
 
-/// Gives the config file its key, unless it has one, and gets the default model if that is the one in use.
+/// Adds `embeddings` to the config file unless it names an adapter, and downloads the default model if it is used.
 pub fn turn_on(config_file: &Path) -> Result<()> {
     let usual = json!({"adapter": "local"});
     let mut key = usual.clone();

@@ -36,7 +36,7 @@ fn ask_editor(text: &str) -> Result<String> {
     Ok(files::read_text(&path.to_path_buf().into())?.replace("\r\n", "\n"))
 }
 
-/// As for git, the editor is a piece of shell, and may have flags.
+/// As in git, `editor` is a shell command, so it may include flags.
 #[cfg(not(windows))]
 fn editor_command(editor: &str, file: &Path) -> Command {
     let mut command = Command::new("sh");

@@ -1,4 +1,4 @@
-//! Memories for a person: listing, correcting, forgetting and sharing them.
+//! `boop memory`: lists, corrects, forgets and shares memories.
 
 mod edit;
 mod list;

@@ -1,4 +1,4 @@
-//! The steps from the sources' parts to a whole snapshot.
+//! Assembles the nodes and links of all sources into one snapshot.
 
 use foldhash::HashSet;
 use serde_json::{Value, json};
@@ -83,7 +83,7 @@ fn layers_in_use(nodes: &[Object]) -> HashSet<String> {
     nodes.iter().filter_map(|node| text(node, "layer")).collect()
 }
 
-/// From a snapshot's `meta.layers`.
+/// Parses one item of a snapshot's `meta.layers`.
 fn layer_of(written: &Value) -> Option<Layer> {
     let field = |key| text(written.as_object()?, key);
     Some(Layer { name: field("name")?, color: field("color"), label: field("label") })
@@ -108,7 +108,7 @@ fn add_links(links: &mut Vec<Object>, link_type: &str, pairs: impl Iterator<Item
     links.extend(new.map(|(source, target)| object(json!({"source": source, "target": target, "type": link_type}))));
 }
 
-/// The pairs that `[[id]]` and `[[label]]` join.
+/// Returns the source and target ids of every `[[id]]` or `[[label]]` wikilink in the nodes' texts.
 fn authored(nodes: &mut [Object]) -> Vec<(String, String)> {
     let mut book = AddressBook::default();
     for node in nodes.iter() {
@@ -125,7 +125,7 @@ fn authored(nodes: &mut [Object]) -> Vec<(String, String)> {
     pairs
 }
 
-/// The first of `nodes` is the root.
+/// Counts authored links, orphan nodes and dumps for `meta.quality`. The first of `nodes` must be the root.
 fn quality(nodes: &mut [Object], links: &[Object]) -> Value {
     let chosen = links.iter().filter(|link| !is_of_type(link, SPINE)).filter_map(ends);
     let connected: HashSet<_> = chosen.flat_map(<[String; 2]>::from).collect();

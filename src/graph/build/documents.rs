@@ -41,7 +41,7 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
     }
     warnings.extend(report.warnings);
     let mut documents = gathered.0.into_inner();
-    // Files arrive as threads finish them. Records have no file, and keep their order.
+    // Files arrive as threads finish them, so sort them by id. Records have no file, and keep their order.
     documents.sort_by_cached_key(|document| document.file.as_ref().map(|_| document.id.clone()));
     if let Some(unsure) = documents.iter().find(|document| document.has_broken_front_matter && !plan.walls.is_empty()) {
         bail!(
@@ -67,7 +67,7 @@ pub fn read(path: &Path, layer: Option<&str>, plan: &Plan, warnings: &mut Vec<St
     })
 }
 
-/// The ids of the documents that links join, each pair once.
+/// Returns the source and target ids of the links between documents, without duplicates.
 fn pairs(documents: &[Document]) -> Vec<(String, String)> {
     let mut book = AddressBook::default();
     for document in documents {

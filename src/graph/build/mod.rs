@@ -1,4 +1,4 @@
-//! Makes a snapshot file from JSON, documents and PostgreSQL. Knows nothing of serving.
+//! `boop build`: makes a snapshot file from JSON, documents and PostgreSQL. Independent of the server.
 
 mod assemble;
 mod documents;
@@ -32,7 +32,7 @@ pub struct Built {
     pub warnings: Vec<String>,
 }
 
-/// A failure leaves the old snapshot as it was.
+/// Builds the snapshot that `build_file` describes. A failure leaves the old snapshot as it was.
 pub fn build(build_file: &Path) -> Result<Built> {
     let plan = Plan::load(build_file)?;
     let mut parts = GraphParts::default();

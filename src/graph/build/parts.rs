@@ -5,13 +5,13 @@ use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
 
-/// Nodes and links in the shape of a snapshot's.
+/// Nodes and links in the snapshot's JSON format.
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object with `nodes` and `links`")]
 pub struct GraphParts {
     pub nodes: Vec<Object>,
     pub links: Vec<Object>,
-    /// Only its `layers` are used.
+    /// Only `meta.layers` is used.
     pub meta: Value,
 }
 

@@ -71,11 +71,11 @@ pub struct Database {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NodeTable {
-    // The file's own SQL.
+    // SQL fragments, which go into the query as written.
     pub table: String,
     #[serde(rename = "where")]
     pub condition: Option<String>,
-    // Columns.
+    // Names of columns.
     pub id: String,
     pub label: Option<String>,
     pub cluster: Option<String>,
@@ -84,7 +84,7 @@ pub struct NodeTable {
     pub weight_from: Option<String>,
     pub wall_field: Option<String>,
     pub data: Option<Vec<String>>,
-    // Constants.
+    // Values that are the same for every node of the table.
     pub layer: String,
     #[serde(rename = "type")]
     pub node_type: Option<String>,
@@ -128,7 +128,7 @@ impl Plan {
         if let Value::Object(keys) = &mut written {
             keys.retain(|_, value| !value.is_null());
         }
-        // Mistakes are reported from the text as it was written, before any secret is put into it.
+        // Validate before variables are expanded, so that no error message can show a secret.
         typed::<Self>(written.clone())?;
         let expander = Expander::new(path, Trust::Named);
         let mut failure = None;

@@ -12,10 +12,10 @@ use crate::{
     },
 };
 
-/// The key in a node's `data` that is matched against the walls as well as its cluster.
+/// A key in a node's `data`. Its value is matched against the walls, as the node's `cluster` is.
 pub const MARK: &str = "__wall";
 
-/// Removes the walled nodes, and what the others say of them by `parent` or `[[wikilink]]`. Gives their number.
+/// Removes the walled nodes, and every `parent` or `[[wikilink]]` that names one. Returns how many were removed.
 pub fn apply(walls: &[String], nodes: &mut Vec<Object>, warnings: &mut Vec<String>) -> usize {
     let mut unused: Vec<_> = walls.iter().collect();
     let mut is_walled = |node: &mut Object| {
@@ -56,12 +56,12 @@ pub fn apply(walls: &[String], nodes: &mut Vec<Object>, warnings: &mut Vec<Strin
     walled.len()
 }
 
-/// A wikilink's name, without its case or a page's extension.
+/// Normalizes a wikilink's name: lowercase, and without `.md`.
 fn spelling(name: &str) -> String {
     name.trim_end_matches(".md").to_lowercase()
 }
 
-/// Every name that a wikilink could call one of `nodes`: its label, its id, or the last part of a path.
+/// Returns every name by which a wikilink could refer to one of `nodes`: its label, its id, or its file name.
 fn spellings(nodes: &[Object]) -> HashSet<String> {
     let names = |node: &Object| {
         let file_name = text(node, "id").and_then(|id| Some(id.rsplit_once('/')?.1.to_owned()));

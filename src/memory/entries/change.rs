@@ -1,4 +1,4 @@
-//! What one line does. Working this out is most of the cost of reading, and needs no other line.
+//! The parsed effect of one journal line. Parsing is most of the cost of reading, and needs no other line.
 
 use serde_json::json;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -13,13 +13,13 @@ use crate::{
 #[derive(Default)]
 pub struct Change {
     pub(super) entry: Option<NewEntry>,
-    /// Those that do not come with an entry, and so may be there already.
+    /// Links that do not come with a new entry, and so may be in the graph already.
     pub(super) loose_links: Vec<OverlayLink>,
     /// The id that is superseded, and that of its successor if the line has one.
     pub(super) supersedes: Option<(String, Option<String>)>,
     pub(super) forget: Option<String>,
     pub(super) amendment: Option<Amendment>,
-    /// When the line was written, in milliseconds. One that does not say is older than all that do.
+    /// When the line was written, in Unix milliseconds. An undated line counts as older than every dated one.
     pub(super) moment: i64,
     pub(super) is_meant_for_sharing: bool,
 }
@@ -38,7 +38,7 @@ pub(super) struct Amendment {
     pub about: Option<Vec<Anchor>>,
 }
 
-/// What makes two memories the same. Spacing and a closing full stop do not count.
+/// Returns the hash by which duplicate memories are detected. Whitespace and a final full stop are ignored.
 pub(super) fn content_hash(agent: Option<&str>, bucket: Option<&str>, text: &str) -> u64 {
     let text = text.trim_end();
     let words = text.strip_suffix(['.', '。']).unwrap_or(text).split_whitespace();

@@ -1,4 +1,4 @@
-//! Which memories are pinned, and what each is about. For each of the two, the line with the latest `at` wins.
+//! Each memory's pin and anchors. For the pin and for the anchors separately, the line with the latest `at` wins.
 
 use std::cmp::Ordering;
 
@@ -28,7 +28,7 @@ pub struct Marks {
     by_document: HashMap<String, HashSet<String>>,
 }
 
-/// Of two with one moment, the greater value wins, so that a tie goes the same way in every clone.
+/// Keeps the later of two values. On equal times the greater value wins, so that every clone breaks the tie alike.
 fn keep_latest<T: Ord>(known: &mut Option<Latest<T>>, new: Latest<T>) {
     let Some(old) = known else { return *known = Some(new) };
     match (new.moment, &new.value).cmp(&(old.moment, &old.value)) {
@@ -68,13 +68,13 @@ impl Marks {
         self.by_id.get(id).and_then(|mark| mark.about.as_ref()).map_or(&[], |about| &about.value)
     }
 
-    /// The moment that a new line must be later than to count.
+    /// Returns when the memory's pin or anchors were last set. A new amendment must be later than this to take effect.
     pub fn latest(&self, id: &str) -> Option<i64> {
         let Mark { pin, about } = self.by_id.get(id)?;
         pin.as_ref().map(|pin| pin.moment).max(about.as_ref().map(|about| about.moment))
     }
 
-    /// In no order, and whether or not their entries are live.
+    /// The ids of the pinned memories, in no order, and whether or not they are live.
     pub fn pinned(&self) -> impl Iterator<Item = &str> {
         self.pinned.iter().map(String::as_str)
     }
@@ -84,7 +84,7 @@ impl Marks {
         self.by_document.get(&*composed(document_id)).into_iter().flatten().map(String::as_str)
     }
 
-    /// The ids of the memories that are about anything, in no order, and whether or not they are live.
+    /// The ids of the memories whose anchors have been set, in no order, and whether or not they are live.
     pub fn anchored(&self) -> impl Iterator<Item = &str> {
         self.by_id.iter().filter(|(_, mark)| mark.about.is_some()).map(|(id, _)| id.as_str())
     }

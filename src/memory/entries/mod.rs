@@ -1,4 +1,4 @@
-//! What lines add up to. Their order does not matter, and neither does a repeat, so any two sets of them can be merged.
+//! The state that journal lines produce. Order and repeats do not matter, so any two sets of lines can be merged.
 
 mod change;
 mod marks;

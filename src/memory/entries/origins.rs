@@ -4,19 +4,19 @@ bitflags::bitflags! {
     pub struct Origins: u8 {
         /// The journal that this project's writes go to.
         const JOURNAL = 1;
-        /// That journal, on a line that is marked `shared`.
+        /// The project's journal, on a line that is marked `shared`.
         const MEANT_FOR_SHARING = 1 << 1;
         const SHARED_FILE = 1 << 2;
         /// The journal in the working tree that a team used to commit.
         const COMMITTED_JOURNAL = 1 << 3;
         const PERSONAL = 1 << 4;
-        /// The journal of a project that is not in the working tree just now. Its entries count as [`Self::JOURNAL`] too.
+        /// The journal of a project that is now absent from the working tree. Its entries also have [`Self::JOURNAL`].
         const ABSENT_PROJECT = 1 << 5;
     }
 }
 
 impl Origins {
-    /// Whether a git command could take away every copy.
+    /// Whether every copy is in the working tree, where a git command could remove it.
     pub fn is_only_in_working_tree(self) -> bool {
         self.intersects(Self::SHARED_FILE | Self::COMMITTED_JOURNAL) && !self.contains(Self::JOURNAL)
     }
@@ -25,7 +25,7 @@ impl Origins {
         self.intersects(Self::MEANT_FOR_SHARING | Self::SHARED_FILE)
     }
 
-    /// Whether other clones may have it, and so must hear of its correction or retraction.
+    /// Whether other clones may have the entry, so that its correction or retraction must be shared too.
     pub fn may_be_in_other_clones(self) -> bool {
         self.is_shared() || self.contains(Self::COMMITTED_JOURNAL)
     }

@@ -1,4 +1,4 @@
-//! Writes what is known as lines again, for a file that lacks them.
+//! Turns entries back into journal lines, to copy them to a file that lacks them.
 
 use std::collections::BTreeSet;
 
@@ -12,8 +12,9 @@ use super::{
 use crate::memory::line::{Line, written_at};
 
 impl Entries {
-    /// What the clone's journal must copy, so that no git command revives a memory: retractions, and corrections with
-    /// their texts. A committed journal may hold this clone's own memories too, so all of that is copied.
+    /// Returns the lines that the clone's journal must copy from the working tree, so that no git command revives a
+    /// memory: retractions, and corrections with their texts. A committed journal is copied whole, because it may hold
+    /// this clone's own memories.
     pub fn lines_to_keep(&self) -> Vec<Line<'_>> {
         let is_only_committed =
             |origins: Origins| origins.contains(Origins::COMMITTED_JOURNAL) && origins.is_only_in_working_tree();
@@ -24,7 +25,7 @@ impl Entries {
         self.restate(&numbers, Origins::is_only_in_working_tree, is_only_committed)
     }
 
-    /// What was meant for sharing, still counts, and is in no shared file.
+    /// Returns the lines that were meant for sharing, are still in effect, and are in no shared file.
     pub fn lines_to_share(&self) -> Vec<Line<'_>> {
         let numbers = self.numbers_where(Origins::awaits_sharing).filter(|&number| self.is_live(number)).collect();
         self.restate(&numbers, Origins::awaits_sharing, Origins::awaits_sharing)
@@ -63,8 +64,8 @@ impl Entries {
         numbers.filter(move |&number| is_wanted(self.records[number as usize].origins))
     }
 
-    /// The entries with these `numbers`, the other supersessions and the retractions that `is_wanted` picks, and the
-    /// other amendments that `is_wanted_amendment` picks.
+    /// Returns lines for the entries with these `numbers`, for the other supersessions and the retractions that
+    /// `is_wanted` accepts, and for the other amendments that `is_wanted_amendment` accepts.
     fn restate(
         &self,
         numbers: &BTreeSet<u32>,
@@ -96,7 +97,7 @@ impl Entries {
         lines
     }
 
-    /// One line if the pin and the anchors were set together, else one for each.
+    /// Returns the lines that amend `id`: one if its pin and anchors were set together, else one for each.
     fn amendments(&self, id: &str, is_wanted: impl Fn(Origins) -> bool) -> Vec<Line<'_>> {
         fn line<'a, T>(id: &str, latest: &Latest<T>) -> Line<'a> {
             let (at, shared) = (written_at(latest.moment), latest.origins.is_shared());

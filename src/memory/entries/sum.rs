@@ -21,20 +21,20 @@ use crate::{
 /// Memories and reports, numbered in the order in which they were read.
 #[derive(Clone, Default)]
 pub struct Entries {
-    /// Changes whenever the files are read again from their start, and the entries numbered anew.
+    /// Increases whenever the files are read again from the start, which renumbers the entries.
     pub epoch: u64,
     pub overlay: Overlay,
     pub marks: Marks,
     pub supersessions: Supersessions,
-    /// Superseded ids that are no entries, and so may be a snapshot's nodes.
+    /// Superseded ids that belong to no entry, and so may belong to a snapshot's nodes.
     pub superseded_elsewhere: HashSet<String>,
-    /// By the entries' numbers, as are the next two.
+    /// Indexed by entry number, as are `live` and `facts`.
     pub(super) records: Vec<EntryRecord>,
-    /// Neither forgotten nor superseded.
+    /// Whether each entry is live: neither forgotten nor superseded.
     live: Vec<bool>,
     facts: Vec<Facts>,
     pub(super) forgotten: BTreeMap<String, Origins>,
-    /// The numbers of the memories that say the same thing.
+    /// The numbers of the memories, grouped by [`content_hash`].
     by_content: HashMap<u64, Vec<u32>>,
 }
 
@@ -42,22 +42,22 @@ pub struct Entries {
 #[derive(Clone)]
 pub(super) struct EntryRecord {
     pub origins: Origins,
-    /// Which of the overlay's links came on its line.
+    /// The range of the overlay's links that came on the entry's line.
     pub links: Range<usize>,
-    /// What its own line supersedes.
+    /// The id that the entry's own line supersedes.
     pub supersedes: Option<Box<str>>,
     json_hash: u64,
-    /// A hash of it and of all entries before it.
+    /// A running hash of this entry and all entries before it.
     digest: u64,
 }
 
 impl Entries {
-    /// No entries, to take the place of `previous`.
+    /// Returns an empty set of entries with the next epoch, to replace `previous`.
     pub fn after(previous: &Self) -> Self {
         Self { epoch: previous.epoch + 1, ..Self::default() }
     }
 
-    /// Whether `change` has a different entry under an id that is taken, as an edited copy does.
+    /// Whether `change` reuses a known id for different content, as an edited copy of a line does.
     pub fn contradicts(&self, change: &Change) -> bool {
         change.entry.as_ref().is_some_and(|entry| self.differs_from_known(entry))
     }
@@ -70,7 +70,7 @@ impl Entries {
             && self.overlay.node(number).is_some_and(|known| value(&known.json) != value(&entry.node.json))
     }
 
-    /// `origins` is the kind of file that the line is in. Call [`Self::settle`] after the last of a batch.
+    /// Applies one line from the kind of file that `origins` names. Call [`Self::settle`] after a batch of lines.
     pub fn apply(&mut self, change: Change, mut origins: Origins) {
         origins.set(Origins::MEANT_FOR_SHARING, change.is_meant_for_sharing && origins.contains(Origins::JOURNAL));
         let moment = change.moment;
@@ -96,7 +96,7 @@ impl Entries {
         }
     }
 
-    /// Works out what no one line decides: which of the entries that supersede each other is live.
+    /// Decides which entry is live in each cycle of supersessions, which no single line can tell.
     pub fn settle(&mut self) {
         for id in self.supersessions.settle() {
             self.update_liveness(&id);
@@ -138,7 +138,7 @@ impl Entries {
         }
     }
 
-    /// Stands for the first `count` entries, exactly as they were written.
+    /// Returns a hash of the first `count` entries, exactly as they were written.
     pub fn digest(&self, count: usize) -> Option<u64> {
         self.records.get(count.checked_sub(1)?).map(|record| record.digest)
     }
@@ -159,7 +159,7 @@ impl Entries {
         self.overlay.find(id).is_some() || self.superseded_elsewhere.contains(id)
     }
 
-    /// Neither forgotten nor superseded.
+    /// Whether the entry is neither forgotten nor superseded.
     pub fn is_live(&self, number: u32) -> bool {
         self.live.get(number as usize) == Some(&true)
     }
@@ -177,7 +177,7 @@ impl Entries {
         self.forgotten.contains_key(id)
     }
 
-    /// Empty if there is no such entry.
+    /// Returns the kinds of file in which the entry was seen, or an empty set if there is no such entry.
     pub fn origins_of(&self, id: &str) -> Origins {
         self.overlay.find(id).map(|number| self.records[number as usize].origins).unwrap_or_default()
     }
@@ -190,12 +190,12 @@ impl Entries {
         self.origins_of(id).contains(Origins::PERSONAL)
     }
 
-    /// For each entry, by its number.
+    /// Returns each entry's facts, indexed by entry number.
     pub fn facts(&self) -> &[Facts] {
         &self.facts
     }
 
-    /// The ids of the live memories that say the same. There are several only after a merge.
+    /// The ids of the live memories with this agent, bucket and text. There are several only after a merge.
     pub fn same_as(&self, agent: Option<&str>, bucket: Option<&str>, text: &str, is_personal: bool) -> Vec<&str> {
         let alike = self.by_content.get(&content_hash(agent, bucket, text)).into_iter().flatten();
         let live = alike.filter(|&&number| self.is_live(number)).filter_map(|&number| self.overlay.node(number));
@@ -246,7 +246,7 @@ mod tests {
             }
             let ids = |kinds: &[u8]| lines.iter().filter(|line| kinds.contains(&line.0)).map(|line| &*line.1).collect::<BTreeSet<_>>();
             let pairs: BTreeSet<_> = lines.iter().filter(|line| [1, 2].contains(&line.0)).map(|line| (&*line.1, &*line.2)).collect();
-            // These lines have no dates, so the greatest id of a closed circle survives.
+            // These lines have no dates, so the greatest id survives in a cycle that nothing outside it supersedes.
             let survives = |id: &&str| lineage(id, &pairs).iter().all(|new| new <= id && lineage(new, &pairs).contains(id));
             let superseded: BTreeSet<_> = pairs.iter().map(|pair| pair.1).filter(|id| !survives(id)).collect();
             let kept = &ids(&[0, 1]) - &ids(&[3]);

@@ -16,9 +16,9 @@ pub struct Supersession {
 
 #[derive(Clone, Default)]
 pub struct Supersessions {
-    /// By the id that is superseded.
+    /// Keyed by the id that is superseded.
     of_id: BTreeMap<String, Vec<Supersession>>,
-    /// One of each circle of entries that supersede each other, as two clones' corrections can once they are merged.
+    /// The id that stays live in each cycle of supersessions. Merging two clones' corrections can make such a cycle.
     survivors: HashSet<String>,
     has_news: bool,
 }
@@ -39,7 +39,7 @@ impl Supersessions {
         }
     }
 
-    /// That lasts, even if the successor is forgotten.
+    /// Whether `id` is superseded. It stays so even if its successor is forgotten.
     pub fn is_superseded(&self, id: &str) -> bool {
         self.of_id.contains_key(id) && !self.survivors.contains(id)
     }
@@ -48,12 +48,12 @@ impl Supersessions {
         self.of_id.get(old).map_or(&[], Vec::as_slice)
     }
 
-    /// Each with the id that is superseded.
+    /// Returns every supersession, with the id that it supersedes.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Supersession)> {
         self.of_id.iter().flat_map(|(old, all)| all.iter().map(move |supersession| (old.as_str(), supersession)))
     }
 
-    /// Chooses the survivors anew. Gives the ids that are survivors now, or were before.
+    /// Recomputes the survivors if the supersessions have changed. Returns the old and the new survivors' ids.
     pub(super) fn settle(&mut self) -> Vec<String> {
         if !std::mem::take(&mut self.has_news) {
             return Vec::new();
@@ -63,7 +63,7 @@ impl Supersessions {
         earlier.into_iter().chain(self.survivors.iter().cloned()).collect()
     }
 
-    /// In a circle that nothing outside it supersedes, the entry that was last to supersede anything survives.
+    /// In a cycle that nothing outside it supersedes, the entry that most recently superseded anything survives.
     fn find_survivors<'a>(&'a self) -> HashSet<String> {
         let mut predecessors = HashMap::<Option<&str>, Vec<&str>>::default();
         for (old, supersession) in self.iter() {
@@ -72,7 +72,7 @@ impl Supersessions {
         let mut successors: Vec<_> = self.iter().map(|(_, new)| (new.moment, new.by.as_deref())).collect();
         successors.sort_unstable_by_key(|&successor| Reverse(successor));
 
-        // Those of `ids` that no earlier one of them leads to, through what each supersedes.
+        // Keeps each id that cannot be reached from an earlier one of `ids` by following "supersedes" edges.
         let unreached = |ids: Vec<Option<&'a str>>| -> Vec<_> {
             let mut reached = HashSet::default();
             let is_unreached = |&start: &Option<&'a str>| {
@@ -86,7 +86,7 @@ impl Supersessions {
             };
             ids.into_iter().filter(is_unreached).collect()
         };
-        // The first pass leaves the latest of each circle, and the second drops those that anything else leads to.
+        // The first pass keeps the latest id of each cycle. The second drops those that another candidate reaches.
         let mut candidates = unreached(successors.into_iter().map(|(_, id)| id).collect());
         candidates.reverse();
         unreached(candidates)

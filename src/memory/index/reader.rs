@@ -20,14 +20,14 @@ use crate::{
     },
 };
 
-/// It only grows, so it serves readers of older entries too.
+/// The journal's search index. It only grows, so a reader with an older set of entries can use it too.
 pub struct Index {
     pub postings: Postings,
-    /// For each entry; worked out when a filter first asks.
+    /// Each entry's filter keys, computed when a filter first needs them.
     pub keys: Vec<OnceLock<Vec<Key>>>,
 }
 
-/// The journal's index as of some entries.
+/// A view of the journal's index that is limited to one version of the entries.
 pub struct JournalReader {
     entries: Arc<Entries>,
     index: Arc<RwLock<Index>>,
@@ -35,7 +35,7 @@ pub struct JournalReader {
     /// How many entries are live, and how many terms they have.
     live_entries: u64,
     live_terms: u64,
-    /// For each entry, whether it may be a result. This takes the place of any filter.
+    /// For each entry, whether it may be a result. If this is set, filters are ignored.
     admitted: Option<Vec<bool>>,
 }
 
@@ -56,7 +56,7 @@ impl JournalReader {
         Self { entries, index, builder, live_entries, live_terms, admitted: None }
     }
 
-    /// For a caller that has already worked out which entries pass its filters, which is far quicker than by their keys.
+    /// Limits results to the `admitted` entries. For a caller that has filtered already, this is far faster than keys.
     pub fn admitting(self, admitted: Vec<bool>) -> Self {
         Self { admitted: Some(admitted), ..self }
     }
@@ -115,7 +115,7 @@ impl IndexReader for JournalReader {
                 *scores.entry(number).or_default() += term.weight * saturation(term_frequency as f32, relative_length);
             }
         }
-        // Scores are positive, so their bits sort as they do.
+        // Scores are positive floats, so their bit patterns sort in the same order.
         let mut heap: BinaryHeap<_> = scores
             .into_iter()
             .map(|(number, score)| (score.to_bits(), Reverse(postings.places[number as usize]), number))
@@ -132,7 +132,7 @@ impl IndexReader for JournalReader {
             let linking = |id| overlay.links_of(id).filter(move |(_, link)| link.is_authored && &*link.target == id);
             let sources = key.linked_id().into_iter().flat_map(linking).map(|(_, link)| &*link.source);
             let numbers = Key::id_in(key.as_str()).into_iter().chain(sources).filter_map(|id| overlay.find(id));
-            // A superseded entry can be read by its id, but no link brings it back.
+            // A superseded entry can be read by its id, but is never returned by following a link.
             let is_read_by_id = !filter.first_blocks_only && key.linked_id().is_none();
             let visible = numbers.filter(|&number| is_read_by_id || self.entries.is_live(number));
             self.blocks_of(visible.filter(|&number| self.passes(&index, number, filter)).take(limit))

@@ -1,4 +1,4 @@
-//! Makes a line durable, or leaves no trace of it.
+//! Appends a line to a journal durably, or rolls the write back if it fails.
 
 use std::{
     fs::File,
@@ -9,7 +9,7 @@ use cap_std::fs::OpenOptions;
 
 use crate::support::files::{self, Location};
 
-/// The few things that appending asks of a disk, so that a test can watch them and make each fail.
+/// The file operations that appending needs. This is a trait so that a test can observe them and make each fail.
 pub trait Disk {
     /// The file's length, and whether its last line is unfinished.
     fn end(&mut self) -> io::Result<(u64, bool)>;
@@ -19,8 +19,8 @@ pub trait Disk {
     fn truncate(&mut self, length: u64) -> io::Result<()>;
 }
 
-/// The caller holds the journal's lock. With no `line`, only makes sure of what is already there.
-/// `is_new` says that this process has not yet made sure of the file's place in its folder.
+/// Appends `line` and syncs the file; with no `line`, only syncs. The caller holds the journal's lock. `is_new` means
+/// that this process has not yet synced the file's directory entry.
 pub fn append(disk: &mut dyn Disk, line: Option<&str>, is_new: bool) -> io::Result<()> {
     let (length, is_torn) = disk.end()?;
     let bytes = line.map(|line| [if is_torn { "\n" } else { "" }, line, "\n"].concat()).unwrap_or_default();
@@ -65,7 +65,7 @@ impl Disk for RealDisk<'_> {
     }
 
     fn sync_folder(&mut self) -> io::Result<()> {
-        // The folders above may be new too, or may be ones that this user cannot open.
+        // Parent folders may be new too, so sync them, but ignore errors: this user may not be able to open them.
         for folder in self.location.path.ancestors().skip(2) {
             self.location
                 .with_path(folder.to_owned())
@@ -88,7 +88,7 @@ mod tests {
 
     use super::*;
 
-    /// Keeps apart what was written and what would survive a power cut.
+    /// A fake disk that tracks what was written separately from what would survive a power cut.
     #[derive(Default)]
     struct Simulated {
         written: Vec<u8>,

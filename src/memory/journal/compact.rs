@@ -13,11 +13,11 @@ use crate::{
     support::files::{self, Location},
 };
 
-/// What a compaction took out.
+/// What a compaction erased.
 #[derive(Default)]
 pub struct Erased {
     pub ids: BTreeSet<String>,
-    /// Torn or damaged copies of forgotten entries.
+    /// How many torn or damaged copies of forgotten entries were erased.
     pub unreadable_copies: usize,
 }
 
@@ -25,7 +25,7 @@ impl WriteLock<'_> {
     /// Erases the entries that this journal retracts, and those among `also_forgotten`. All other lines stay as they
     /// are, even unreadable ones.
     pub fn compact(&self, also_forgotten: &Forgotten) -> io::Result<Erased> {
-        // A draft that a killed compaction left may hold what has been forgotten since.
+        // A temporary file left by a killed compaction may hold entries that have been forgotten since.
         files::remove_drafts(self.location)?;
         let mut forgotten = also_forgotten.clone();
         forgotten.learn_from(self.location)?;
@@ -40,7 +40,7 @@ impl WriteLock<'_> {
 #[derive(Clone, Default)]
 pub struct Forgotten {
     ids: BTreeSet<String>,
-    /// Their labels and texts, as JSON strings.
+    /// The forgotten entries' labels and texts, as JSON strings.
     strings: BTreeSet<String>,
 }
 
@@ -69,8 +69,8 @@ impl Forgotten {
         Ok(())
     }
 
-    /// Whether what is left of an entry is one of these. A write that was torn and then repeated leaves a part of its
-    /// text under another id. A shared title is not enough: the line may be a live memory that can be mended.
+    /// Whether the damaged `entry` is a copy of a forgotten one, by id or by text: a torn write that was retried leaves
+    /// part of its text under another id. An equal title is not enough, as the line may be a live, repairable memory.
     pub fn has_copy(&self, entry: &str) -> bool {
         let entry = entry.trim_end_matches('\u{fffd}');
         let id = from_value_of("id", entry).and_then(|rest| rest[1..].split('"').next());
@@ -78,7 +78,7 @@ impl Forgotten {
         id.is_some_and(|id| self.ids.contains(id)) || text.is_some_and(|rest| self.has_string_at_start_of(rest))
     }
 
-    /// `rest` may end before the string does.
+    /// Whether `rest` starts with a forgotten string, or is a truncated prefix of one.
     fn has_string_at_start_of(&self, rest: &str) -> bool {
         let before = self.strings.range::<str, _>((Bound::Unbounded, Bound::Included(rest))).next_back();
         let after = self.strings.range::<str, _>((Bound::Included(rest), Bound::Unbounded)).next();
@@ -99,7 +99,7 @@ fn lines(journal: &Location) -> io::Result<impl Iterator<Item = io::Result<Vec<u
 fn rewrite(journal: &Location, forgotten: &Forgotten, mut out: impl Write) -> io::Result<Erased> {
     let mut erased = Erased::default();
     let mut remains = BTreeSet::new();
-    // Each with whether it is meant for sharing. They stay, so that merging in an older copy revives nothing.
+    // The retracted ids, each with its `shared` flag. They are kept, so that merging an older copy revives nothing.
     let mut retractions = BTreeMap::<String, bool>::new();
     for bytes in lines(journal)? {
         let bytes = bytes?;

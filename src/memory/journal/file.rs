@@ -1,4 +1,4 @@
-//! Writing to a journal, in turns with other threads and processes.
+//! Writes to a journal, under a lock that excludes other threads and processes.
 
 use std::{fs::File, io, time::Duration};
 
@@ -10,16 +10,16 @@ use crate::support::{
     files::{self, Location},
 };
 
-/// A write that has spent its time in a queue still gets this long for the lock.
+/// A write waits at least this long for the lock, even if it has used up its deadline in a queue.
 const SHORTEST_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Journal {
     pub location: Location,
-    /// The threads of one process queue here. It holds the epoch in which they last synced the file's folder.
+    /// Serializes this process's writers. Holds the epoch in which they last synced the journal's folder.
     writer: Mutex<Option<u64>>,
 }
 
-/// The right to write.
+/// An exclusive lock on a journal, across threads and processes.
 pub struct WriteLock<'a> {
     pub location: &'a Location,
     _lock: File,
@@ -31,7 +31,7 @@ impl Journal {
         Self { location, writer: Mutex::default() }
     }
 
-    /// Journals in one folder may share a lock, so nobody may take a second turn while they have one.
+    /// Locks the journal. Journals in one folder may share a lock, so never take a second lock while holding one.
     pub fn take_turn(&self, deadline: &Deadline) -> io::Result<WriteLock<'_>> {
         let deadline = deadline.at_least(SHORTEST_WAIT);
         let locked = || io::Error::other("another writer has kept it locked. Try again");
@@ -46,8 +46,8 @@ impl Journal {
         Ok(WriteLock { location: &self.location, _lock: lock, synced_epoch })
     }
 
-    /// The journal's folder. The journal itself is replaced by compaction, and a file beside it could be deleted by
-    /// `git clean` while it is held, after which a second writer would lock a new one.
+    /// Opens the journal's folder as the thing to lock. Compaction replaces the journal itself, and `git clean` could
+    /// delete a lock file while it is held, after which a second writer would lock a new one.
     #[cfg(unix)]
     fn open_lock(&self) -> io::Result<File> {
         Ok(self.location.entry(true)?.0.open(".")?.into_std())
@@ -64,8 +64,8 @@ impl Journal {
 }
 
 impl WriteLock<'_> {
-    /// Makes `lines` durable. With none, it makes sure of what is there already.
-    /// `epoch` is that of the entries, which changes if the file has been replaced.
+    /// Appends `lines` and syncs the file; with no lines, only syncs. `epoch` is the entries' epoch, which changes if
+    /// the file has been replaced.
     pub fn append(&mut self, lines: &[&str], epoch: u64) -> io::Result<()> {
         let is_new = *self.synced_epoch != Some(epoch) || !self.location.path.exists();
         let text = (!lines.is_empty()).then(|| lines.join("\n"));

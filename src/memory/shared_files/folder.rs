@@ -1,4 +1,4 @@
-//! Lists, reads, adds and deletes shared files. The folder is other people's, so no link in it is followed.
+//! Lists, reads, adds and deletes shared files. Other people write to the folder, so no symlink in it is followed.
 
 use std::{
     ffi::{OsStr, OsString},
@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// The longest memory, with every character escaped, takes less.
+/// The size limit of a shared file. The longest memory is smaller, even with every character escaped.
 const MAX_MIB: u64 = 1;
 
 pub struct SharedFolder {
@@ -27,7 +27,7 @@ pub struct SharedFolder {
 }
 
 impl SharedFolder {
-    /// `None` if there is none.
+    /// Returns `None` if the folder does not exist.
     pub fn open(folder: &Location) -> io::Result<Option<Self>> {
         match folder.open_folder(false) {
             Ok(opened) => Ok(Some(Self { path: folder.path.clone(), opened })),
@@ -40,7 +40,7 @@ impl SharedFolder {
         Ok(Self { path: folder.path.clone(), opened: folder.create_users_folder()? })
     }
 
-    /// In the order of their names.
+    /// Lists the shared files, sorted by name.
     pub fn files(&self) -> io::Result<Vec<(OsString, DirEntry)>> {
         let mut files = Vec::new();
         for entry in self.path.read_dir()? {
@@ -65,13 +65,13 @@ impl SharedFolder {
         Ok((Stamp::from(&metadata), files::decode(&bytes).0.into_owned()))
     }
 
-    /// Gives the new file's name. It is written beside the journal and then moved here, so that neither a git command
-    /// nor a kill ever meets half of it.
-    pub fn add(&self, line: &Line, turn: &WriteLock) -> io::Result<String> {
+    /// Writes `line` to a new file, and returns the file's name. The file is written beside the journal and then moved
+    /// here, so that git never sees a partial file and a crash never leaves one.
+    pub fn add(&self, line: &Line, lock: &WriteLock) -> io::Result<String> {
         let (name, text) = format::new_file(line)?;
         let write = |mut draft: &std::fs::File| draft.write_all(text.as_bytes());
-        match files::create_users_file(&self.opened, name.as_ref(), turn.location, write) {
-            // A linked worktree may be on another disk than its clone.
+        match files::create_users_file(&self.opened, name.as_ref(), lock.location, write) {
+            // A linked worktree may be on a different file system from its clone.
             Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
                 let file = Location::from(self.path.join(&name)).within(&self.path);
                 files::replace_users_file(&file, write)

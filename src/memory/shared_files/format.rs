@@ -1,4 +1,4 @@
-//! The name and the text of a shared file. The text is promised to stay readable.
+//! The name and content of a shared file. Later versions must stay able to read this format.
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -27,14 +27,14 @@ pub fn new_file(line: &Line) -> serde_json::Result<(String, String)> {
     Ok((format!("{}-{suffix}{EXTENSION}", readable_name(line)), serde_json::to_string_pretty(&keys)? + "\n"))
 }
 
-/// git takes a deleted file and an added one for a rename if half of their bytes are alike, as those of any two short
-/// memories are. Two clones that had both compacted one file would then fail to merge. So each file that compaction may
-/// delete gets more than `length` bytes that no other has.
+/// Returns more than `length` bytes that no other file has, for a file that compaction may delete. git treats a deleted
+/// and an added file as a rename if half of their bytes match, as with any two short memories. Two clones that had both
+/// compacted one file would then fail to merge.
 fn padding(unique: &str, length: usize) -> String {
     format!("{unique:.<GIT_CHUNK$}").repeat(length / GIT_CHUNK + 2)
 }
 
-/// Its date and first words, in the characters that every system takes in a name.
+/// Returns the line's date and first words, in characters that every file system accepts in a name.
 fn readable_name(line: &Line) -> String {
     let node = line.parsed_node();
     let written = node.as_ref().and_then(|node| node.date()?.parse::<Timestamp>().ok());

@@ -1,5 +1,5 @@
-//! `.boop/memories/`: a file for each line that the team is to have. A file is written once under a fresh name and never
-//! changed, so that git has nothing to merge.
+//! `.boop/memories/`: one file for each line that is shared with the team. A file is written once under a fresh name
+//! and never changed, so that git has nothing to merge.
 
 mod folder;
 mod follower;

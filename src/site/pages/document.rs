@@ -1,4 +1,4 @@
-//! A document's text as agents are given it, with what links it to others.
+//! The document page: the text as agents get it, with its links and the memories about it.
 
 use maud::{Markup, html};
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ const LEAD_LINES: usize = 30;
 const WINDOW_LINES: usize = 400;
 const WINDOW_TOKENS: usize = 25_000;
 const MAX_MEMORIES: usize = 20;
-/// The most that `read` lists, in each direction.
+/// The most links that `read` lists in each direction.
 pub const MOST_LINKS: usize = 100;
 
 pub fn show(visit: &Visit) -> Result<Reply, CallError> {
@@ -84,7 +84,7 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
     Ok(Reply::Page(Page::new(title, body)))
 }
 
-/// The page of a PDF, or else the lines, that the address asks for.
+/// Reads the PDF page, or else the range of lines, that the URL asks for.
 fn window(visit: &Visit) -> Result<Excerpt, CallError> {
     let address = &visit.address;
     let read = |page: Option<usize>, from: usize, column: usize| {
@@ -93,7 +93,7 @@ fn window(visit: &Visit) -> Result<Excerpt, CallError> {
             "to_line": page.is_none().then_some(from + WINDOW_LINES), "max_tokens": WINDOW_TOKENS,
         });
         let mut excerpt: Excerpt = visit.call("read", arguments)?;
-        // The last line was only asked for to learn whether there is one.
+        // One extra line was requested, only to learn whether more follow. Drop it.
         if page.is_none() && excerpt.lines[1] == from + WINDOW_LINES {
             excerpt.text.truncate(excerpt.text.rfind('\n').unwrap_or(0));
             excerpt.next_line = Some(excerpt.lines[1]);
@@ -108,7 +108,7 @@ fn window(visit: &Visit) -> Result<Excerpt, CallError> {
     let first = address.number("first").unwrap_or(1);
     let excerpt = read(page, if page.is_some() { 1 } else { first.saturating_sub(LEAD_LINES).max(1) }, 1)?;
     match (page, excerpt.page) {
-        // Long lines have used up the window.
+        // Long lines used up the token budget before the cited line, so start at that line.
         _ if excerpt.next_line.is_some_and(|next| next <= first) && first > 1 => read(page, first, 1),
         (None, Some(page)) if first == 1 => read(Some(page as usize), 1, 1),
         _ => Ok(excerpt),

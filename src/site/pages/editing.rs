@@ -1,4 +1,4 @@
-//! Pinning, confirming, correcting and forgetting.
+//! The forms and handlers that pin, confirm, correct and forget memories.
 
 use axum::http::StatusCode;
 use maud::{Markup, html};
@@ -15,11 +15,11 @@ use crate::{
     tools::client::{Entry, Resaved},
 };
 
-/// `here` is where to come back to.
+/// Renders an entry's action buttons. `here` is the page to return to afterwards.
 pub fn buttons(here: &PageAddress, entry: &ContextDocument) -> Markup {
     let back = here.with("done", "");
     let page = |name: &str| PageAddress::of(name).with("id", &entry.id).with("back", &back);
-    // To save a memory again is also to confirm it, so the button must say so.
+    // Pinning or unpinning saves the memory again, which also confirms it, so the button must say so.
     let (pin_page, pin_label) = match (entry.pinned, entry.changed.is_empty()) {
         (false, true) => ("pin", "Pin"),
         (true, true) => ("unpin", "Unpin"),
@@ -37,12 +37,12 @@ pub fn buttons(here: &PageAddress, entry: &ContextDocument) -> Markup {
     }
 }
 
-/// The name of an entry's card in a list, by which a write returns to it.
+/// Returns the HTML id of an entry's card, which the redirect after a write uses as its URL fragment.
 pub fn anchor(id: &str) -> String {
     id.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
-/// What the write that led to this address has done.
+/// Renders the success notice for the write that the URL's `done` parameter names.
 pub fn outcome(address: &PageAddress) -> Markup {
     let message = match address.get("done") {
         "pin" => "Pinned. It now starts the session of every agent that sees it.",
@@ -89,7 +89,7 @@ pub fn correct(visit: &Visit) -> Result<Reply, CallError> {
     })
 }
 
-/// After a `failure` it holds what was typed, so that nothing is lost.
+/// Renders the correction form. After a `failure` it keeps the typed text, so that nothing is lost.
 fn correction_form(visit: &Visit, entry: Option<&Entry>, text: &str, failure: Option<&CallError>) -> Page {
     let back = way_back(&visit.address);
     let body = html! {
@@ -153,7 +153,7 @@ fn after_saving(visit: &Visit, saved: Resaved) -> Reply {
     Reply::Page(Page::new("Saved", body))
 }
 
-/// Only a page of this site that lists memories will do.
+/// Returns the page to go back to: `back` if it is a page of this site that shows memories, else the entry's page.
 fn way_back(address: &PageAddress) -> PageAddress {
     let back = address.get("back");
     match back.split_once('?').unwrap_or((back, "")) {

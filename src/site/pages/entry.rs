@@ -1,4 +1,4 @@
-//! One memory or report, whole.
+//! The page that shows one memory or report in full.
 
 use maud::html;
 

@@ -1,4 +1,4 @@
-//! A node among its neighbours.
+//! The graph page: a node and its neighbours.
 
 use foldhash::HashMap;
 use maud::{Markup, html};
@@ -23,7 +23,7 @@ use crate::{
 };
 
 const FIRST_LISTED: usize = 50;
-/// The most that `booboo_neighbors` gives.
+/// The most neighbours that `booboo_neighbors` returns.
 const MOST_LISTED: usize = 2000;
 
 #[derive(Deserialize)]

@@ -1,4 +1,4 @@
-//! The graph of someone who has no snapshot: documents, and the links between them.
+//! The graph page when there is no snapshot: documents, and the links between them.
 
 use maud::{Markup, html};
 use serde_json::json;
@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// The usual names of the pages that lead to all the others, and the endings of any file that may have links.
+/// A query that finds likely index pages: their usual names, and the extensions of files that may have links.
 const FRONT_PAGES: &str = "readme index summary overview contents md mdx rst html";
 const CANDIDATES: usize = 6;
 const NO_LINKS: &str = "A drawing shows Markdown links, `[[wikilinks]]` and mentions of titles between documents. \
@@ -42,10 +42,10 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let center = shape_of(&document.id, &document.title, document.kind);
     let mut ids: Vec<_> =
         document.links.iter().chain(document.backlinks.iter().filter(|id| !document.links.contains(id))).collect();
-    // Documents that link to each other belong together most.
+    // Documents linked in both directions are the most closely related, so they come first.
     ids.sort_by_key(|id| !(document.links.contains(id) && document.backlinks.contains(id)));
     let step = |(place, id): (usize, &&String)| {
-        // A file's id says what it is, but a record's or a memory's does not.
+        // A file's id is a readable label. A record's or a memory's id is not, so fetch the title.
         let other =
             (place < MAX_DRAWN && !id.contains('/')).then(|| outline(visit, id).ok()).flatten().unwrap_or_default();
         let [is_target, is_source] = [&document.links, &document.backlinks].map(|ids| ids.contains(id));
@@ -71,12 +71,12 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     Ok(Page::new(&center.label, body))
 }
 
-/// Its title and links, and little of its text.
+/// Reads a document's title and links, and only its first line of text.
 fn outline(visit: &Visit, id: &str) -> Result<Excerpt, CallError> {
     visit.call("read", json!({"id": id, "to_line": 1, "max_tokens": 10_000}))
 }
 
-/// A file's folder stands for its layer.
+/// Returns the figure for a document. A file's folder serves as its layer.
 fn shape_of(id: &str, title: &str, kind: Kind) -> Figure {
     let (layer, name) = id.rsplit_once('/').filter(|_| kind == Kind::Document).unwrap_or((kind_name(kind), id));
     Figure {
@@ -91,7 +91,7 @@ fn documents_for(visit: &Visit, query: &str, count: usize) -> Result<Vec<Context
     Ok(found.results)
 }
 
-/// The best linked of a few likely ones.
+/// Returns the document with the most links among a few likely index pages.
 fn front_page(visit: &Visit) -> Result<Option<Excerpt>, CallError> {
     let candidates = documents_for(visit, FRONT_PAGES, CANDIDATES)?;
     let link_count = |document: &Excerpt| document.links.len() + document.backlinks.len();

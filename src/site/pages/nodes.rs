@@ -1,4 +1,4 @@
-//! What the graph's pages share: finding nodes, and making shapes of them.
+//! Helpers that the graph pages share: finding nodes, and turning them into figures to draw.
 
 use maud::{Markup, html};
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ use crate::{
 
 pub const NODE_HINT: &str = "Find a node";
 
-/// Those that the snapshot declares.
+/// Returns the layers that the snapshot declares.
 pub fn layers(visit: &Visit) -> Result<Vec<String>, CallError> {
     let around: Value = visit.call("booboo_neighbors", json!({"ranked": true, "limit": 1, "max_tokens": 25_000}))?;
     Ok(around["layers"].as_array().into_iter().flatten().map(text_of).collect())
@@ -28,7 +28,7 @@ pub fn shape_of(node: &Value) -> Figure {
     Figure { address: PageAddress::node(&id), layer: text_of(&node["layer"]), label: label.unwrap_or(id) }
 }
 
-/// `links` are those between `node` and the one that it is reached from.
+/// Returns the step to `node`. `links` are the links between it and the previous node.
 pub fn step_to(node: &Value, links: &[&Value]) -> Step {
     let is_end = |end: &str| links.iter().any(|link| text_of(&link[end]) == text_of(&node["id"]));
     let mut types: Vec<_> = links.iter().map(|link| text_of(&link["type"])).filter(|name| !name.is_empty()).collect();

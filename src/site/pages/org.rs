@@ -1,4 +1,4 @@
-//! The tree of agents, and what one of them boots with.
+//! The org page: the tree of agents, and what `booboo_boot` returns for the chosen one.
 
 use foldhash::HashMap;
 use maud::{Markup, html};
@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-/// Past either of these, the tree only counts an agent's reports. Its own page lists them.
+/// Beyond this depth or `MAX_REPORTS` children, the tree shows only a count. An agent's page lists all its children.
 const MAX_DEPTH: usize = 12;
 const MAX_REPORTS: usize = 200;
 
@@ -40,15 +40,15 @@ struct Boot {
 }
 
 struct Tree<'a> {
-    /// By the id of their parent; those without one are under "".
+    /// The agents, keyed by their parent's id. Those without a parent are under "".
     reports: HashMap<&'a str, Vec<&'a Value>>,
-    /// From the top down to the chosen agent.
+    /// The agents from the root down to the chosen one.
     chain: &'a [Value],
 }
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     if !visit.has_org() {
-        // A server that is down seems to have no org either.
+        // A server that is down also seems to have no org, so call `status` to report that error instead.
         visit.call::<Value>("status", json!({}))?;
         let advice = "An org file says who reports to whom, and which rules each agent inherits. Name one with `--org org.json`, or as `graph.org` in `boop.json`.";
         return Ok(Page::new("Org", html! { h1.unseen { "Org" } (empty("There is no org", advice)) }));
@@ -135,7 +135,7 @@ fn slice(boot: &Boot) -> Markup {
     }
 }
 
-/// Each of `items`, with the agent above that it comes from.
+/// Lists `items`, and names the ancestor from which each inherited item comes.
 fn inherited(boot: &Boot, heading: &str, key: &str, items: &[Value]) -> Markup {
     let declares = |agent: &Value, item: &Value| agent[key].as_array().is_some_and(|own| own.contains(item));
     html! {

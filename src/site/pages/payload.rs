@@ -1,4 +1,4 @@
-//! The payload for a query, and how its budget was spent.
+//! Shows the `get_context` payload for a query, and how its token budget was spent.
 
 use maud::{Markup, html};
 use serde_json::{Value, json};
@@ -14,10 +14,10 @@ use crate::{
     tools::client::citation,
 };
 
-/// A part of a payload.
+/// The tokens that one part of a payload takes.
 struct Share {
     name: &'static str,
-    /// Its colour.
+    /// The CSS class that sets the part's colour.
     class: &'static str,
     tokens: usize,
 }

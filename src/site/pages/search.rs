@@ -1,4 +1,4 @@
-//! A query's hits, beside what an agent would get for it.
+//! The search page: a query's hits, beside the payload that an agent would get for it.
 
 use maud::{Markup, html};
 use serde::Deserialize;

@@ -1,6 +1,6 @@
 use crate::contracts::ContextDocument;
 
-/// Where a person finds a result. The lines of a converted text are not its file's, so they are left out.
+/// Returns a result's id with its page or lines. A converted text's lines differ from its file's, so they are omitted.
 pub fn citation(result: &ContextDocument) -> String {
     let id = &result.id;
     match (result.page, result.lines) {

@@ -1,4 +1,4 @@
-//! One memory or report, and saving it again.
+//! Reads one memory or report through the tools, and saves it again.
 
 use serde_json::{Value, json};
 
@@ -9,11 +9,11 @@ use crate::{
     support::{json::scalar_text, text::quoted},
 };
 
-/// What `read` says of it, with the whole of its text.
+/// A memory or report as `read` returns it, with its whole text.
 pub struct Entry(pub Excerpt);
 
 pub struct Resaved {
-    /// The entry's own, if the text was the same.
+    /// The new entry's id, or the old id if the text was unchanged.
     pub id: String,
     pub warnings: Vec<String>,
 }
@@ -43,7 +43,7 @@ impl Entry {
         Ok(Self(whole))
     }
 
-    /// Empty if it has none.
+    /// Returns a metadata field as text, or "" if the entry lacks it.
     pub fn field(&self, key: &str) -> String {
         self.0.metadata.get(key).and_then(scalar_text).unwrap_or_default().into_owned()
     }
@@ -52,7 +52,7 @@ impl Entry {
         if self.0.kind == Kind::Report { "A report" } else { "A memory" }
     }
 
-    /// As `recall` lists it.
+    /// Returns the entry in the form in which `recall` lists it.
     pub fn as_listed(&self) -> ContextDocument {
         let Self(excerpt) = self;
         ContextDocument {
@@ -84,7 +84,7 @@ impl Entry {
         Err(CallError::Invalid(format!("{} has been superseded. {remedy}", quoted(&self.0.id))))
     }
 
-    /// Supersedes it with `text`, keeping its other fields. A memory's own text confirms it instead.
+    /// Supersedes the entry with `text`, keeping its other fields. Unchanged text confirms a memory instead.
     pub fn save(&self, host: &dyn McpHost, text: &str, pin: Option<bool>) -> Result<Resaved, CallError> {
         self.check_live()?;
         let Excerpt { id, kind, title, author, status, text: old_text, .. } = &self.0;

@@ -1,4 +1,4 @@
-//! Tool calls with typed answers, for whatever shows them to a person.
+//! Tool calls with typed answers, for the command line and `boop view`.
 
 mod call;
 mod citation;

@@ -1,4 +1,4 @@
-//! Another server's result as one JSON value.
+//! Converts a mounted server's tool result to one JSON value.
 
 use anyhow::{Result, bail};
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
@@ -9,7 +9,7 @@ pub fn answer(result: CallToolResult) -> Result<String> {
     if result.is_error == Some(true) {
         bail!("{}", parts.join("\n"));
     }
-    // Structured content says what the text blocks say, but not what a resource holds.
+    // Structured content duplicates the text blocks, but does not include the resources.
     let has_resource =
         result.content.iter().any(|block| matches!(block, ContentBlock::Resource(_) | ContentBlock::ResourceLink(_)));
     match result.structured_content {

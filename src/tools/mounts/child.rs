@@ -1,4 +1,4 @@
-//! A server's process, and the pipes to it.
+//! Spawns a mounted server's process, and connects to its stdin and stdout.
 
 use std::{env, ffi::OsString, path::PathBuf, process::Stdio};
 
@@ -12,7 +12,7 @@ use crate::{
     transport::protocol::{LineReader, LineTransport, Outbox, parse_message},
 };
 
-/// All that a server inherits. The rest of boop's environment holds secrets that are not the server's.
+/// The only environment variables that a server inherits. The others may hold secrets that are not meant for it.
 const INHERITED: [&str; 7] = ["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TMPDIR"];
 const INHERITED_ON_WINDOWS: [&str; 15] = [
     "APPDATA",
@@ -31,10 +31,10 @@ const INHERITED_ON_WINDOWS: [&str; 15] = [
     "USERPROFILE",
     "WINDIR",
 ];
-/// The most bytes in one of its messages.
+/// The most bytes in one message from a server.
 const REPLY_LIMIT: usize = 16 << 20;
 
-/// A server and whatever it has started, since a launcher such as `npx` is not the server itself.
+/// A server's process and its descendants, all killed on drop, since a launcher such as `npx` is not the server itself.
 pub struct ProcessTree(pub Box<dyn ChildWrapper>);
 
 impl Drop for ProcessTree {
@@ -70,7 +70,7 @@ pub fn spawn(settings: &config::Server) -> Result<(ProcessTree, LineTransport<Ro
     Ok((child, LineTransport { incoming, outbox: Outbox::new(input) }))
 }
 
-/// Left to itself, Windows looks only for an `.exe`, and `npx` is a `.cmd`.
+/// Resolves the server's command. Windows by default looks only for an `.exe`, but `npx` is a `.cmd`.
 fn program_of(settings: &config::Server) -> PathBuf {
     let own_path = settings.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
     let path = own_path.map(|(_, value)| OsString::from(value)).or_else(|| env::var_os("PATH"));
@@ -78,7 +78,8 @@ fn program_of(settings: &config::Server) -> PathBuf {
     found.flatten().unwrap_or_else(|| settings.command.clone())
 }
 
-/// A reply that cannot be read fails its call at once. Any other such line, as from a stray `print`, is passed over.
+/// Forwards the server's messages. An unparsable reply fails its call at once; any other unparsable line, as from a
+/// stray `print`, is ignored.
 async fn read_replies(output: impl AsyncRead + Unpin + Send + 'static, replies: mpsc::Sender<ServerJsonRpcMessage>) {
     let mut lines = LineReader::new(output, REPLY_LIMIT);
     while let Some(line) = lines.next().await {

@@ -1,4 +1,4 @@
-//! Speaking to a server in whichever revision of MCP it knows.
+//! Connects to a mounted server in whichever revision of MCP it supports.
 
 use anyhow::{Context, Result};
 use rmcp::{
@@ -12,7 +12,7 @@ use crate::transport::protocol::LineTransport;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Revision {
-    /// Up to 2025-11-25. It is tried first, as many such servers end at a first message that they don't know.
+    /// MCP up to 2025-11-25. It is tried first, because many such servers exit on an unknown first message.
     WithHandshake,
     Stateless,
 }
@@ -25,7 +25,7 @@ impl Revision {
 
 pub struct ChildConnection {
     pub client: RunningService<RoleClient, ListWatcher>,
-    /// Hears when the server says that its tools have changed.
+    /// Receives a message when the server announces that its tools have changed.
     pub list_changes: mpsc::Receiver<()>,
 }
 
@@ -47,7 +47,7 @@ pub async fn connect(transport: LineTransport<RoleClient>, revision: Revision) -
     let (changed, list_changes) = mpsc::channel(1);
     let client = ListWatcher(changed.clone()).serve_with_lifecycle(transport, lifecycle).await;
     let client = client.context("it did not complete the MCP handshake")?;
-    // The list is asked for only when it may have changed.
+    // boop requests the tool list only when it may have changed, so a cached response would be stale.
     client.peer().set_response_cache_config(ClientCacheConfig::disabled()).await;
     let announces_changes = client.peer_info().and_then(|server| server.capabilities.tools.as_ref()?.list_changed);
     if revision == Revision::Stateless && announces_changes == Some(true) {

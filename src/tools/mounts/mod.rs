@@ -1,4 +1,4 @@
-//! Other MCP servers, run as children.
+//! Mounts: other MCP servers, run as child processes.
 
 mod answer;
 mod child;
@@ -40,12 +40,12 @@ impl Mount {
         &self.supervisor.settings.name
     }
 
-    /// Starts it in the background, the first time. Gives when that was.
+    /// Starts the server in the background, unless it was started already. Returns when it was first started.
     pub fn start(&self) -> Instant {
         self.started.get_or_init(|| (Instant::now(), net::spawn(self.supervisor.clone().supervise()))).0
     }
 
-    /// Waits for the outcome of its first start, but only until it has had `time_to_start`.
+    /// Returns the server's state. Waits for its first start to succeed or fail, until `time_to_start` after it began.
     pub fn state(&self, time_to_start: Duration, deadline: &Deadline) -> State {
         let allowed = time_to_start.min(self.supervisor.settings.time_limit + Duration::from_secs(1));
         let left = allowed.saturating_sub(self.start().elapsed()).min(deadline.remaining());
@@ -59,7 +59,7 @@ impl Mount {
         self.supervisor.state.borrow().clone()
     }
 
-    /// The tool's answer, as JSON. It is never tried twice.
+    /// Calls one of the server's tools, and returns the answer as JSON. A call is never retried.
     pub fn call(&self, tool: &str, arguments: Value, cancellation: &CancellationToken) -> Result<String> {
         let name = self.name();
         let limit = self.supervisor.settings.time_limit;
@@ -81,7 +81,7 @@ impl Mount {
         }
     }
 
-    /// Ends the server, and waits a moment for it to go.
+    /// Stops the server, and waits up to a second for it to exit.
     pub fn close(&self) {
         self.supervisor.state.send_modify(|state| state.is_closed = true);
         self.supervisor.interrupt.notify_one();

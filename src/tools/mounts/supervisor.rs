@@ -23,9 +23,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default)]
 pub struct State {
-    /// Its last list, which stands while it restarts.
+    /// The server's latest list of tools, which is kept while it restarts.
     pub tools: Option<Arc<[ToolDefinition]>>,
-    /// Why it is not running.
+    /// Why the server is not running.
     pub failure: Option<String>,
     pub(super) peer: Option<Peer<RoleClient>>,
     pub(super) is_closed: bool,
@@ -34,7 +34,7 @@ pub struct State {
 pub struct Supervisor {
     pub settings: config::Server,
     pub state: watch::Sender<State>,
-    /// Asks it to end the server, and to look at [`State::is_closed`].
+    /// Tells the supervisor to stop the server, and to restart it unless [`State::is_closed`] is set.
     pub interrupt: Notify,
 }
 
@@ -54,7 +54,7 @@ impl Supervisor {
                 state.peer = None;
                 state.failure = Some(format!("{failure:#}"));
             });
-            // One that keeps dying is tried less and less often.
+            // Back off exponentially if the server keeps failing.
             pause = if start.elapsed() > LONGEST_PAUSE { SHORTEST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
             tokio::select! {
                 () = sleep(pause) => {}
@@ -63,7 +63,7 @@ impl Supervisor {
         }
     }
 
-    /// One life of the server. It is no failure if boop ends it.
+    /// Runs the server once, until it ends. Returns `Ok` only if boop stopped it.
     async fn run(&self, revision: &mut Revision) -> Result<()> {
         let (mut child, ChildConnection { client, mut list_changes }) = tokio::select! {
             outcome = timeout(self.settings.time_limit, self.start(revision)) => outcome.context("it did not start in time")??,
@@ -72,7 +72,7 @@ impl Supervisor {
         let peer = client.peer().clone();
         let follow_list = async {
             while list_changes.recv().await.is_some() {
-                // If it gives no new list, the old one stands.
+                // If the server returns no new list, the old one is kept.
                 timeout(self.settings.time_limit, self.list_tools(&peer)).await.ok();
             }
             std::future::pending().await
@@ -84,12 +84,12 @@ impl Supervisor {
             () = follow_list => {}
             () = self.interrupt.notified() => stop.cancel(),
         }
-        // Its input is closed now. If that does not end it, it is killed.
+        // The server's stdin is closed now. If it does not exit in time, dropping `child` kills it.
         timeout(Duration::from_millis(800), async { (end.await, child.0.wait().await) }).await.ok();
         Ok(())
     }
 
-    /// If it refuses `revision`, it is started again in the other, which is then tried first from here on.
+    /// Starts the server. If that fails with `revision`, retries with the other, and updates `revision` if that works.
     async fn start(&self, revision: &mut Revision) -> Result<(ProcessTree, ChildConnection)> {
         let attempt = async |revision| {
             let (child, transport) = spawn(&self.settings)?;

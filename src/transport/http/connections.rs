@@ -17,7 +17,7 @@ pub struct Connections {
 
 pub struct Connection {
     pub evicted: CancellationToken,
-    /// `None` while it has a call.
+    /// `None` while a call is in progress on the connection.
     idleness: Mutex<Option<Idleness>>,
 }
 
@@ -48,13 +48,13 @@ impl Drop for Busy {
 }
 
 impl Connections {
-    /// Leaves half of the files that the process may open to indexes and the journal.
+    /// Limits connections to half of the process's file descriptors, leaving the rest for indexes and the journal.
     pub fn new() -> Self {
         let files = rlimit::increase_nofile_limit(4 * MAX_CONNECTIONS).unwrap_or(256);
         Self { open: Vec::new(), limit: (files / 2).clamp(1, MAX_CONNECTIONS) as usize }
     }
 
-    /// Makes room for one more, by closing an idle one or by waiting until one is.
+    /// Registers a new connection. At the limit, it first closes an idle connection, or waits for one to become idle.
     pub async fn admit(&mut self) -> Arc<Connection> {
         loop {
             self.open.retain(|connection| connection.strong_count() > 0);
@@ -77,7 +77,8 @@ impl Connections {
         connection
     }
 
-    /// A flood of connections that send nothing closes only its own. Short of that, a newcomer outlasts an old caller.
+    /// Returns the connection to evict: the one that has been idle longest. If idle connections that never made a call
+    /// fill over half of the limit, only they are candidates, so that a flood cannot evict real clients.
     fn idlest(&self) -> Option<Arc<Connection>> {
         let open = self.open.iter().filter_map(Weak::upgrade);
         let idle: Vec<_> = open.filter_map(|connection| Some((connection.idleness()?, connection))).collect();

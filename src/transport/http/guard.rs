@@ -1,4 +1,4 @@
-//! The one check that every request passes, whatever its route.
+//! The middleware that every request passes: it checks `Host`, `Origin`, the token and the body's size.
 
 use std::{net::IpAddr, sync::Arc};
 
@@ -31,7 +31,7 @@ pub struct Options {
 
 pub struct Guard {
     token: Option<String>,
-    /// Besides loopback's.
+    /// The names that are accepted in `Host` and `Origin`, besides the loopback names.
     own_names: Vec<String>,
     is_on_loopback: bool,
 }
@@ -53,7 +53,7 @@ impl Guard {
         is_loopback(name) || self.own_names.iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
-    /// A web page can make a browser call any address, and can give its own name to a loopback one.
+    /// Checks `Host` and `Origin`, since a web page can make a browser call any address, and can use DNS rebinding.
     fn check_names(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let forbid = |what| {
             Err(Refusal(
@@ -100,7 +100,7 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
     }
     guard.check_token(request.headers())?;
 
-    // Until its body has come, a connection counts as idle, so that a slow sender keeps nobody out.
+    // A connection counts as idle until the request's body has arrived, so that a slow sender can be evicted.
     let (head, body) = request.into_parts();
     let too_large =
         || Refusal(StatusCode::PAYLOAD_TOO_LARGE, "the body is over the limit of 4 MiB, or was cut short".into());

@@ -1,4 +1,4 @@
-//! One server for many clients.
+//! The HTTP transport: one server for many clients.
 
 mod connections;
 mod guard;
@@ -14,7 +14,7 @@ use self::guard::Guard;
 pub use self::{guard::Options, server::serve};
 use crate::contracts::{CancellableHost, Health};
 
-/// A socket that is open, and safe to serve on.
+/// A bound socket that is safe to serve on: it is on loopback, has a token, or was explicitly made anonymous.
 pub struct Listener {
     socket: std::net::TcpListener,
     guard: Guard,

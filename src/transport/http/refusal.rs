@@ -1,4 +1,4 @@
-//! Replies in JSON.
+//! JSON responses, including errors.
 
 use axum::{
     http::{HeaderValue, StatusCode, header},
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::contracts::CallError;
 
-/// An error, as every route gives it.
+/// An error response, in the form that every route uses: a status, and `{"error": message}`.
 pub struct Refusal(pub StatusCode, pub String);
 
 impl IntoResponse for Refusal {

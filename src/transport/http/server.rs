@@ -21,7 +21,7 @@ use tokio::{
 use super::connections::{Connection, Connections};
 use crate::transport::limits::{CALL_LIMIT, IDLE_LIMIT};
 
-/// A connection is asked to close after this long, which is what ends one whose client has stopped reading.
+/// A connection is shut down after this long, which also ends one whose client has stopped reading.
 const CONNECTION_LIMIT: Duration = Duration::from_secs(600);
 /// The most that a connection buffers, and so the most that a request's headers may take.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -44,7 +44,7 @@ pub fn serve(socket: std::net::TcpListener, router: Router, on_ready: impl FnOnc
                     Ok((stream, state)) => {
                         tokio::spawn(converse(stream, state, router.clone(), stopping.subscribe()));
                     }
-                    // Out of file descriptors, most likely, until something closes.
+                    // The process is most likely out of file descriptors, so wait for something to close.
                     Err(_) => sleep(Duration::from_millis(50)).await,
                 },
             }

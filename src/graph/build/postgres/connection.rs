@@ -1,4 +1,4 @@
-//! From a URL to a connection.
+//! Connects to PostgreSQL, given a URL.
 
 use std::{path::Path, time::Duration};
 
@@ -21,7 +21,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// No error shows any part of the URL that could be a password.
+    /// Parses a connection URL. No error shows any part of it that could be a password.
     pub fn parse(url: &str, variable: Variables) -> Result<Self> {
         let mut options = UrlOptions::read(url, variable)?;
         ensure!(options.get("gssencmode") != Some("require"), "`gssencmode=require` is not offered");
@@ -59,20 +59,20 @@ impl Target {
         Ok(client)
     }
 
-    /// A server may echo anything that it was sent.
+    /// Masks the password in an error message, because a server may echo anything that it was sent.
     pub fn without_password(&self, message: &str) -> String {
         let password = self.config.get_password().map(String::from_utf8_lossy).filter(|password| !password.is_empty());
         password.map_or_else(|| message.to_owned(), |password| message.replace(&*password, "***"))
     }
 }
 
-/// The folder of a local server's socket, if there is one.
+/// Returns the folder of a local server's Unix socket, or else `localhost`.
 fn usual_host(port: &str) -> String {
     let has_socket = |folder: &&str| Path::new(folder).join(format!(".s.PGSQL.{port}")).exists();
     ["/var/run/postgresql", "/tmp"].into_iter().find(has_socket).unwrap_or("localhost").to_owned()
 }
 
-/// An option as tokio-postgres takes it, unless boop sees to it.
+/// Formats an option for tokio-postgres, or returns `None` for an option that boop handles itself.
 fn setting(key: &str, value: &str) -> Option<String> {
     let (key, value) = match (key, value) {
         ("gssencmode" | "passfile" | "password" | "service" | "sslcert" | "sslkey" | "sslmode" | "sslrootcert", _) => {

@@ -51,7 +51,7 @@ impl Row<'_> {
         Some(serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()))
     }
 
-    /// A number with more digits than a float holds stays exact, as a string.
+    /// Returns a cell's value. A number that a float would round becomes a string, and so stays exact.
     fn value(&self, column: &str) -> Value {
         let Some(json) = self.json(column) else { return Value::Null };
         let is_rounded = |value: &Value| {
@@ -97,7 +97,7 @@ async fn nodes(transaction: &Transaction<'_>, table: &NodeTable, warnings: &mut 
     let node = |row: &Row| {
         let id = row.text(Some(&table.id)).filter(|id| !id.is_empty())?;
         let mut data: Object = in_data.iter().map(|&column| (column.to_owned(), row.value(column))).collect();
-        // As values, not text, so that a wall also matches a member of an array.
+        // Read the columns as JSON values, not text, so that a wall also matches a member of an array.
         let marks = [&table.cluster, &table.wall_field].into_iter().flatten().map(|column| row.value(column));
         let marks = marks
             .chain(data.get(walls::MARK).cloned())

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::support::{files, text::quoted};
 
-/// Each option that boop honours, with the variable that stands in for it.
+/// Each supported option, with the environment variable that supplies its default ("" if there is none).
 const OPTIONS: [(&str, &str); 27] = [
     ("application_name", "PGAPPNAME"),
     ("channel_binding", "PGCHANNELBINDING"),
@@ -37,7 +37,7 @@ const OPTIONS: [(&str, &str); 27] = [
     ("tcp_user_timeout", ""),
     ("user", "PGUSER"),
 ];
-/// Other clients' options, and those of libpq's that change nothing about what is read or who is trusted.
+/// Ignored options: other clients' own, and libpq options that affect neither the data read nor who is trusted.
 const PASSED_OVER: [&str; 8] = [
     "pgbouncer",
     "schema",
@@ -48,7 +48,7 @@ const PASSED_OVER: [&str; 8] = [
     "sslcompression",
     "sslsni",
 ];
-/// Each asks libpq for a check that boop cannot make, so passing over it would trust too much.
+/// These variables ask for security checks that boop cannot make, so ignoring them would be unsafe.
 const REFUSED_VARIABLES: [&str; 4] = ["PGSSLCRL", "PGSSLCRLDIR", "PGREQUIREAUTH", "PGREQUIREPEER"];
 
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -57,7 +57,7 @@ pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct UrlOptions(pub BTreeMap<String, String>);
 
 impl UrlOptions {
-    /// No error shows any part of the URL that could be a password.
+    /// Reads options from the URL, else the service file, else the environment. No error shows a possible password.
     pub fn read(url: &str, variable: Variables) -> Result<Self> {
         if let Some(name) = REFUSED_VARIABLES.iter().find(|name| variable(name).is_some()) {
             bail!("{name} is set, but boop does not offer that check. Unset it to connect without");
@@ -144,7 +144,7 @@ fn host_and_port(address: &str) -> (&str, &str) {
     (host.trim_matches(['[', ']']), port)
 }
 
-/// Where libpq looks for a file: in the home folder, or on Windows in its own under `APPDATA`.
+/// Returns libpq's path for a per-user file: in the home folder, or on Windows in `%APPDATA%\postgresql`.
 pub fn users_file(name: &str, name_on_windows: &str) -> PathBuf {
     if cfg!(windows) {
         PathBuf::from(std::env::var_os("APPDATA").unwrap_or_default()).join("postgresql").join(name_on_windows)

@@ -4,7 +4,8 @@ use std::{fs, path::PathBuf};
 
 use super::options::{UrlOptions, users_file};
 
-/// The password of the first line that fits the first host. As in libpq, a file that others can read is passed over.
+/// Returns the password on the first line that matches the first host, port, database and user. As in libpq, a file
+/// that other users can access is ignored.
 pub fn stored_password(options: &UrlOptions) -> Option<String> {
     let path = options.get("passfile").map_or_else(|| users_file(".pgpass", "pgpass.conf"), PathBuf::from);
     #[cfg(unix)]
@@ -21,7 +22,7 @@ pub fn stored_password(options: &UrlOptions) -> Option<String> {
     Some(fs::read_to_string(path).ok()?.lines().map(fields_of).find(fits)?.remove(4))
 }
 
-/// Colons part them, unless a backslash comes first.
+/// Splits a line of the password file at its colons. A backslash escapes the next character.
 fn fields_of(line: &str) -> Vec<String> {
     let mut fields = Vec::new();
     let mut field = String::new();

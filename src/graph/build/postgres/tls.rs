@@ -1,4 +1,4 @@
-//! How much TLS the options and the host call for.
+//! Chooses the TLS mode and the certificate checks from the connection options and the host.
 
 use std::{
     path::{Path, PathBuf},
@@ -26,16 +26,16 @@ pub struct Tls {
     pub trust: TrustedRoots,
     /// The client's own certificate, and its key.
     identity: Option<[PathBuf; 2]>,
-    /// The login then vouches for the certificate, so the server must prove that it has its key.
+    /// Channel binding is required. The login is then tied to the certificate, so the server must prove it has the key.
     binds_channel: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum TrustedRoots {
     Anyone,
-    /// The system's authorities, for the host's name.
+    /// Trusts the system's certificate authorities, and checks the host name.
     System,
-    /// Only the authorities in this file.
+    /// Trusts only the certificate authorities in this file.
     File {
         path: PathBuf,
         checks_name: bool,
@@ -43,7 +43,7 @@ pub enum TrustedRoots {
 }
 
 impl Tls {
-    /// `is_insecure` drops the verifying, unless a file of authorities is named.
+    /// `is_insecure` turns off certificate verification, unless `sslrootcert` is set.
     pub fn of(options: &UrlOptions, is_local: bool, is_insecure: bool) -> Result<Self> {
         let named = |key| options.get(key).map(|path| home(path.as_ref()));
         let usual = |name: &str| Some(users_file(&format!(".postgresql/{name}"), name)).filter(|path| path.exists());
@@ -100,7 +100,7 @@ impl Tls {
                 builder.with_client_auth_cert(chain, key).context("`sslcert` and `sslkey`")?
             }
         };
-        // A server insists on this when TLS starts directly.
+        // PostgreSQL requires this ALPN protocol with `sslnegotiation=direct`.
         config.alpn_protocols = vec![b"postgresql".to_vec()];
         Ok(config)
     }
@@ -113,7 +113,7 @@ fn certificates_in(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     Ok(certificates)
 }
 
-/// Checks only what it is told to, as libpq does. With no `authorities` it merely encrypts.
+/// A certificate verifier whose checks are optional, as in libpq. With no `authorities` it accepts any issuer.
 #[derive(Debug)]
 struct Verifier {
     authorities: Option<Vec<CertificateDer<'static>>>,
@@ -123,7 +123,8 @@ struct Verifier {
 }
 
 impl Verifier {
-    /// rustls cannot read an X.509 version 1 certificate, which some hosts still make. If any key is trusted, its proof adds nothing.
+    /// Whether to skip the handshake's signature check. rustls cannot parse X.509 version 1 certificates, which some
+    /// hosts still issue, and the check adds nothing when any certificate is trusted.
     fn waives_proof(&self, certificate: &CertificateDer) -> bool {
         self.takes_version_1 && ParsedCertificate::try_from(certificate).is_err()
     }
