@@ -10,7 +10,7 @@ use crate::{
     contracts::RetrievalRequest,
     retrieval::eval::{self, DEPTH, Measures},
     support::text::{quoted, shorten},
-    workspace::RunMode,
+    workspace::{RunMode, Searched, retry_on_damage},
 };
 
 #[derive(clap::Args)]
@@ -55,9 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             category: query.category.clone(),
             ..Default::default()
         };
-        let found = boop
-            .view()
-            .with_searcher_for(&request.query, |searcher| searcher.search(&request))
+        let found = retry_on_damage(&boop.view(), |view| view.searcher_for(&request.query)?.search(&request))
             .with_context(|| format!("query {}", quoted(&query.id)))?;
         let ranked: Vec<_> = found.results.iter().map(|hit| hit.id.as_str()).collect();
         measures.push(query.judge(&ranked, k));
@@ -72,9 +70,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         std::fs::write(path, trec).with_context(|| format!("cannot write {}", path.display()))?;
     }
     let labelled: std::collections::BTreeSet<_> = queries.iter().flat_map(|query| query.grades.keys()).collect();
-    let absent = boop.view().with_searcher(|searcher| {
-        Ok(labelled.iter().filter(|id| !searcher.has(id).unwrap_or(true)).collect::<Vec<_>>())
-    })?;
+    let view = boop.view();
+    let searcher = view.searcher(Searched::Everything)?;
+    let absent: Vec<_> = labelled.iter().filter(|id| !searcher.has(id).unwrap_or(true)).collect();
     if let Some(first) = absent.first() {
         output::tell(format_args!(
             "warning: {} of {} labelled documents are not in the corpus, such as {}",

@@ -16,7 +16,7 @@ use crate::{
     Boop,
     config::{Flags, variable},
     contracts::{BYTES_PER_TOKEN, ContextDocument, Kind, RetrievalRequest, SessionStore},
-    memory::{Annotator, Recall},
+    memory::{Annotator, Recall, Surroundings},
     retrieval::{Analyzer, words},
     router::{fingerprint, sessions::FileSessions},
     support::{
@@ -25,7 +25,7 @@ use crate::{
         files, json,
         text::{first_chars, printable},
     },
-    workspace::{RunMode, Searched, View},
+    workspace::{RunMode, Searched, View, retry_on_damage},
 };
 
 const BUDGET: usize = 800 * BYTES_PER_TOKEN;
@@ -67,9 +67,10 @@ fn answer(flags: Flags, start: Instant) -> Result<String> {
     let clients_project = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(event.cwd);
     let boop = Boop::new(&Flags { clients_project, ..flags }, RunMode::Hook)?;
     let view = View::new(&boop.workspace, Deadline::new(Some(start + INDEX_WAIT), Default::default()));
+    let prompt = event.prompt.unwrap_or_default();
     let (found, most_each) = match event.hook_event_name.as_str() {
-        "SessionStart" => (for_session_start(&view)?, BUDGET / 4),
-        "UserPromptSubmit" => (for_prompt(&view, &event.prompt.unwrap_or_default())?, BUDGET / 2),
+        "SessionStart" => (retry_on_damage(&view, for_session_start)?, BUDGET / 4),
+        "UserPromptSubmit" => (retry_on_damage(&view, |view| for_prompt(view, &prompt))?, BUDGET / 2),
         _ => return Ok(String::new()),
     };
     let Some(session_id) = event.session_id else { return Ok(render(&found, most_each, &mut HashSet::new())) };
@@ -88,7 +89,7 @@ fn answer(flags: Flags, start: Instant) -> Result<String> {
 /// Pinned memories first. Changed ones and reports take turns, so that neither sort crowds out the other.
 fn for_session_start(view: &View) -> Result<Vec<ContextDocument>> {
     let recall = |kind, changed, limit| {
-        anyhow::Ok(view.recall(&Recall { kind: Some(kind), changed, limit, ..Recall::default() })?.entries)
+        anyhow::Ok(Recall { kind: Some(kind), changed, limit, ..Recall::default() }.run(view)?.entries)
     };
     let mut found = recall(Kind::Memory, None, 30)?;
     found.retain(|memory| memory.pinned);
@@ -107,9 +108,9 @@ fn for_prompt(view: &View, prompt: &str) -> Result<Vec<ContextDocument>> {
         return Ok(Vec::new());
     }
     let request = RetrievalRequest { query: prompt.to_owned(), limit: 40, ..RetrievalRequest::default() };
-    let search = |searched| view.with_searcher_of(searched, |searcher| searcher.close_matches(&request));
     // The memories are there even before the documents' first index is.
-    let mut found = search(Searched::Everything).or_else(|_| search(Searched::Graph))?.results;
+    let searcher = view.searcher(Searched::Everything).or_else(|_| view.searcher(Searched::Graph))?;
+    let mut found = searcher.close_matches(&request)?.results;
     // Nobody asked for this text, so nobody would check whether it is still true.
     found.retain(|hit| hit.kind != Kind::Document || !view.is_in_doubt(&hit.id, hit.lines.is_none(), true));
     found.truncate(MAX_MATCHES);

@@ -7,8 +7,8 @@ use super::output::{self, line};
 use crate::{
     Boop,
     config::Flags,
-    tools::Status,
-    workspace::{IndexState, RunMode},
+    tools::{IndexState, Status},
+    workspace::RunMode,
 };
 
 #[derive(clap::Args)]

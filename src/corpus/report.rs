@@ -37,6 +37,7 @@ pub struct SourceReport {
     pub passages: usize,
     pub skipped: SkipCounts,
     /// The number of files that await conversion.
+    #[serde(default)]
     pub converting: usize,
     /// The number of files whose secrets are masked.
     #[serde(default)]

@@ -72,6 +72,7 @@ impl fmt::Display for Skip {
 
 /// Counts of the files that were skipped for their type, size or content, rather than by a user's rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SkipCounts {
     pub symlinks: usize,
     pub binary: usize,

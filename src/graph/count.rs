@@ -24,32 +24,16 @@ fn is_one_of(wanted: &[Option<String>], value: Option<&str>) -> bool {
     wanted.iter().any(|wanted| wanted.as_deref() == value)
 }
 
-/// `passes` has a verdict for each of the column's codes.
+/// Keeps only the nodes whose value in `column` passes. `passes` has a verdict for each of the column's codes.
 fn narrow(kept: &mut [bool], column: &Column, passes: Vec<bool>) {
-    let rows = kept.iter_mut().zip(column.codes);
-    let mut passing = (0..).zip(&passes).filter(|(_, passes)| **passes).map(|(code, _)| code);
-    // The processor compares many codes at once, but looks them up one at a time.
-    if let (Some(only), None) = (passing.next(), passing.next()) {
-        for (kept, &code) in rows {
-            *kept &= code == only;
-        }
-    } else {
-        for (kept, &code) in rows {
-            *kept &= passes[code as usize];
-        }
+    for (kept, &code) in kept.iter_mut().zip(column.codes) {
+        *kept &= passes[code as usize];
     }
 }
 
 fn count_undated(kept: &[bool], column: &Column) -> u64 {
-    let codes = kept.iter().zip(column.codes);
-    // Usually every value is a date, and then no code has to be looked up.
-    let count: u32 = if column.moments.contains(&Column::NO_DATE) {
-        let is_undated = |code: u32| code == 0 || column.moments[code as usize - 1] == Column::NO_DATE;
-        codes.map(|(&kept, &code)| u32::from(kept && is_undated(code))).sum()
-    } else {
-        codes.map(|(&kept, &code)| u32::from(kept & (code == 0))).sum()
-    };
-    count.into()
+    let is_undated = |code: u32| code == 0 || column.moments[code as usize - 1] == Column::NO_DATE;
+    kept.iter().zip(column.codes).map(|(&kept, &code)| u64::from(kept & is_undated(code))).sum()
 }
 
 #[derive(Default)]
@@ -87,12 +71,12 @@ impl CountQuery {
         self.period = Some((field.to_owned(), within));
     }
 
-    pub fn take(&self, graph: Graph) -> GroupCounts {
-        let mut tally = self.of_snapshot(graph.base);
+    pub fn run(&self, graph: Graph) -> GroupCounts {
+        let mut counts = self.of_snapshot(graph.base);
         for (node, _) in graph.added_nodes() {
-            self.count(&graph.node_json(node), &mut tally);
+            self.count(&graph.node_json(node), &mut counts);
         }
-        tally
+        counts
     }
 
     /// Columns narrow the nodes down. Only if some field has none are the remaining nodes parsed.
@@ -111,7 +95,7 @@ impl CountQuery {
                 std::iter::once(None).chain(values).map(|value| is_one_of(wanted, value)).collect(),
             );
         }
-        let mut tally = GroupCounts::default();
+        let mut counts = GroupCounts::default();
         let groups = self.group_by.as_ref().map(|field| base.column(field));
         needs_parsing |= matches!(groups, Some(None));
         match self.period.as_ref().map(|(field, within)| (base.column(field), within)) {
@@ -121,7 +105,7 @@ impl CountQuery {
                 let stays =
                     |moment: &i64| if *moment == Column::NO_DATE { needs_parsing } else { within.contains(moment) };
                 if !needs_parsing {
-                    tally.undated = count_undated(&kept, &column);
+                    counts.undated = count_undated(&kept, &column);
                 }
                 narrow(&mut kept, &column, moments().map(stays).collect());
             }
@@ -129,38 +113,38 @@ impl CountQuery {
             None => {}
         }
         match groups {
-            None if !needs_parsing => tally.add(None, kept.iter().filter(|kept| **kept).count() as u64),
+            None if !needs_parsing => counts.add(None, kept.iter().filter(|kept| **kept).count() as u64),
             Some(Some(column)) if !needs_parsing => {
-                let mut counts = vec![0; column.moments.len() + 1];
+                let mut by_code = vec![0; column.moments.len() + 1];
                 for (&kept, &code) in kept.iter().zip(column.codes) {
-                    counts[code as usize] += u64::from(kept);
+                    by_code[code as usize] += u64::from(kept);
                 }
-                for (code, count) in (0u32..).zip(counts).filter(|(_, count)| *count > 0) {
-                    tally.add(code.checked_sub(1).map(|index| column.values.get(index)), count);
+                for (code, count) in (0u32..).zip(by_code).filter(|(_, count)| *count > 0) {
+                    counts.add(code.checked_sub(1).map(|index| column.values.get(index)), count);
                 }
             }
             _ => {
                 base.prepare_scan();
                 for (node, _) in (0..).zip(kept).filter(|(_, kept)| *kept) {
-                    self.count(base.node(node), &mut tally);
+                    self.count(base.node(node), &mut counts);
                 }
             }
         }
-        tally
+        counts
     }
 
-    fn count(&self, json: &str, tally: &mut GroupCounts) {
+    fn count(&self, json: &str, counts: &mut GroupCounts) {
         let Some(node) = Node::parse(json) else { return };
         if !self.conditions.iter().all(|(field, wanted)| is_one_of(wanted, node.field(field).as_deref())) {
             return;
         }
         if let Some((field, within)) = &self.period {
             let moment = node.field(field).and_then(|text| moment_of(&text, false));
-            tally.undated += u64::from(moment.is_none());
+            counts.undated += u64::from(moment.is_none());
             if !moment.is_some_and(|moment| within.contains(&moment)) {
                 return;
             }
         }
-        tally.add(self.group_by.as_ref().and_then(|field| node.field(field)).as_deref(), 1);
+        counts.add(self.group_by.as_ref().and_then(|field| node.field(field)).as_deref(), 1);
     }
 }

@@ -4,6 +4,7 @@ pub mod build;
 mod compiled;
 mod count;
 mod facts;
+mod links;
 mod neighbors;
 mod node;
 mod node_list;

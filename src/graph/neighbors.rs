@@ -1,7 +1,5 @@
 //! The nodes around a node. Links are followed in both directions.
 
-use std::{cmp::Ordering, collections::BinaryHeap};
-
 use anyhow::Result;
 use foldhash::HashSet;
 use serde::Serialize;
@@ -35,28 +33,6 @@ pub struct Neighborhood {
     /// Those that the snapshot declares, likewise.
     #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<Vec<String>>,
-}
-
-/// The greatest leads to the weightiest node, then to the best connected, then to the first.
-#[derive(PartialEq)]
-struct RankedEdge {
-    importance: f64,
-    degree: usize,
-    edge: [u32; 2],
-}
-
-impl Eq for RankedEdge {}
-
-impl Ord for RankedEdge {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.importance.total_cmp(&other.importance).then((self.degree, other.edge).cmp(&(other.degree, self.edge)))
-    }
-}
-
-impl PartialOrd for RankedEdge {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
 }
 
 impl<'a> Graph<'a> {
@@ -103,14 +79,11 @@ impl<'a> Graph<'a> {
         if !reach.is_ranked {
             return Box::new(self.edges(node));
         }
-        let ranked = |edge @ [other, _]: [u32; 2]| RankedEdge {
-            importance: self.importance(other),
-            degree: self.degree(other),
-            edge,
-        };
-        // Only the first few of a hub's are wanted, so a heap beats sorting them.
-        let mut heap: BinaryHeap<_> = self.edges(node).map(ranked).collect();
-        Box::new(std::iter::from_fn(move || Some(heap.pop()?.edge)))
+        let mut ranked: Vec<_> =
+            self.edges(node).map(|edge @ [other, _]| (self.importance(other), self.degree(other), edge)).collect();
+        // The most important neighbour comes first, then the best connected, then the first in the file.
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)).then(a.2.cmp(&b.2)));
+        Box::new(ranked.into_iter().map(|(.., edge)| edge))
     }
 
     fn neighbor_count(self, node: u32) -> usize {

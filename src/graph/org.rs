@@ -5,12 +5,18 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::support::text::{quoted, suggestion};
+use crate::{
+    contracts::AgentSlice,
+    support::{
+        json::scalar_text,
+        text::{quoted, suggestion},
+    },
+};
 
 pub struct Org {
     /// As it was written.
     pub file: Value,
-    places: HashMap<String, usize>,
+    positions: HashMap<String, usize>,
 }
 
 /// What an agent starts from.
@@ -32,14 +38,14 @@ fn list<'a>(agent: &'a Value, key: &str) -> &'a [Value] {
 impl Org {
     pub fn parse(json: &str) -> Result<Self> {
         let file: Value = crate::support::json::parse(json).map_err(|error| anyhow!("not valid JSON: {error}"))?;
-        let mut places = HashMap::default();
-        for (place, agent) in file["agents"].as_array().context("it needs a list of `agents`")?.iter().enumerate() {
+        let mut positions = HashMap::default();
+        for (position, agent) in file["agents"].as_array().context("it needs a list of `agents`")?.iter().enumerate() {
             let id = agent["id"]
                 .as_str()
                 .filter(|id| !id.is_empty())
-                .with_context(|| format!("agent {} needs a string `id`", place + 1))?;
+                .with_context(|| format!("agent {} needs a string `id`", position + 1))?;
             ensure!(
-                places.insert(id.to_owned(), place).is_none(),
+                positions.insert(id.to_owned(), position).is_none(),
                 "two agents have the id {}. Rename or remove one",
                 quoted(id)
             );
@@ -51,11 +57,25 @@ impl Org {
                 );
             }
         }
-        let org = Self { file, places };
+        let org = Self { file, positions };
         let root = org.file["root"].as_str().context("it has no `root`. Set it to the id of the top agent")?;
         ensure!(org.find(root).is_some(), "`root` is {}, but no agent has that id", quoted(root));
         org.check_parents()?;
         Ok(org)
+    }
+
+    /// What a payload tells the agent `id` about itself.
+    pub fn slice_of(&self, id: &str) -> Result<AgentSlice> {
+        let id = id.trim();
+        let boot = self.boot(id)?;
+        let text = |value: &Value| scalar_text(value).map(String::from);
+        Ok(AgentSlice {
+            id: id.to_owned(),
+            chain: boot.chain.iter().filter_map(|agent| text(&agent["id"])).collect(),
+            rules: boot.rules.into_iter().cloned().collect(),
+            buckets: boot.buckets.into_iter().filter_map(text).collect(),
+            skills: boot.skills.into_iter().cloned().collect(),
+        })
     }
 
     fn agents(&self) -> &[Value] {
@@ -63,7 +83,7 @@ impl Org {
     }
 
     fn find(&self, id: &str) -> Option<&Value> {
-        self.places.get(id).map(|&place| &self.agents()[place])
+        self.positions.get(id).map(|&position| &self.agents()[position])
     }
 
     /// Walks up from each agent only as far as one that is known to be sound, so a long chain costs no more than a wide one.
@@ -71,19 +91,19 @@ impl Org {
         let agents = self.agents();
         let mut reached_from = vec![None; agents.len()];
         for start in 0..agents.len() {
-            let mut place = start;
-            while reached_from[place].is_none() {
-                reached_from[place] = Some(start);
-                let parent = &agents[place]["parent"];
+            let mut position = start;
+            while reached_from[position].is_none() {
+                reached_from[position] = Some(start);
+                let parent = &agents[position]["parent"];
                 if parent.is_null() || parent == "" {
                     break;
                 }
-                let id = || quoted(agents[place]["id"].as_str().unwrap_or_default());
-                let Some(&above) = parent.as_str().and_then(|parent| self.places.get(parent)) else {
+                let id = || quoted(agents[position]["id"].as_str().unwrap_or_default());
+                let Some(&above) = parent.as_str().and_then(|parent| self.positions.get(parent)) else {
                     bail!("the parent of agent {} is {parent}, but no agent has that id", id());
                 };
                 ensure!(reached_from[above] != Some(start), "agent {} is its own ancestor. Correct its `parent`", id());
-                place = above;
+                position = above;
             }
         }
         Ok(())

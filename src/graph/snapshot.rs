@@ -86,12 +86,10 @@ impl<'a> Snapshot<'a> {
 pub struct AuthoredLinks<'a>(HashMap<Cow<'a, str>, Vec<Cow<'a, str>>>);
 
 impl AuthoredLinks<'_> {
-    /// The nodes as things to search. Whether they make a valid graph is for compiling to say.
-    pub fn documents_of(&self, nodes: &[&str]) -> impl Iterator<Item = Document> {
-        nodes.iter().filter_map(|json| {
-            let node = Node::parse(json)?;
-            Some(node.to_document(self.0.get(&*node.id()?).into_iter().flatten().map(|target| &**target)))
-        })
+    /// The node with this JSON, as a document to index. An invalid node is `None` here, and an error when compiling.
+    pub fn document_of(&self, json: &str) -> Option<Document> {
+        let node = Node::parse(json)?;
+        Some(node.to_document(self.0.get(&*node.id()?).into_iter().flatten().map(|target| &**target)))
     }
 }
 

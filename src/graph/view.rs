@@ -73,9 +73,6 @@ impl<'a> Graph<'a> {
 
     /// As many as fit in `budget` bytes once their data is cut.
     pub fn nodes(self, nodes: &[u32], budget: usize) -> Result<Vec<Box<RawValue>>> {
-        for &node in nodes.iter().filter(|&&node| node < self.base_nodes()) {
-            self.base.prefetch(node);
-        }
         let mut list = NodeList::within(budget, "[]".len());
         for &node in nodes {
             if !list.offer(self.node_json(node), 0) {

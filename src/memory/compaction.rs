@@ -25,13 +25,13 @@ impl Store {
         {
             let location = &journal.location;
             if location.path.exists() && location.check().is_ok() {
-                let erased = journal.take_turn(&Deadline::default()).and_then(|lock| lock.compact(&forgotten));
+                let erased = journal.lock(&Deadline::default()).and_then(|lock| lock.compact(&forgotten));
                 report.push((location.path.clone(), erased.with_context(|| format!("cannot compact {location}"))?));
             }
         }
         if let Some(sharing) = self.places.sharing.as_ref().filter(|sharing| sharing.folder.path.exists()) {
             let folder = &sharing.folder;
-            let erased = self.delete_shared_files(folder, &self.journal.take_turn(&Deadline::default())?);
+            let erased = self.delete_shared_files(folder, &self.journal.lock(&Deadline::default())?);
             report.push((folder.path.clone(), erased.with_context(|| format!("cannot compact {folder}"))?));
         }
         self.index.erase_all_but(&*self.entries()?)?;

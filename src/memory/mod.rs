@@ -29,9 +29,9 @@ pub use self::{
     followers::Shortfall,
     journal::has_entries,
     places::Places,
-    recall::{Recall, Recalled},
+    recall::Recall,
     similar::{Similar, similar_to},
     store::Store,
-    surroundings::{Served, Surroundings},
+    surroundings::Surroundings,
     writes::{Memory, Report, Saved, is_own_title},
 };

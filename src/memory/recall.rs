@@ -76,9 +76,7 @@ impl Recall {
         filter.without.extend(entries.superseded_elsewhere.iter().map(|id| Key::id(id)));
         Ok(filter)
     }
-}
 
-impl Recall {
     pub fn run(&self, around: &dyn Surroundings) -> Result<Recalled> {
         let entries = around.entries()?;
         // A snapshot's memories are about nothing, so none of them has changed.
@@ -118,19 +116,14 @@ impl Recall {
         let filter = self.filter(entries)?;
         let by_words =
             in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
-        let mut outcome = Default::default();
-        let searcher = Searcher { indexes, corpus: around.corpus(), stale: false, gaps: Vec::new() };
-        around.by_meaning(text, searcher, &mut |searcher| {
-            let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
-            // What matches by meaning can be counted only by finding it.
-            let limit = self.end().clamp(by_meaning, by_words + by_meaning);
-            let mut found = searcher.ranked_ids(&query, &filter, limit)?;
-            let total = by_words.max(found.len());
-            found.truncate(self.end());
-            outcome = ((found, total), searcher.gaps.clone());
-            Ok(())
-        })?;
-        Ok(outcome)
+        let mut searcher = Searcher { indexes, corpus: around.corpus(), stale: false, gaps: Vec::new() };
+        around.add_meaning(&mut searcher, text)?;
+        let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
+        // What matches by meaning can be counted only by finding it.
+        let mut found = searcher.ranked_ids(&query, &filter, self.end().clamp(by_meaning, by_words + by_meaning))?;
+        let total = by_words.max(found.len());
+        found.truncate(self.end());
+        Ok(((found, total), searcher.gaps))
     }
 }
 

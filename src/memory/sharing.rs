@@ -18,7 +18,7 @@ impl Store {
     /// Writes the shared files that are missing from the working tree. Returns their names.
     pub fn share_missing(&self) -> Result<Vec<String>> {
         self.check_can_share()?;
-        let lock = self.journal.take_turn(&Deadline::default())?;
+        let lock = self.journal.lock(&Deadline::default())?;
         self.add_shared_files(&self.catch_up(None)?.lines_to_share(), &lock)
     }
 

@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -21,7 +22,10 @@ use super::{
 use crate::{
     config::Settings,
     contracts::CallError,
-    retrieval::Analyzer,
+    retrieval::{
+        Analyzer,
+        meaning::{MemoryVectors, Privacy, Text},
+    },
     support::{deadline::Deadline, files::Location},
 };
 
@@ -136,31 +140,44 @@ impl Store {
                 "nothing was saved, because the journal {journal} cannot be written: {error}"
             ))
         };
-        let mut turn = journal.take_turn(deadline).map_err(refused)?;
+        let mut lock = journal.lock(deadline).map_err(refused)?;
         let entries = self.catch_up(None)?;
         let Decision { copied, new } = decide(&entries)?;
         let epoch = entries.epoch;
         // While these are held, reading on would have to copy them.
         drop(entries);
         let lines: Vec<_> = copied.iter().chain(&new).map(String::as_str).collect();
-        turn.append(&lines, epoch).map_err(refused)?;
+        lock.append(&lines, epoch).map_err(refused)?;
 
         let shared: Vec<_> =
             new.iter().filter_map(|json| shared_files::parse(json).ok()).filter(|line| line.shared).collect();
-        let failure = self.add_shared_files(&shared, &turn).err();
+        let failure = self.add_shared_files(&shared, &lock).err();
         // The write is safe by now, so a failure to read it back is for the next call to report.
         self.catch_up(Some(&journal.location)).ok();
         Ok(failure.map(|error| format!("It is saved in this clone, but {error:#}. Then run `boop memory share`.")))
     }
 
-    /// Gives the files' names. `turn` is that of the project's journal.
-    pub(super) fn add_shared_files(&self, lines: &[Line], turn: &WriteLock) -> Result<Vec<String>> {
+    /// Gives the files' names. `lock` is that of the project's journal.
+    pub(super) fn add_shared_files(&self, lines: &[Line], lock: &WriteLock) -> Result<Vec<String>> {
         let Some(location) = self.shared_folder().filter(|_| !lines.is_empty()) else { return Ok(Vec::new()) };
         let add_all = || {
             let folder = SharedFolder::create(location)?;
-            lines.iter().map(|line| folder.add(line, turn)).collect::<io::Result<_>>()
+            lines.iter().map(|line| folder.add(line, lock)).collect::<io::Result<_>>()
         };
         add_all().map_err(|error| anyhow::anyhow!("no file can be added to {location}: {error}. Mend that folder"))
+    }
+}
+
+impl MemoryVectors for Store {
+    fn folder(&self) -> PathBuf {
+        self.index.cache_folder.clone()
+    }
+
+    fn erase_forgotten(&self, embedded: &[Text]) -> Result<()> {
+        let Ok(entries) = self.entries() else { return Ok(()) };
+        let is_gone = |text: &&Text| text.privacy == Privacy::Journal && entries.overlay.find(&text.id).is_none();
+        let keys: Vec<_> = embedded.iter().filter(is_gone).map(|text| text.key).collect();
+        if keys.is_empty() { Ok(()) } else { self.index.erase_vectors(|key| keys.contains(&key)) }
     }
 }
 

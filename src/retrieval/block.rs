@@ -3,15 +3,11 @@
 //! Most documents are one block. A long one is several, so that BM25's length normalisation does not bury a good
 //! page of a large file, and so that showing the page does not load the rest.
 
-use std::{
-    io::{self, Read, Write},
-    ops::Range,
-};
+use std::ops::Range;
 
 use anyhow::{Context, Result};
 use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64;
-use zerocopy::IntoBytes;
 
 use super::{analyzer::TokenHash, key::Key, packed::Packed};
 use crate::{
@@ -66,7 +62,6 @@ pub struct Block {
     pub passages: Vec<PassageSpan>,
     /// The hashed terms of the head (title, path, tags, date), then those of each passage.
     /// They give the ranker term frequencies and positions without analysing any text.
-    #[borsh(serialize_with = "write_tokens", deserialize_with = "read_tokens")]
     pub tokens: Vec<TokenHash>,
     /// How many of `tokens` belong to the head, before the first passage's.
     pub head_len: u32,
@@ -245,16 +240,4 @@ impl Block {
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     (xxh3_64(bytes) as u32).to_le_bytes()
-}
-
-/// Writes the tokens as one byte slice, which is faster than borsh's loop over the elements.
-fn write_tokens(tokens: &[TokenHash], writer: &mut impl Write) -> io::Result<()> {
-    (tokens.len() as u32).serialize(writer)?;
-    writer.write_all(tokens.as_bytes())
-}
-
-fn read_tokens(reader: &mut impl Read) -> io::Result<Vec<TokenHash>> {
-    let mut tokens = vec![TokenHash::default(); u32::deserialize_reader(reader)? as usize];
-    reader.read_exact(tokens.as_mut_bytes())?;
-    Ok(tokens)
 }

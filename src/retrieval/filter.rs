@@ -40,11 +40,13 @@ impl<K> Filter<K> {
     pub fn admits(&self, mut has: impl FnMut(&K) -> bool, sort_key: impl Fn() -> Option<SortKey>) -> bool {
         self.groups.iter().all(|group| group.iter().any(&mut has))
             && !self.without.iter().any(has)
+            && self.period.as_ref().is_none_or(|period| {
+                sort_key().and_then(SortKey::moment).is_some_and(|moment| period.contains(&moment))
+            })
             && self
-                .period
+                .ids
                 .as_ref()
-                .is_none_or(|period| sort_key().and_then(SortKey::moment).is_some_and(|moment| period.contains(&moment)))
-            && self.ids.as_ref().is_none_or(|ids| sort_key().is_some_and(|sort_key| ids.contains_key(&sort_key.id_hash())))
+                .is_none_or(|ids| sort_key().is_some_and(|sort_key| ids.contains_key(&sort_key.id_hash())))
     }
 
     /// Converts the keys to an engine's own type. `find` returns `None` for a key that no document has.

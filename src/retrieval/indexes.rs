@@ -22,7 +22,7 @@ pub struct Indexes<'a> {
     /// Ids that can be read, but are never results.
     pub hidden: Option<&'a HashSet<String>>,
     /// What the query of this call means, if that counts.
-    pub meaning: Option<&'a Meaning>,
+    pub meaning: Option<Meaning>,
 }
 
 impl Indexes<'_> {

@@ -28,10 +28,6 @@ fn push_word(spelled: &mut String, word: &str) {
 
 /// Whether a word is written as names are: with a capital or a digit, or as an identifier.
 fn is_marked(word: &str) -> bool {
-    if word.is_ascii() {
-        // A fold has no early exit, which lets the compiler vectorise it.
-        return word.bytes().fold(false, |found, byte| found | matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-    }
     word.contains(|c: char| c.is_uppercase() || c.is_ascii_digit() || c == '_')
 }
 

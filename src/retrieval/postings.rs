@@ -20,7 +20,7 @@ pub struct Postings {
     /// How many terms each entry has.
     pub lengths: Vec<u32>,
     /// Each entry's sort key, or [`Postings::SKIPPED`] if the entry was forgotten before it could be indexed.
-    pub places: Vec<SortKey>,
+    pub sort_keys: Vec<SortKey>,
     /// The cache file: checksum, entry count, sort keys, lengths, then a sorted `[hash, entry]` per term occurrence.
     saved: Option<Mmap>,
     saved_entries: usize,
@@ -42,11 +42,11 @@ impl Postings {
         if xxh3_64_with_seed(body, digest_of(count)?) != checksum {
             return None;
         }
-        let (places, rest) = <[[u64; 2]]>::ref_from_prefix_with_elems(body, count).ok()?;
+        let (sort_keys, rest) = <[[u64; 2]]>::ref_from_prefix_with_elems(body, count).ok()?;
         let (lengths, _) = <[u32]>::ref_from_prefix_with_elems(rest, count).ok()?;
         Some(Self {
             lengths: lengths.to_vec(),
-            places: places.iter().map(|&[age, hash]| SortKey { age, hash }).collect(),
+            sort_keys: sort_keys.iter().map(|&[age, hash]| SortKey { age, hash }).collect(),
             saved_entries: count,
             saved: Some(saved),
             recent: HashMap::default(),
@@ -54,10 +54,10 @@ impl Postings {
     }
 
     pub fn save(&self, files: &VersionedFile, digest: u64) -> io::Result<()> {
-        let places: Vec<_> = self.places.iter().map(|sort_key| [sort_key.age, sort_key.hash]).collect();
+        let sort_keys: Vec<_> = self.sort_keys.iter().map(|sort_key| [sort_key.age, sort_key.hash]).collect();
         let mut uses: Vec<_> = self.saved_uses().iter().chain(self.recent.values().flatten()).copied().collect();
         uses.sort();
-        let body = [places.as_bytes(), self.lengths.as_bytes(), uses.as_bytes()].concat();
+        let body = [sort_keys.as_bytes(), self.lengths.as_bytes(), uses.as_bytes()].concat();
         let write = |mut file: &File| {
             file.write_all([xxh3_64_with_seed(&body, digest), self.lengths.len() as u64].as_bytes())?;
             file.write_all(&body)
@@ -77,7 +77,7 @@ impl Postings {
             self.recent.entry(hash).or_default().push([hash, entry]);
         }
         self.lengths.push(hashes.len() as u32);
-        self.places.push(sort_key);
+        self.sort_keys.push(sort_key);
     }
 
     /// Returns each entry that contains the term, with its term frequency.

@@ -26,10 +26,6 @@ pub struct WholeDocument {
     pub metadata: Map<String, Value>,
     pub links: Vec<String>,
     pub backlinks: Vec<String>,
-    pub superseded_by: Option<String>,
-    pub superseded: bool,
-    /// The document's source has changed since it was indexed.
-    pub stale: bool,
 }
 
 /// Reassembles a document from all of its `blocks`, which must be in order.
@@ -45,9 +41,6 @@ pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
         id: first.header.id.clone(),
         is_masked: first.header.is_masked,
         kind: first.header.kind(),
-        superseded_by: None,
-        superseded: false,
-        stale: false,
         title: first.header.title.clone(),
         text: blocks.iter().map(|block| block.text.as_str()).collect(),
         path: first.header.path.clone(),

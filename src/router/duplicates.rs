@@ -13,8 +13,10 @@ pub struct Delivered(HashSet<u64>);
 impl Delivered {
     /// Records `document`, and returns whether it is new. An empty text always is, since only its title matters.
     pub fn admit(&mut self, document: &ContextDocument) -> bool {
-        let words =
-            body(document).split_ascii_whitespace().enumerate().filter_map(|(position, word)| hash_of(word, position == 0));
+        let words = body(document)
+            .split_ascii_whitespace()
+            .enumerate()
+            .filter_map(|(position, word)| hash_of(word, position == 0));
         document.text.is_empty() || self.0.insert(words.fold(0, mix))
     }
 }

@@ -99,7 +99,7 @@ pub fn kind_name(kind: Kind) -> &'static str {
 }
 
 /// Renders the badges of a memory or report (kind, status and flags), its author and its date.
-pub fn standing(entry: &ContextDocument) -> Markup {
+pub fn badges(entry: &ContextDocument) -> Markup {
     html! {
         span.badge.(kind_name(entry.kind)) { (shorten(if entry.category.is_empty() { kind_name(entry.kind) } else { &entry.category }, 40)) }
         @if !entry.status.is_empty() { span.badge.warning[entry.status != "ok"] { (shorten(&entry.status, 40)) } }

@@ -7,5 +7,4 @@ pub mod files;
 pub mod json;
 pub mod net;
 pub mod text;
-pub mod threads;
 pub mod warnings;

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     contracts::{CallError, CallRecord, Caller, McpHost, ToolDefinition},
     support::text::{quoted, suggestion},
-    workspace::View,
+    workspace::{View, retry_on_damage},
 };
 
 /// The registry, for the length of one call.
@@ -62,9 +62,11 @@ impl<'a> Dispatcher<'a> {
         if self.is_for_router && tool.writes() && !workspace.settings.adapters.allow_writes {
             return Err(CallError::Invalid(format!("{name} writes")));
         }
-        let host = Self { is_for_router: true, ..*self };
-        let call = Call { view: self.view, deadline: &self.view.deadline, caller: self.caller, host: &host };
-        match catch_unwind(AssertUnwindSafe(|| tool.run(&call, arguments))) {
+        let attempt = |view: &View| {
+            let host = Dispatcher { registry: self.registry, view, caller: self.caller, is_for_router: true };
+            tool.run(&Call { view, caller: self.caller, host: &host }, arguments.clone())
+        };
+        match catch_unwind(AssertUnwindSafe(|| retry_on_damage(self.view, attempt))) {
             Ok(outcome) => Ok(outcome?),
             Err(_) => Err(CallError::Unavailable(format!(
                 "{name} stopped on an internal error; boop's log on stderr has the details"

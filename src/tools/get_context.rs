@@ -1,8 +1,17 @@
+//! Runs the router on what a call sees.
+
+use anyhow::Result;
+
 use super::tool::Tool;
 use crate::{
     config::Settings,
-    contracts::{ContextRequest, Effect},
+    contracts::{
+        AgentSlice, ContextRequest, Effect, GraphLink, GraphView, Passage, QueryRetriever, RetrievalRequest, Retrieved,
+    },
+    memory::Annotator,
+    retrieval,
     router::{ContextRouter, Parts},
+    workspace::{View, retry_on_damage},
 };
 
 pub fn tools(settings: &Settings, router: ContextRouter) -> Vec<Tool> {
@@ -19,4 +28,38 @@ pub fn tools(settings: &Settings, router: ContextRouter) -> Vec<Tool> {
         router.route(&request, &Parts { retriever: call.view, graph: call.view, host: call.host, caller: call.caller })
     });
     vec![tool.with_effect(if may_write { Effect::Changes } else { Effect::Reads })]
+}
+
+impl QueryRetriever for View<'_> {
+    fn retrieve(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
+        let mut found = self.searcher_for(&request.query)?.passages(request)?;
+        let mut annotator = Annotator::new(self);
+        for passage in &mut found.results {
+            annotator.annotate(&mut passage.document);
+            for other in &mut passage.rest {
+                annotator.annotate(&mut other.document);
+            }
+        }
+        Ok(found)
+    }
+
+    fn focus(&self, query: &str, text: &str) -> usize {
+        retrieval::focus(&self.workspace.analyzer, query, text)
+    }
+}
+
+impl GraphView for View<'_> {
+    fn agent(&self, id: &str) -> Result<Option<AgentSlice>> {
+        self.loaded_org().map(|_| self.org()?.slice_of(id)).transpose()
+    }
+
+    /// Never fails: the documents are worth having even while the snapshot is broken, and by now the router may have
+    /// run a tool that must not be run again.
+    fn links(&self, ids: &[&str], scope: Option<&[String]>, limit: usize) -> Result<Vec<Vec<GraphLink>>> {
+        let links = retry_on_damage(self, |view| {
+            let graph = view.graph()?;
+            Ok(ids.iter().map(|id| graph.links_of(id, scope, limit)).collect())
+        });
+        Ok(links.unwrap_or_default())
+    }
 }

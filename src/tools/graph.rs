@@ -42,15 +42,21 @@ pub fn tools(settings: &Settings) -> Vec<Tool> {
     ]
 }
 
+/// Whether the graph that this call sees is older than the snapshot on disk.
+fn is_stale(call: &Call) -> bool {
+    call.view.loaded_snapshot().is_some_and(|snapshot| snapshot.is_stale())
+}
+
 fn stats(call: &Call, _: NoArguments) -> Result<MaybeStale<Value>> {
     let mut query = CountQuery::default();
     query.group_by = Some("layer".into());
-    let (counts, links) = call.view.with_graph(|graph| Ok((query.take(graph), graph.link_count())))?;
+    let graph = call.view.graph()?;
+    let counts = query.run(graph);
     let nodes = counts.total;
     let by_layer: Map<_, _> = counts.groups().into_iter().map(|(layer, count)| (layer, count.into())).collect();
     Ok(MaybeStale {
-        answer: json!({"nodes": nodes, "links": links, "byLayer": by_layer}),
-        stale: call.view.is_graph_stale(),
+        answer: json!({"nodes": nodes, "links": graph.link_count(), "byLayer": by_layer}),
+        stale: is_stale(call),
     })
 }
 
@@ -118,16 +124,13 @@ fn count(call: &Call, arguments: CountArguments) -> Result<MaybeStale<Count>> {
     if let Some(period) = period.clone() {
         query.require_date(&arguments.date_field, period);
     }
-    let counts = call.view.with_graph(|graph| Ok(query.take(graph)))?;
+    let counts = query.run(call.view.graph()?);
     let total = counts.total;
     let undated = period.map(|_| counts.undated);
     let shown = if arguments.group_by.is_some() { arguments.limit } else { 0 };
     let groups =
         counts.groups().into_iter().take(shown).map(|(key, count)| json!({"key": key, "count": count})).collect();
-    Ok(MaybeStale {
-        answer: Count { total, groups, group_by: arguments.group_by, undated },
-        stale: call.view.is_graph_stale(),
-    })
+    Ok(MaybeStale { answer: Count { total, groups, group_by: arguments.group_by, undated }, stale: is_stale(call) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -147,11 +150,13 @@ fn budget(max_tokens: Option<usize>) -> usize {
 
 fn search(call: &Call, SearchArguments { query, limit, max_tokens }: SearchArguments) -> Result<Vec<Box<RawValue>>> {
     crate::retrieval::check_query_size(&query)?;
-    call.view.with_graph(|graph| graph.nodes(&graph.search(&query, limit), budget(max_tokens)))
+    let graph = call.view.graph()?;
+    graph.nodes(&graph.search(&query, limit), budget(max_tokens))
 }
 
 fn node(call: &Call, IdArgument { id }: IdArgument) -> Result<Option<Box<RawValue>>> {
-    call.view.with_graph(|graph| Ok(graph.find(&id).map(|node| graph.node(node))))
+    let graph = call.view.graph()?;
+    Ok(graph.find(&id).map(|node| graph.node(node)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -174,10 +179,10 @@ struct NeighborsArguments {
 
 fn neighbors(call: &Call, arguments: NeighborsArguments) -> Result<MaybeStale<Neighborhood>> {
     let NeighborsArguments { id, depth, limit, ranked, max_tokens } = arguments;
-    let stale = call.view.is_graph_stale();
+    let stale = is_stale(call);
     let reserved = if stale { r#","stale":true"#.len() } else { 0 };
     let reach = Reach { depth, limit, is_ranked: ranked == Some(true), budget: budget(max_tokens), reserved };
-    Ok(MaybeStale { answer: call.view.with_graph(|graph| graph.neighbors(id.as_deref(), &reach))?, stale })
+    Ok(MaybeStale { answer: call.view.graph()?.neighbors(id.as_deref(), &reach)?, stale })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -197,8 +202,6 @@ struct PathArguments {
 
 fn path(call: &Call, arguments: PathArguments) -> Result<Option<Vec<Box<RawValue>>>> {
     let PathArguments { from, to, max_hops, links, max_tokens } = arguments;
-    call.view.with_graph(|graph| {
-        let path = graph.path(&from, &to, max_hops);
-        path.map(|path| graph.steps(&path, links == Some(true), budget(max_tokens))).transpose()
-    })
+    let graph = call.view.graph()?;
+    graph.path(&from, &to, max_hops).map(|path| graph.steps(&path, links == Some(true), budget(max_tokens))).transpose()
 }

@@ -5,7 +5,11 @@ use std::{path::Path, sync::Arc};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{dispatcher::Dispatcher, registry::Registry, status::Status};
+use super::{
+    dispatcher::Dispatcher,
+    registry::Registry,
+    status::{self, Status},
+};
 use crate::{
     config::{Flags, Settings},
     contracts::{CallError, Caller, CancellableHost, Health, McpHost, SessionStore, ToolDefinition},
@@ -14,7 +18,7 @@ use crate::{
         sessions::{FileSessions, MemorySessions},
     },
     tools::{mounts::Mount, telemetry::JsonlTelemetry},
-    workspace::{RunMode, Survey, View, Workspace, embed_in_background, tidy_caches_daily},
+    workspace::{RunMode, View, Workspace, tidy_caches_daily},
 };
 
 /// boop as a library. Its tools are called through [`McpHost`].
@@ -41,7 +45,6 @@ impl Boop {
         let telemetry = adapters.telemetry.clone().map(|jsonl| Box::new(JsonlTelemetry(jsonl)) as _);
         let mounts: Vec<_> = adapters.servers.iter().map(|server| Arc::new(Mount::new(server.clone()))).collect();
         if mode == RunMode::Server {
-            embed_in_background(&workspace);
             tidy_caches_daily(&workspace);
             for mount in &mounts {
                 mount.start();
@@ -64,18 +67,16 @@ impl Boop {
 
     /// What is being served.
     pub(crate) fn status(&self) -> Status {
-        let view = self.view();
-        Status::new(Survey::of_service(&view), &view, &self.mounts)
+        Status::of_service(&self.view(), &self.mounts)
     }
 
     /// What would be served, without building anything.
     pub(crate) fn inspect(&self) -> Status {
-        let view = self.view();
-        Status::new(Survey::of_sources(&view), &view, &self.mounts)
+        Status::of_sources(&self.workspace, &self.mounts)
     }
 
     pub(crate) fn health(&self) -> Health {
-        Survey::health(&self.view())
+        status::health(&self.view())
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{
     contracts::Effect,
     memory::{Memory, Report, Saved, Similar, anchors_for, similar_to},
     support::json,
+    workspace::View,
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -53,7 +54,7 @@ struct RememberArguments {
 }
 
 #[derive(Serialize)]
-struct Written {
+struct WriteAnswer {
     #[serde(flatten)]
     line: Map<String, Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -62,7 +63,7 @@ struct Written {
     warnings: Vec<String>,
 }
 
-impl Written {
+impl WriteAnswer {
     fn new(Saved { line, warnings }: Saved) -> Result<Self> {
         Ok(Self { line: json::parse(&line)?, similar: Vec::new(), warnings })
     }
@@ -82,7 +83,13 @@ fn trimmed(argument: &Option<String>) -> Option<&str> {
     argument.as_deref().map(str::trim)
 }
 
-fn remember(call: &Call, arguments: RememberArguments) -> Result<Written> {
+/// A view for what a write looks up beforehand. It leaves half of the call's remaining time to the write itself.
+fn in_half_the_time<'a>(call: &Call<'a>) -> View<'a> {
+    let deadline = &call.view.deadline;
+    View::new(call.view.workspace, deadline.sooner(deadline.remaining() / 2))
+}
+
+fn remember(call: &Call, arguments: RememberArguments) -> Result<WriteAnswer> {
     let mut memory = Memory {
         text: arguments.text.trim(),
         agent: trimmed(&arguments.agent),
@@ -96,7 +103,8 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<Written> {
     };
     memory.check()?;
     let ((anchors, warnings), similar) = {
-        let view = call.view.before_write();
+        // This view is dropped before the write, which would otherwise have to copy the entries that it holds.
+        let view = in_half_the_time(call);
         // If the journal cannot be read, the write says why.
         let entries = view.entries().cloned().unwrap_or_default();
         memory.is_personal |= memory.supersedes.is_some_and(|old| entries.is_personal(old));
@@ -116,21 +124,23 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<Written> {
     };
     memory.about =
         Some(&anchors[..]).filter(|anchors| !anchors.is_empty() || arguments.about.is_some() || !warnings.is_empty());
-    let mut saved = call.view.workspace.memory.remember(call.view.snapshot_for_writing(), &memory, call.deadline)?;
+    let View { workspace, deadline, .. } = call.view;
+    let mut saved = workspace.memory.remember(in_half_the_time(call).snapshot().ok(), &memory, deadline)?;
     saved.warnings.extend(warnings);
-    Ok(Written { similar, ..Written::new(saved)? })
+    Ok(WriteAnswer { similar, ..WriteAnswer::new(saved)? })
 }
 
-fn report(call: &Call, arguments: ReportArguments) -> Result<Written> {
+fn report(call: &Call, arguments: ReportArguments) -> Result<WriteAnswer> {
     let report = Report {
         text: arguments.text.trim(),
         agent: trimmed(&arguments.agent),
         status: trimmed(&arguments.status).unwrap_or("ok"),
         supersedes: trimmed(&arguments.supersedes),
     };
-    Written::new(call.view.workspace.memory.report(call.view.snapshot_for_writing(), &report, call.deadline)?)
+    let View { workspace, deadline, .. } = call.view;
+    WriteAnswer::new(workspace.memory.report(in_half_the_time(call).snapshot().ok(), &report, deadline)?)
 }
 
-fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<Written> {
-    Written::new(call.view.workspace.memory.forget(id.trim(), call.deadline)?)
+fn forget(call: &Call, IdArgument { id }: IdArgument) -> Result<WriteAnswer> {
+    WriteAnswer::new(call.view.workspace.memory.forget(id.trim(), &call.view.deadline)?)
 }

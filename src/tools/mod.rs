@@ -24,4 +24,4 @@ mod writeups;
 
 pub use host::Boop;
 pub use registry::Registry;
-pub use status::Status;
+pub use status::{IndexState, Status};

@@ -33,7 +33,7 @@ struct BootArguments {
 
 fn boot(call: &Call, BootArguments { agent }: BootArguments) -> Result<MaybeStale<Value>> {
     let answer = serde_json::to_value(call.view.org()?.boot(agent.trim())?)?;
-    Ok(MaybeStale { answer, stale: call.view.is_org_stale() })
+    Ok(MaybeStale { answer, stale: call.view.loaded_org().is_some_and(|org| org.is_stale()) })
 }
 
 fn org(call: &Call, _: NoArguments) -> Result<Value> {

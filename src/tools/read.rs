@@ -14,6 +14,7 @@ use crate::{
     memory::Annotator,
     retrieval::WholeDocument,
     support::text::{count_newlines, first_chars, json_len, json_prefix, quoted},
+    workspace::Searched,
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -46,10 +47,16 @@ struct Arguments {
 }
 
 fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
-    let document = call.view.read(&arguments.id)?;
-    let mut note = ContextDocument { id: document.id.clone(), kind: document.kind, ..ContextDocument::default() };
+    let mut document = call.view.searcher(Searched::Everything)?.read(&arguments.id)?;
+    let id = document.id.clone();
+    let entries = call.view.entries().ok().filter(|_| document.kind != Kind::Document);
+    let is_in_journal = entries.is_some_and(|entries| entries.overlay.find(&id).is_some());
+    if let Some(entries) = entries {
+        document.links.extend(entries.predecessors(&id).map(str::to_owned));
+        document.backlinks.splice(..0, entries.successors(&id).map(str::to_owned));
+    }
+    let mut note = ContextDocument { id: id.clone(), kind: document.kind, ..ContextDocument::default() };
     Annotator::new(call.view).annotate(&mut note);
-    let is_in_journal = call.view.entries().is_ok_and(|entries| entries.overlay.find(&note.id).is_some());
     let about_it = Excerpt {
         kind: note.kind,
         in_snapshot: matches!(note.kind, Kind::Memory | Kind::Report) && !is_in_journal,
@@ -59,18 +66,20 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
         personal: note.personal,
         about: note.about,
         changed: note.changed,
+        superseded: entries.is_some_and(|entries| entries.supersessions.is_superseded(&id)),
+        superseded_by: entries.and_then(|entries| entries.successors(&id).max()).map(str::to_owned),
+        stale: call.view.shortfalls().iter().any(|state| state.makes_stale(&document, is_in_journal)),
         ..Excerpt::default()
     };
     excerpt(document, about_it, &arguments)
 }
 
-/// `note` has what is known of it as a memory.
+/// Cuts `document` to the lines that were asked for. `note` has the fields that do not come from the index.
 fn excerpt(document: WholeDocument, note: Excerpt, arguments: &Arguments) -> Result<Excerpt> {
     let &Arguments { from_column, max_tokens, .. } = arguments;
     let [from_line, last_line] = wanted_lines(&document, arguments)?;
-    let WholeDocument {
-        id, title, text, path, is_converted, is_masked, pages, metadata, links, backlinks, stale, ..
-    } = document;
+    let WholeDocument { id, title, text, path, is_converted, is_masked, pages, metadata, links, backlinks, .. } =
+        document;
 
     let mut breaks = memchr::memchr_iter(b'\n', text.as_bytes());
     let line_start = from_line.checked_sub(2).and_then(|before| breaks.nth(before)).map_or(0, |at| at + 1);
@@ -92,9 +101,6 @@ fn excerpt(document: WholeDocument, note: Excerpt, arguments: &Arguments) -> Res
         metadata,
         links,
         backlinks,
-        superseded: document.superseded,
-        superseded_by: document.superseded_by,
-        stale,
         next_line: Some(last_line),
         next_column: Some(text.len() + from_column.min(text.len())),
         ..note

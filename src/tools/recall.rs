@@ -84,7 +84,7 @@ fn recall(call: &Call, arguments: Arguments) -> Result<Answer> {
         offset: offset.unwrap_or(0) as usize,
         limit,
     };
-    let recalled = call.view.recall(&recall)?;
+    let recalled = recall.run(call.view)?;
 
     let budget = max_tokens * BYTES_PER_TOKEN;
     let mut answer = Answer { entries: Vec::new(), total: recalled.total, gaps: recalled.gaps };

@@ -71,8 +71,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    let Retrieved { results, unmatched, stale, gaps } =
-        call.view.with_searcher_for(&request.query, |searcher| searcher.search(&request))?;
+    let Retrieved { results, unmatched, stale, gaps } = call.view.searcher_for(&request.query)?.search(&request)?;
     let mut annotator = Annotator::new(call.view);
     let hit = |mut document: ContextDocument| {
         annotator.annotate(&mut document);

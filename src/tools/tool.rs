@@ -12,14 +12,13 @@ use super::{arguments::Checker, schema};
 use crate::{
     contracts::{Caller, Effect, McpHost, ToolDefinition},
     retrieval::Analyzer,
-    support::{deadline::Deadline, text::first_sentence},
+    support::text::first_sentence,
     workspace::View,
 };
 
 /// All that a handler can reach.
 pub struct Call<'a> {
     pub view: &'a View<'a>,
-    pub deadline: &'a Deadline,
     pub caller: &'a Caller,
     /// The other tools, which run in this call's view.
     pub host: &'a dyn McpHost,

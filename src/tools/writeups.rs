@@ -13,6 +13,7 @@ use crate::{
     contracts::{Kind, RetrievalRequest},
     corpus::SourceKind,
     retrieval::Writeup,
+    workspace::Searched,
 };
 
 pub fn tools(settings: &Settings) -> Vec<Tool> {
@@ -46,5 +47,5 @@ fn search_writeups(call: &Call, arguments: Arguments) -> Result<Vec<Writeup>> {
         kind: Some(Kind::Document),
         ..Default::default()
     };
-    call.view.with_searcher(|searcher| searcher.writeups(&request, call.view.workspace.settings.excerpt_chars))
+    call.view.searcher(Searched::Everything)?.writeups(&request, call.view.workspace.settings.excerpt_chars)
 }

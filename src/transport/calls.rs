@@ -1,19 +1,13 @@
-//! Runs calls, which block, in the [`Lane`] or on threads of their own, and only so many at once.
+//! Runs calls, which block, on threads of their own, and only so many at once.
 
 use std::{sync::Arc, time::Duration};
 
 use rmcp::model::Tool;
 use serde_json::Value;
-use tokio::{
-    sync::{Semaphore, oneshot},
-    task::spawn_blocking,
-    time::timeout,
-};
+use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
-use super::lane::Lane;
 use crate::{
     contracts::{CallError, Caller, CancellableHost},
-    support::threads,
     transport::protocol::{Outbox, describe},
 };
 
@@ -35,7 +29,6 @@ pub struct Calls {
     write_turns: Arc<Semaphore>,
     cores: Arc<Semaphore>,
     outbox: Option<Outbox>,
-    lane: Option<Lane>,
 }
 
 /// Cancels a call whose answer nobody waits for any more.
@@ -54,18 +47,17 @@ impl Calls {
         let turns = |count| Arc::new(Semaphore::new(count));
         Self {
             host,
-            cores: turns(threads::cores() * 2),
+            cores: turns(rayon::current_num_threads() * 2),
             turns: turns(MAX_CALLS),
             status_turns: turns(RESERVED_TURNS),
             write_turns: turns(RESERVED_TURNS),
             outbox: None,
-            lane: None,
         }
     }
 
     /// For a server with one client, whose answers all go to `outbox`.
-    pub fn of_one_client(host: Arc<dyn CancellableHost>, outbox: Outbox, lane: Lane) -> Self {
-        Self { outbox: Some(outbox), lane: Some(lane), ..Self::new(host) }
+    pub fn of_one_client(host: Arc<dyn CancellableHost>, outbox: Outbox) -> Self {
+        Self { outbox: Some(outbox), ..Self::new(host) }
     }
 
     pub async fn list(&self) -> Vec<Tool> {
@@ -86,12 +78,7 @@ impl Calls {
         }
         let host = self.host.clone();
         // The turn is kept until the answer is taken, or until the work ends if nobody takes it.
-        let (answer, mut answered) = oneshot::channel();
-        let work = move || drop(answer.send((host.call_for(&caller, &name, arguments), turn)));
-        match &self.lane {
-            Some(lane) => lane.spawn(work),
-            None => drop(spawn_blocking(work)),
-        }
+        let mut answered = spawn_blocking(move || (host.call_for(&caller, &name, arguments), turn));
         let early = timeout(HEAD_START, &mut answered).await;
         drop(core);
         let finished = match early {

@@ -2,7 +2,6 @@
 
 mod calls;
 pub mod http;
-mod lane;
 pub mod limits;
 mod mcp;
 pub mod protocol;

@@ -10,14 +10,14 @@ use rmcp::{
     transport::io::stdio_pipes,
 };
 use tokio::{
-    io::AsyncRead,
+    io::{AsyncRead, BufReader},
     sync::{Semaphore, mpsc, watch},
 };
 
-use super::{calls::Calls, lane, mcp::McpServer};
+use super::{calls::Calls, mcp::McpServer};
 use crate::{
     contracts::{Caller, CancellableHost},
-    transport::protocol::{LineReader, LineTransport, MESSAGE_LIMIT, Outbox, parse_from_client},
+    transport::protocol::{LineTransport, MESSAGE_LIMIT, Outbox, parse_message, read_line},
 };
 
 /// Input is read ahead only while fewer requests than this are unanswered, and fewer answers unread.
@@ -30,7 +30,8 @@ pub type ListCheck = Arc<dyn Fn() -> bool + Send + Sync>;
 
 /// Serves until stdin closes.
 pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) -> Result<()> {
-    lane::run(|lane| async move {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async move {
         let (input, output) = stdio_pipes();
         let outbox = Outbox::new(output);
         let (requests, incoming) = mpsc::channel(1);
@@ -46,7 +47,7 @@ pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) ->
             });
             changes
         });
-        let server = McpServer { calls: Calls::of_one_client(host, outbox.clone(), lane), list_changes };
+        let server = McpServer { calls: Calls::of_one_client(host, outbox.clone()), list_changes };
         let outcome = match server.serve(LineTransport::<RoleServer> { incoming, outbox: outbox.clone() }).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -54,7 +55,10 @@ pub fn serve(host: Arc<dyn CancellableHost>, has_new_list: Option<ListCheck>) ->
         };
         outbox.drain().await;
         outcome
-    })?
+    });
+    // Dropping the runtime would wait for the calls that are still running.
+    runtime.shutdown_background();
+    outcome
 }
 
 async fn read_requests(
@@ -62,14 +66,14 @@ async fn read_requests(
     requests: mpsc::Sender<ClientJsonRpcMessage>,
     outbox: Outbox,
 ) {
-    let mut lines = LineReader::new(input, MESSAGE_LIMIT);
+    let mut input = BufReader::new(input);
     let pending = Arc::new(Semaphore::new(MAX_PENDING));
     // rmcp forgets a request once it is answered, but its cancellation may still be on the way.
     let mut recent = VecDeque::<(RequestId, Caller)>::new();
-    while let Some(line) = lines.next().await {
+    while let Some(line) = read_line(&mut input, MESSAGE_LIMIT).await {
         outbox.wait_until(|unread| unread.messages < MAX_PENDING).await;
         let weight = 1 + line.as_ref().map_or(0, Vec::len) / REQUEST_BYTES;
-        let mut message = match line.and_then(|line| parse_from_client(&line)) {
+        let mut message = match line.and_then(|line| parse_message::<RoleServer>(&line)) {
             Ok(message) => message,
             Err(unreadable) => {
                 tracing::debug!("{}", unreadable.reason());

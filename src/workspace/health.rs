@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    corpus_source::CorpusCopy,
+    corpus_indexer::CorpusCopy,
     loaded::{Freshness, Loaded},
+    view::View,
 };
 use crate::{
+    contracts::Kind,
     corpus::{Corpus, CorpusReport, Fault, SourceKind, SourceReport},
     memory::Shortfall,
+    retrieval::WholeDocument,
     support::{files, text::shorten},
 };
 
@@ -33,7 +36,7 @@ pub enum Coverage {
 
 /// What a state is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Subject {
+enum Subject {
     Corpus,
     /// A file of the corpus, or a folder of them.
     Files(PathBuf),
@@ -46,7 +49,7 @@ pub enum Subject {
 }
 
 pub struct SourceState {
-    pub subject: Subject,
+    subject: Subject,
     pub coverage: Coverage,
     name: String,
     /// In a few words, without the path.
@@ -55,8 +58,34 @@ pub struct SourceState {
     pub problem: Option<String>,
 }
 
+impl View<'_> {
+    /// The sources that fall short, among the parts that this call has looked at.
+    pub fn shortfalls(&self) -> Vec<SourceState> {
+        let settings = &self.workspace.settings;
+        let memory = &self.workspace.memory;
+        let mut states = Vec::new();
+        if let Some(corpus) = self.corpus.get() {
+            states.extend(SourceState::of_corpus(corpus, &self.workspace.files));
+        }
+        if let Some((snapshot, file)) = self.snapshot.get().zip(settings.snapshot.as_ref()) {
+            states.extend(SourceState::of_file(Subject::Snapshot, &file.path, snapshot));
+        }
+        if let Some((org, file)) = self.org.get().zip(settings.org.as_ref()) {
+            states.extend(SourceState::of_file(Subject::Org, &file.path, org));
+        }
+        let broken_journal =
+            |cause: &str| SourceState::broken(Subject::Journal, &memory.places.journal.path, cause, false);
+        match self.entries.get() {
+            Some(Err(error)) => states.push(broken_journal(&error.to_string())),
+            Some(Ok(_)) => states.extend(memory.shortfalls().into_iter().map(SourceState::of_memories)),
+            None => {}
+        }
+        states
+    }
+}
+
 impl SourceState {
-    pub(super) fn of_corpus(corpus: &Loaded<CorpusCopy>, files: &Corpus) -> Vec<Self> {
+    fn of_corpus(corpus: &Loaded<CorpusCopy>, files: &Corpus) -> Vec<Self> {
         let empty = CorpusReport::default();
         let report = corpus.copy.as_ref().map_or(&empty, |copy| &copy.report);
         let mut states = Vec::new();
@@ -85,7 +114,7 @@ impl SourceState {
     }
 
     /// For the snapshot or the org.
-    pub(super) fn of_file<T>(subject: Subject, path: &Path, file: &Loaded<T>) -> Option<Self> {
+    fn of_file<T>(subject: Subject, path: &Path, file: &Loaded<T>) -> Option<Self> {
         let has_copy = file.copy.is_some();
         match &file.freshness {
             Freshness::Current => None,
@@ -97,7 +126,7 @@ impl SourceState {
         }
     }
 
-    pub(super) fn broken(subject: Subject, path: &Path, problem: &str, has_old_copy: bool) -> Self {
+    fn broken(subject: Subject, path: &Path, problem: &str, has_old_copy: bool) -> Self {
         let shown = path.display().to_string();
         let cause = problem.split_once(&format!("{shown}: ")).map_or(problem, |(_, cause)| cause);
         Self {
@@ -113,11 +142,11 @@ impl SourceState {
         }
     }
 
-    pub(super) fn partial(subject: Subject, name: &str, cause: &str) -> Self {
+    fn partial(subject: Subject, name: &str, cause: &str) -> Self {
         Self { subject, coverage: Coverage::Partial, name: name.to_owned(), cause: cause.to_owned(), problem: None }
     }
 
-    pub(super) fn of_memories(Shortfall { path, cause, remedy }: Shortfall) -> Self {
+    fn of_memories(Shortfall { path, cause, remedy }: Shortfall) -> Self {
         let problem = remedy.map(|remedy| format!("{}: {cause}. {remedy}", path.display()));
         // The shared files' folder has a name that says too little by itself.
         let name = if path.ends_with(".boop/memories") { ".boop/memories".into() } else { file_name(&path) };
@@ -180,8 +209,22 @@ impl SourceState {
         matches!(self.coverage, Coverage::Behind | Coverage::Busy | Coverage::OldCopy)
     }
 
+    /// Whether `document` is served from an older copy of this source.
+    pub fn makes_stale(&self, document: &WholeDocument, is_in_journal: bool) -> bool {
+        let is_in_corpus = document.kind == Kind::Document;
+        let is_its_source = match &self.subject {
+            Subject::Corpus => is_in_corpus,
+            Subject::Files(path) => Path::new(&document.path).starts_with(files::resolve(path)),
+            Subject::Document(id) => *id == document.id,
+            Subject::Records => is_in_corpus && document.path.is_empty(),
+            Subject::Snapshot => !is_in_corpus && !is_in_journal,
+            Subject::Org | Subject::Journal => false,
+        };
+        self.is_stale() && is_its_source
+    }
+
     /// Whether it leaves in doubt what the document `id` says now.
-    pub(super) fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
+    pub fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
         let is_within = id
             .strip_prefix(&self.name)
             .is_some_and(|below| self.name.is_empty() || below.is_empty() || below.starts_with('/'));
@@ -217,6 +260,6 @@ pub fn gaps(states: &[SourceState]) -> Vec<String> {
     states[..shown].iter().map(SourceState::gap).chain(rest).collect()
 }
 
-pub fn file_name(path: &Path) -> String {
+fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

@@ -1,42 +1,43 @@
-//! Everything that boop knows, kept fresh: the corpus, the snapshot, the org and the journal.
-//! A call sees them through a [`View`].
+//! Keeps every source fresh: the corpus, the snapshot, the org and the memories. A call sees them through a [`View`].
 
-mod corpus_source;
+mod busy_files;
+mod corpus_indexer;
+mod corpus_lister;
+mod damage;
 mod grace;
 mod health;
 mod loaded;
-mod org_source;
-mod pace;
+mod org_file;
+mod part;
+mod reloadable;
 mod reloading;
-mod routing;
 mod run_mode;
-mod semantic;
-mod snapshot_source;
-mod source;
+mod searching;
+mod snapshot_indexer;
 mod surroundings;
-mod survey;
 mod upkeep;
 mod view;
 mod watch;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 
 use self::{
-    corpus_source::{CorpusCopy, CorpusSource},
-    org_source::OrgSource,
+    corpus_indexer::{CorpusCopy, CorpusIndexer},
+    org_file::OrgFile,
+    part::Part,
     reloading::Reloading,
-    semantic::{EmbeddingSink, Semantic},
-    snapshot_source::{SnapshotCopy, SnapshotSource},
-    source::Source,
+    snapshot_indexer::{SnapshotCopy, SnapshotIndexer},
 };
 pub use self::{
+    damage::retry_on_damage,
+    health::{Coverage, SourceState},
+    loaded::Freshness,
     run_mode::RunMode,
-    semantic::{Standing, embed_in_background},
-    survey::{IndexState, Survey},
+    searching::Searched,
     upkeep::tidy_caches_daily,
-    view::{Searched, View},
+    view::View,
 };
 use crate::{
     config::Settings,
@@ -46,6 +47,7 @@ use crate::{
     memory,
     retrieval::{
         Analyzer, BlockBuilder, NaturalLanguage,
+        meaning::{EmbeddingService, EmbeddingSink, embed_in_background},
         opensearch::{Cluster, Uploaded},
     },
     support::{cache::Progress, deadline::Deadline},
@@ -57,42 +59,33 @@ const MAX_WAIT: Duration = Duration::from_secs(20);
 pub struct Workspace {
     pub settings: Settings,
     pub analyzer: Analyzer,
-    pub memory: memory::Store,
+    pub memory: Arc<memory::Store>,
     /// The corpus as it is on this machine's disk.
     pub files: Corpus,
     /// In place of `corpus`, when the documents are in OpenSearch.
     pub cluster: Option<Arc<Cluster>>,
+    /// `None` if search by meaning is off.
+    pub embeddings: Option<Arc<EmbeddingService>>,
     mode: RunMode,
     corpus: Option<Reloading<CorpusCopy>>,
     snapshot: Option<Reloading<SnapshotCopy>>,
     org: Option<Reloading<Org>>,
-    semantic: Option<Arc<Semantic>>,
-    cache_folders: Vec<PathBuf>,
 }
 
 impl Workspace {
     pub fn new(settings: Settings, mode: RunMode) -> Result<Arc<Self>> {
         let language = NaturalLanguage::named(&settings.language).context("`retrieval.language`")?;
         let analyzer = Analyzer::new(language);
-        let memory = memory::Store::open(&settings, &analyzer)?;
+        let memory = Arc::new(memory::Store::open(&settings, &analyzer)?);
         let files = Corpus::of(&settings);
         let cluster = settings.adapters.opensearch.as_ref().map(|cluster| Cluster::new(cluster, language));
-        let semantic =
-            |embeddings| Semantic::new(embeddings, settings.index_dir.clone(), memory.index.cache_folder.clone());
-        let corpus = CorpusSource::of(&files, &settings, &analyzer, mode);
-        let snapshot = SnapshotSource::of(&settings, &analyzer);
-        let cache_folders = [
-            corpus.as_ref().and_then(Source::cache_folder),
-            snapshot.as_ref().and_then(Source::cache_folder),
-            files.conversions.folder().map(PathBuf::from),
-            Some(memory.index.cache_folder.clone()),
-        ];
+        let is_server = mode == RunMode::Server;
+        let embeddings = |model| EmbeddingService::new(model, settings.index_dir.clone(), memory.clone(), is_server);
         let workspace = Arc::new(Self {
-            cache_folders: cache_folders.into_iter().flatten().collect(),
-            semantic: settings.adapters.embeddings.clone().map(semantic).map(Arc::new),
-            corpus: corpus.map(Reloading::new),
-            snapshot: snapshot.map(Reloading::new),
-            org: settings.org.clone().map(OrgSource).map(Reloading::new),
+            embeddings: settings.adapters.embeddings.clone().map(embeddings).map(Arc::new),
+            corpus: CorpusIndexer::of(&files, &settings, &analyzer, mode).map(Reloading::new),
+            snapshot: SnapshotIndexer::of(&settings, &analyzer).map(Reloading::new),
+            org: settings.org.clone().map(OrgFile).map(Reloading::new),
             cluster: cluster.transpose()?.map(Arc::new),
             memory,
             files,
@@ -101,10 +94,29 @@ impl Workspace {
             mode,
         });
         workspace.note_use_of_caches();
-        if mode == RunMode::Server {
+        if is_server {
             workspace.wake();
+            workspace.start_embedding();
         }
         Ok(workspace)
+    }
+
+    /// The memories come first, so that they are embedded first: they are the fewest, and the most often new.
+    fn parts(&self) -> impl Iterator<Item = &dyn Part> {
+        let parts: [Option<&dyn Part>; 4] = [
+            Some(&*self.memory),
+            self.corpus.as_ref().map(|corpus| corpus as _),
+            self.snapshot.as_ref().map(|snapshot| snapshot as _),
+            self.org.as_ref().map(|org| org as _),
+        ];
+        parts.into_iter().flatten()
+    }
+
+    fn start_embedding(self: &Arc<Self>) {
+        let Some(embeddings) = &self.embeddings else { return };
+        let workspace = Arc::downgrade(self);
+        let readers_of = |workspace: Arc<Self>| workspace.parts().filter_map(Part::latest_reader).collect();
+        embed_in_background(embeddings, move || workspace.upgrade().map(readers_of).unwrap_or_default());
     }
 
     pub fn deadline_for(&self, caller: &Caller) -> Deadline {
@@ -113,42 +125,23 @@ impl Workspace {
     }
 
     /// Starts every reload that is due, so that they run side by side.
-    fn wake(&self) {
-        if let Some(corpus) = &self.corpus {
-            corpus.wake();
-        }
-        if let Some(snapshot) = &self.snapshot {
-            snapshot.wake();
-        }
-        if let Some(org) = &self.org {
-            org.wake();
-        }
+    pub fn wake(&self) {
+        self.parts().for_each(Part::wake);
     }
 
     /// Makes the next use build everything from the sources again.
     pub fn distrust_caches(&self) {
-        if let Some(corpus) = &self.corpus {
-            corpus.distrust();
-        }
-        if let Some(snapshot) = &self.snapshot {
-            snapshot.distrust();
-        }
+        self.parts().for_each(Part::distrust_cache);
     }
 
     /// How far indexing has come, in percent, while it runs.
     pub fn progress(&self) -> Option<u64> {
-        self.corpus.as_ref().and_then(Reloading::progress).or_else(|| self.snapshot.as_ref()?.progress())
+        self.parts().find_map(Part::progress)
     }
 
     /// What a command is waiting for, and how far that has come in percent.
     pub fn activity(&self) -> Option<(&'static str, u64)> {
-        let of_model = |semantic: &Arc<Semantic>| {
-            Some((
-                if semantic.is_loaded() { "Embedding" } else { "Downloading the model" },
-                semantic.progress.percent()?,
-            ))
-        };
-        self.progress().map(|percent| ("Indexing", percent)).or_else(|| self.semantic.as_ref().and_then(of_model))
+        self.progress().map(|percent| ("Indexing", percent)).or_else(|| self.embeddings.as_ref()?.activity())
     }
 
     /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
@@ -160,9 +153,9 @@ impl Workspace {
         }
         let builder = BlockBuilder { analyzer: self.analyzer.clone(), index_chars: self.settings.index_chars };
         let mut uploaded = cluster.upload(corpus, builder.clone(), rebuild, progress)?;
-        if let Some(semantic) = &self.semantic {
+        if let Some(embeddings) = &self.embeddings {
             let embed = || {
-                let sink = EmbeddingSink::new(semantic, builder)?;
+                let sink = EmbeddingSink::new(embeddings, builder)?;
                 corpus::read_all(corpus, &sink, progress)?;
                 sink.flush()
             };

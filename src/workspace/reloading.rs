@@ -11,13 +11,14 @@ use anyhow::anyhow;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
+    busy_files::BusyFiles,
     grace::GracePeriod,
     loaded::{Freshness, Loaded},
-    pace::BusyFiles,
-    source::{Job, Malformed, Nudge, POLL, Source},
+    part::Part,
+    reloadable::{Malformed, Nudge, POLL, Reload, Reloadable, SourceCopy},
 };
 use crate::{
-    retrieval::Damaged,
+    retrieval::{Damaged, IndexReader},
     support::{
         cache::{PathStamp, Progress},
         deadline::Deadline,
@@ -34,7 +35,7 @@ const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(60);
 pub struct Reloading<T> {
     shared: Arc<Shared<T>>,
     checked_paths: Vec<PathBuf>,
-    is_intact: fn(&T) -> bool,
+    cache_folder: Option<PathBuf>,
 }
 
 struct Shared<T> {
@@ -55,15 +56,15 @@ struct State<T> {
     /// A call that comes after this time reloads, though nothing is known to have changed.
     expires: Option<Instant>,
     slow_check: Option<Instant>,
-    pace: BusyFiles,
+    busy_files: BusyFiles,
     /// The cache has not been looked at yet, or has been altered since.
     wants_previous: bool,
     closed: bool,
 }
 
-impl<T: Send + Sync + 'static> Reloading<T> {
+impl<T: SourceCopy> Reloading<T> {
     /// Does no work until it is asked for something.
-    pub fn new<S: Source<Copy = T>>(source: S) -> Self {
+    pub fn new<S: Reloadable<Copy = T>>(source: S) -> Self {
         let checked_paths = source.checked_paths();
         let state = State {
             copy: None,
@@ -75,39 +76,20 @@ impl<T: Send + Sync + 'static> Reloading<T> {
             rebuild: false,
             expires: None,
             slow_check: None,
-            pace: BusyFiles::default(),
+            busy_files: BusyFiles::default(),
             wants_previous: true,
             closed: false,
         };
         let shared =
             Arc::new(Shared { state: Mutex::new(state), changed: Condvar::new(), progress: Progress::default() });
-        let reloading = Self { shared: shared.clone(), checked_paths, is_intact: S::is_intact };
+        let reloading = Self { shared: shared.clone(), checked_paths, cache_folder: source.cache_folder() };
         std::thread::spawn(move || keep_fresh(source, &shared));
         reloading
     }
 
-    /// Starts a reload if one is due, without waiting for it.
-    pub fn wake(&self) {
-        drop(self.request());
-    }
-
-    /// Throws the cache away at the next reload, and serves nothing from it meanwhile.
-    pub fn distrust(&self) {
-        let mut state = self.shared.state.lock();
-        state.rebuild = true;
-        state.wants_previous = false;
-        state.copy = None;
-        state.requested += 1;
-    }
-
-    pub fn progress(&self) -> Option<u64> {
-        let state = self.shared.state.lock();
-        self.shared.progress.percent().filter(|_| state.finished < state.requested)
-    }
-
     /// Whatever copy there is, without looking for changes.
     pub fn latest(&self) -> Option<Arc<T>> {
-        self.shared.state.lock().copy.clone().filter(|copy| (self.is_intact)(copy))
+        self.shared.state.lock().copy.clone().filter(|copy| is_intact(&**copy))
     }
 
     /// The source as it is now or, if that cannot be had by `deadline`, its last good copy.
@@ -124,23 +106,25 @@ impl<T: Send + Sync + 'static> Reloading<T> {
             Some(failure) => Freshness::Failed(failure.clone()),
             None => Freshness::Current,
         };
-        Loaded { copy: state.copy.clone(), freshness, late_files: state.pace.late(Instant::now()) }
+        Loaded { copy: state.copy.clone(), freshness, late_files: state.busy_files.late(Instant::now()) }
     }
 
     fn request(&self) -> MutexGuard<'_, State<T>> {
         let mut state = self.shared.state.lock();
         let now = Instant::now();
         let mut is_due = state.requested == 0 || state.expires.take_if(|time| *time <= now).is_some();
-        for (place, path) in self.checked_paths.iter().enumerate() {
+        for (number, path) in self.checked_paths.iter().enumerate() {
             let stamp = PathStamp::of(path);
-            if state.stamps[place] != stamp {
-                state.stamps[place] = stamp;
-                is_due |= !state.pace.defers(path, now);
+            if state.stamps[number] != stamp {
+                state.stamps[number] = stamp;
+                is_due |= !state.busy_files.defers(path, now);
                 self.shared.changed.notify_all();
             }
         }
-        if state.copy.take_if(|copy| !(self.is_intact)(copy)).is_some() {
-            state.wants_previous = true;
+        if let Some(copy) = state.copy.take_if(|copy| !is_intact(&**copy)) {
+            // Files that were only altered may still pass their checksums. Damaged ones have passed them already.
+            state.rebuild |= copy.mapped_files().iter().any(|files| files.is_damaged());
+            state.wants_previous = !state.rebuild;
             is_due = true;
         }
         state.requested += u64::from(is_due);
@@ -149,6 +133,37 @@ impl<T: Send + Sync + 'static> Reloading<T> {
             self.shared.changed.notify_all();
         }
         state
+    }
+}
+
+fn is_intact(copy: &impl SourceCopy) -> bool {
+    copy.mapped_files().iter().all(|files| !files.is_damaged() && files.are_intact())
+}
+
+impl<T: SourceCopy> Part for Reloading<T> {
+    fn wake(&self) {
+        drop(self.request());
+    }
+
+    fn distrust_cache(&self) {
+        let mut state = self.shared.state.lock();
+        state.rebuild = true;
+        state.wants_previous = false;
+        state.copy = None;
+        state.requested += 1;
+    }
+
+    fn progress(&self) -> Option<u64> {
+        let state = self.shared.state.lock();
+        self.shared.progress.percent().filter(|_| state.finished < state.requested)
+    }
+
+    fn latest_reader(&self) -> Option<Arc<dyn IndexReader>> {
+        Some(self.latest()?.reader()?.clone())
+    }
+
+    fn cache_folder(&self) -> Option<PathBuf> {
+        self.cache_folder.clone()
     }
 }
 
@@ -164,7 +179,7 @@ impl<T> Shared<T> {
     fn next_turn(&self) -> Option<MutexGuard<'_, State<T>>> {
         let mut state = self.state.lock();
         while state.finished == state.requested && !state.closed {
-            match state.slow_check.into_iter().chain(state.pace.next_due()).min() {
+            match state.slow_check.into_iter().chain(state.busy_files.next_due()).min() {
                 Some(time) if time <= Instant::now() => return Some(state),
                 Some(time) => drop(self.changed.wait_until(&mut state, time)),
                 None => self.changed.wait(&mut state),
@@ -176,14 +191,14 @@ impl<T> Shared<T> {
 
     fn nudge(&self, file: Option<&Path>) {
         let mut state = self.state.lock();
-        if !file.is_some_and(|file| state.pace.defers(file, Instant::now())) {
+        if !file.is_some_and(|file| state.busy_files.defers(file, Instant::now())) {
             state.requested += 1;
         }
         self.changed.notify_all();
     }
 }
 
-fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
+fn keep_fresh<S: Reloadable>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
     let weak = Arc::downgrade(shared);
     let nudge: Nudge = Arc::new(move |file| {
         if let Some(shared) = weak.upgrade() {
@@ -195,8 +210,8 @@ fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
         let start = Instant::now();
         let number = state.requested;
         let wants_previous = std::mem::take(&mut state.wants_previous);
-        let busy_files = state.pace.waiting(start);
-        let mut job = Job {
+        let busy_files = state.busy_files.waiting(start);
+        let mut job = Reload {
             rebuild: std::mem::take(&mut state.rebuild),
             progress: &shared.progress,
             nudge: &nudge,
@@ -223,7 +238,7 @@ fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
         let mut state = shared.state.lock();
         state.expires = job.trusted_for.map(|time| end + time);
         state.slow_check = job.slow_check_after.map(|time| end + time);
-        state.pace.note_reload(job.files_read_again, start, end);
+        state.busy_files.note_reload(job.files_read_again, start, end);
         state.failure = outcome.as_ref().err().map(|error| format!("{error:#}"));
         match outcome {
             Ok(copy) => state.copy = Some(Arc::new(copy)),
@@ -236,8 +251,8 @@ fn keep_fresh<S: Source>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
 }
 
 /// Damage to a cache, which can also make a reader panic, is answered with a rebuild.
-fn reload<S: Source>(source: &mut S, job: &mut Job) -> anyhow::Result<S::Copy> {
-    let mut attempt = |job: &mut Job| catch_unwind(AssertUnwindSafe(|| source.reload(job))).ok();
+fn reload<S: Reloadable>(source: &mut S, job: &mut Reload) -> anyhow::Result<S::Copy> {
+    let mut attempt = |job: &mut Reload| catch_unwind(AssertUnwindSafe(|| source.reload(job))).ok();
     if let Some(outcome) = attempt(job).filter(|outcome| !outcome.as_ref().is_err_and(anyhow::Error::is::<Damaged>)) {
         return outcome;
     }
@@ -257,7 +272,9 @@ mod tests {
     /// Each reload ends when the test sends its outcome.
     struct Scripted(Option<u8>, Receiver<Result<u8>>);
 
-    impl Source for Scripted {
+    impl SourceCopy for u8 {}
+
+    impl Reloadable for Scripted {
         type Copy = u8;
 
         fn checked_paths(&self) -> Vec<PathBuf> {
@@ -268,7 +285,7 @@ mod tests {
             self.0
         }
 
-        fn reload(&mut self, _: &mut Job) -> Result<u8> {
+        fn reload(&mut self, _: &mut Reload) -> Result<u8> {
             self.1.recv()?
         }
     }

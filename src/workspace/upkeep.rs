@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
-use super::{Workspace, corpus_source::CONVERSION_LIST};
+use super::{Workspace, corpus_indexer::CONVERSION_LIST, part::Part};
 use crate::{
     corpus::Conversions,
     support::cache::{CacheKind, upkeep},
@@ -24,9 +24,10 @@ pub fn tidy_caches_daily(workspace: &Arc<Workspace>) {
 
 impl Workspace {
     pub(super) fn note_use_of_caches(&self) {
-        let vectors = self.semantic.as_ref().and_then(|semantic| semantic.vectors_folder());
-        for folder in self.cache_folders.iter().chain(&vectors) {
-            upkeep::note_use(folder);
+        let vectors = self.embeddings.as_ref().and_then(|embeddings| embeddings.vectors_folder());
+        let conversions = self.files.conversions.folder().map(PathBuf::from);
+        for folder in self.parts().filter_map(Part::cache_folder).chain(conversions).chain(vectors) {
+            upkeep::note_use(&folder);
         }
     }
 

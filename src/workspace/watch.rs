@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::RwLock;
 
-use super::source::Nudge;
+use super::reloadable::Nudge;
 use crate::{corpus::Selection, support::cache::Stamp};
 
 /// Linux watches folders one by one, so ignored trees such as `target/` need cost no watches and no wake-ups. But macOS

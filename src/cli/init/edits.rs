@@ -28,7 +28,7 @@ fn hook_group() -> Value {
 }
 
 pub fn add_hooks(text: &str) -> Result<String> {
-    edit_json(&text.replace(r#""boop hook""#, &format!("{HOOK:?}")), |root| {
+    edit_json(text, |root| {
         let events = root.object_value_or_create("hooks").context("`hooks` is not an object")?;
         for event in HOOK_EVENTS {
             let groups = events.array_value_or_create(event).with_context(|| format!("`{event}` is not a list"))?;

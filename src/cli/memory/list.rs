@@ -11,6 +11,7 @@ use crate::{
         date,
         text::{printable, quoted},
     },
+    workspace::retry_on_damage,
 };
 
 const USUAL_LIMIT: usize = 20;
@@ -80,7 +81,7 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
         limit: limit.unwrap_or(if markdown { usize::MAX } else { USUAL_LIMIT }),
         ..Recall::default()
     };
-    let recalled = output::with_progress(boop, || view.recall(&recall))?;
+    let recalled = output::with_progress(boop, || retry_on_damage(&view, |view| recall.run(view)))?;
     recalled.entries.iter().try_for_each(if markdown { export } else { show })?;
     for gap in &recalled.gaps {
         output::tell(gap);

@@ -50,14 +50,9 @@ pub struct Contents {
     pub notes: NotesAt,
 }
 
-/// Where the search for `id` starts.
-pub fn first_slot(table: &[u32], id: &str) -> usize {
-    xxh3_64(id.as_bytes()) as usize & (table.len() - 1)
-}
-
 /// The slot that holds `id`, or the empty one where it belongs. The table's size is a power of two.
 pub fn id_slot(table: &[u32], ids: Strings, id: &str) -> usize {
-    let start = first_slot(table, id);
+    let start = xxh3_64(id.as_bytes()) as usize & (table.len() - 1);
     let mut slots = (0..table.len()).map(|step| (start + step) & (table.len() - 1));
     slots.find(|&slot| table[slot] == NONE || ids.bytes(table[slot]) == id.as_bytes()).expect("the table is never full")
 }

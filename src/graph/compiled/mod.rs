@@ -73,18 +73,6 @@ impl Compiled {
         }
     }
 
-    /// Asks the system to start loading a node, so that several come from a cold disk at once.
-    #[cfg_attr(not(unix), expect(unused_variables))]
-    pub fn prefetch(&self, node: u32) {
-        #[cfg(unix)]
-        {
-            let json = self.contents.nodes.of(&self.bytes).bytes(node);
-            self.bytes
-                .advise_range(memmap2::Advice::WillNeed, json.as_ptr().addr() - self.bytes.as_ptr().addr(), json.len())
-                .ok();
-        }
-    }
-
     pub fn summary(&self) -> &Summary {
         &self.contents.summary
     }

@@ -1,13 +1,14 @@
 //! Validates a snapshot, and writes its compiled form.
 
-use std::{borrow::Cow, hint::black_box, io::Write};
+use std::{borrow::Cow, io::Write};
 
 use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
 
 use super::{
     columns::ColumnsBuilder,
-    file::{ArrayWriter, Strings, StringsBuilder},
-    layout::{Contents, NONE, Summary, first_slot, id_slot},
+    file::{ArrayWriter, StringsBuilder},
+    layout::{Contents, NONE, Summary, id_slot},
     notes::NotesBuilder,
 };
 use crate::{
@@ -19,7 +20,6 @@ use crate::{
         cache::{self, Stamp},
         json::scalar_text,
         text::quoted,
-        threads,
         warnings::Warnings,
     },
 };
@@ -53,12 +53,9 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
     let nodes = read_nodes(&snapshot.nodes, &layers, &mut warnings)?;
     ensure!(nodes.find(&root).is_some(), "`meta.root` is {}, but no node has that id", quoted(&root));
     let count = nodes.labels.len();
-    let (links, (edge_starts, edges), (ranked, names, sorted_names)) = std::thread::scope(|scope| {
-        let naming = scope.spawn(|| nodes.names());
-        let links = read_links(&snapshot.links, &nodes, &mut warnings);
-        let adjacency = adjacency(count, &links.ends);
-        (links, adjacency, threads::join(naming))
-    });
+    let links = read_links(&snapshot.links, &nodes, &mut warnings);
+    let (edge_starts, edges) = adjacency(count, &links.ends);
+    let (ranked, names, sorted_names) = nodes.names();
 
     let summary = Summary {
         stamp,
@@ -101,16 +98,9 @@ impl Nodes<'_> {
             names.push(&self.labels[node as usize].to_lowercase());
             names.push(&self.ids.as_strings().get(node).to_lowercase());
         }
-        let sorted = alphabetical(names.as_strings());
+        let mut sorted: Vec<_> = (0..2 * ranked.len() as u32).collect();
+        sorted.par_sort_unstable_by_key(|&name| names.as_strings().bytes(name));
         (ranked, names, sorted)
-    }
-
-    /// Loads what finding each of `ids` will need. Each step is taken for all of them, so that the cache misses overlap.
-    fn prefetch<'i>(&self, ids: impl Iterator<Item = &'i str>) {
-        let slots: Vec<_> = ids.map(|id| first_slot(&self.id_table, id)).collect();
-        let nodes: Vec<_> = slots.into_iter().map(|slot| self.id_table[slot]).collect();
-        let known = nodes.into_iter().filter(|&node| node != NONE).map(|node| self.ids.as_strings().bytes(node));
-        black_box(known.filter_map(<[u8]>::first).max());
     }
 
     fn find(&self, id: &str) -> Option<u32> {
@@ -159,22 +149,19 @@ fn read_nodes<'a>(written: &[&'a str], layers: &[String], warnings: &mut Warning
 
 fn read_links<'a>(written: &[&'a str], nodes: &Nodes, warnings: &mut Warnings) -> Links<'a> {
     let mut links = Links::default();
-    let mut number = 0;
-    for batch in written.chunks(64) {
-        let parsed: Vec<_> = batch.iter().map(|json| Link::parse(json)).collect();
-        nodes.prefetch(parsed.iter().flatten().flat_map(|link| [&*link.source, &*link.target]));
-        for (json, link) in batch.iter().zip(&parsed) {
-            number += 1;
-            match link.as_ref().map(|link| (link, [nodes.find(&link.source), nodes.find(&link.target)])) {
-                Some((_, [Some(source), Some(target)])) => {
-                    links.ends.push([source, target]);
-                    links.json.push(json);
-                }
-                Some((link, [source, _])) => {
-                    let missing = if source.is_none() { &link.source } else { &link.target };
-                    warnings.push(format!("link {number} is ignored: no node has the id {}", quoted(missing)));
-                }
-                None => warnings.push(format!("link {number} is ignored: it needs a `source` and a `target`")),
+    for (number, &json) in (1..).zip(written) {
+        let Some(link) = Link::parse(json) else {
+            warnings.push(format!("link {number} is ignored: it needs a `source` and a `target`"));
+            continue;
+        };
+        match [nodes.find(&link.source), nodes.find(&link.target)] {
+            [Some(source), Some(target)] => {
+                links.ends.push([source, target]);
+                links.json.push(json);
+            }
+            [source, _] => {
+                let missing = if source.is_none() { &link.source } else { &link.target };
+                warnings.push(format!("link {number} is ignored: no node has the id {}", quoted(missing)));
             }
         }
     }
@@ -199,19 +186,4 @@ fn adjacency(nodes: usize, ends: &[[u32; 2]]) -> (Vec<u32>, Vec<[u32; 2]>) {
         }
     }
     (starts, edges)
-}
-
-fn alphabetical(names: Strings) -> Vec<u32> {
-    // Most comparisons are settled by the first bytes, without a jump into the text.
-    let keyed = |index| {
-        let name = names.bytes(index);
-        let mut start = [0; 12];
-        let length = name.len().min(start.len());
-        start[..length].copy_from_slice(&name[..length]);
-        let words: [[u8; 4]; 3] = zerocopy::transmute!(start);
-        (words.map(u32::from_be_bytes), index)
-    };
-    let mut order: Vec<_> = (0..names.ends.len() as u32).map(keyed).collect();
-    order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| names.bytes(a.1).cmp(names.bytes(b.1))));
-    order.into_iter().map(|(_, index)| index).collect()
 }

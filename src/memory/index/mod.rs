@@ -113,8 +113,8 @@ impl MemoryIndex {
     fn load(&self, entries: &Entries) -> Option<Postings> {
         let postings = Postings::load(&self.postings_files(), |count| self.digest(entries, count))?;
         // A retraction may have been deleted by hand since.
-        let has_returned = |(number, place): (u32, &SortKey)| *place == Postings::SKIPPED && entries.is_live(number);
-        (!(0..).zip(&postings.places).any(has_returned)).then_some(postings)
+        let has_returned = |(number, key): (u32, &SortKey)| *key == Postings::SKIPPED && entries.is_live(number);
+        (!(0..).zip(&postings.sort_keys).any(has_returned)).then_some(postings)
     }
 
     fn catch_up(&self, index: &mut Index, entries: &Entries) {

@@ -84,7 +84,7 @@ impl JournalReader {
         let work_out = || document(&self.entries, number).map(|document| Key::all_of(&document)).unwrap_or_default();
         filter.admits(
             |key| index.keys[number as usize].get_or_init(work_out).contains(key),
-            || Some(index.postings.places[number as usize]),
+            || Some(index.postings.sort_keys[number as usize]),
         )
     }
 }
@@ -118,7 +118,7 @@ impl IndexReader for JournalReader {
         // Scores are positive floats, so their bit patterns sort in the same order.
         let mut heap: BinaryHeap<_> = scores
             .into_iter()
-            .map(|(number, score)| (score.to_bits(), Reverse(postings.places[number as usize]), number))
+            .map(|(number, score)| (score.to_bits(), Reverse(postings.sort_keys[number as usize]), number))
             .collect();
         let best_first = std::iter::from_fn(|| heap.pop()).map(|(.., number)| number);
         let admitted = best_first.filter(|&number| self.passes(&index, number, filter));
@@ -152,7 +152,7 @@ impl IndexReader for JournalReader {
             Marked::Pinned => self.entries.marks.pinned().filter_map(live).collect(),
             Marked::About(id) => self.entries.marks.about(id).filter_map(live).collect(),
         };
-        numbers.sort_unstable_by_key(|&number| index.postings.places[number as usize]);
+        numbers.sort_unstable_by_key(|&number| index.postings.sort_keys[number as usize]);
         self.blocks_of(numbers.into_iter().filter(|&number| self.passes(&index, number, filter)).take(limit))
     }
 

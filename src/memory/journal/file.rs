@@ -32,7 +32,7 @@ impl Journal {
     }
 
     /// Locks the journal. Journals in one folder may share a lock, so never take a second lock while holding one.
-    pub fn take_turn(&self, deadline: &Deadline) -> io::Result<WriteLock<'_>> {
+    pub fn lock(&self, deadline: &Deadline) -> io::Result<WriteLock<'_>> {
         let deadline = deadline.at_least(SHORTEST_WAIT);
         let locked = || io::Error::other("another writer has kept it locked. Try again");
         let mut writer = self.writer.try_lock();

@@ -9,6 +9,7 @@ use std::{
     sync::Arc,
 };
 
+use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -17,12 +18,12 @@ use crate::{
         entries::{Change, Entries, Origins},
         line::{Piece, pieces},
     },
-    support::{cache::Stamp, files::Location, threads, warnings::Warnings},
+    support::{cache::Stamp, files::Location, warnings::Warnings},
 };
 
 const BATCH: u64 = 1 << 20;
 /// Fewer lines are not worth a thread.
-const LEAST_SHARE: usize = 200;
+const MIN_LINES_PER_THREAD: usize = 200;
 /// Checking this much takes no time to speak of, so it is checked even where only a race could have changed it.
 const SHORT_JOURNAL: u64 = 1 << 20;
 
@@ -189,13 +190,11 @@ impl Skipped {
 }
 
 /// Each line of `batch`, and what it does. Many lines are shared among the cores.
-fn read_changes(batch: &[u8]) -> impl Iterator<Item = (&[u8], Changes)> {
+fn read_changes(batch: &[u8]) -> Vec<(&[u8], Changes)> {
     let ends = memchr::memchr_iter(b'\n', batch).map(|at| at + 1).chain([batch.len()]);
     let lines: Vec<_> = ends
         .scan(0, |start, end| Some(&batch[std::mem::replace(start, end)..end]))
         .filter(|line| !line.is_empty())
         .collect();
-    let read = |lines: &[&[u8]]| lines.iter().map(|line| changes_in(line)).collect::<Vec<_>>();
-    let changes = threads::map_shares(&lines, LEAST_SHARE, read).into_iter().flatten();
-    lines.into_iter().zip(changes)
+    lines.into_par_iter().with_min_len(MIN_LINES_PER_THREAD).map(|line| (line, changes_in(line))).collect()
 }

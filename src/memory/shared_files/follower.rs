@@ -9,6 +9,7 @@ use std::{
 };
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::{folder::SharedFolder, format};
 use crate::{
@@ -16,13 +17,13 @@ use crate::{
         entries::{Change, Entries, Origins},
         journal::Outcome,
     },
-    support::{cache::Stamp, files::Location, threads, warnings::Warnings},
+    support::{cache::Stamp, files::Location, warnings::Warnings},
 };
 
 /// A file that is edited in place leaves its folder's stamp as it was, so the files' own are compared this often.
 const RECHECK: Duration = Duration::from_secs(1);
 /// Fewer files are not worth a thread.
-const LEAST_SHARE: usize = 200;
+const MIN_FILES_PER_THREAD: usize = 200;
 
 pub struct SharedFollower {
     pub folder: Location,
@@ -94,10 +95,9 @@ impl SharedFollower {
         }
 
         let mut outcome = Outcome::Unchanged;
-        let read = |files: &[&(OsString, DirEntry)]| {
-            files.iter().flat_map(|(name, _)| folder.iter().map(move |folder| read(folder, name))).collect::<Vec<_>>()
-        };
-        for ((name, _), content) in new.iter().zip(threads::map_shares(&new, LEAST_SHARE, read).into_iter().flatten()) {
+        let in_parallel = new.par_iter().with_min_len(MIN_FILES_PER_THREAD);
+        let contents: Vec<_> = in_parallel.filter_map(|(name, _)| Some((name, read(folder.as_ref()?, name)))).collect();
+        for (name, content) in contents {
             let state = content.map_or_else(ReadState::Skipped, |(stamp, change)| {
                 let state = if entries.contradicts(&change) { ReadState::Contradicts } else { ReadState::Read };
                 Arc::make_mut(entries).apply(change, Origins::SHARED_FILE);

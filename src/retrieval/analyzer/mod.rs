@@ -4,11 +4,11 @@ mod language;
 mod stopwords;
 mod words;
 
-use arrayvec::{ArrayString, ArrayVec};
+use arrayvec::ArrayString;
+use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::HashMap;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use xxhash_rust::xxh3::xxh3_64;
-use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use self::language::Grammar;
 pub use self::{language::NaturalLanguage, words::words};
@@ -18,8 +18,6 @@ use crate::support::text::first_chars;
 const LONGEST_TERM: usize = 128;
 /// Past this many distinct words the memo starts afresh, which bounds its memory.
 const MEMO_SIZE: usize = 400_000;
-/// How many words are looked up at a time.
-const BATCH: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TermRole {
@@ -31,7 +29,7 @@ pub enum TermRole {
 }
 
 /// A term as the ranker sees it: 30 bits of its hash, and its role.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct TokenHash(u32);
 
 impl TokenHash {
@@ -120,23 +118,10 @@ impl Analyzer {
     }
 
     pub fn append(&mut self, text: &str, terms: &mut Terms) {
-        let mut words = words(text).map(|span| &text[span]).map(|word| (word, xxh3_64(word.as_bytes())));
-        let mut batch = ArrayVec::<_, BATCH>::new();
-        loop {
-            batch.extend(words.by_ref().take(BATCH));
-            if batch.is_empty() {
-                return;
-            }
-            // This prefetches too: the cache misses overlap, which they would not if `all` branched after each.
-            let is_all_known = batch.iter().fold(true, |so_far, (_, key)| so_far & self.memo.contains_key(key));
-            for (word, key) in batch.drain(..) {
-                if !is_all_known {
-                    self.memorize(key, word);
-                }
-                let (text, tokens) = self.recall(key);
-                terms.text.push_str(text);
-                terms.tokens.extend_from_slice(tokens);
-            }
+        for span in words(text) {
+            let (text, tokens) = self.word(&text[span]);
+            terms.text.push_str(text);
+            terms.tokens.extend_from_slice(tokens);
         }
     }
 

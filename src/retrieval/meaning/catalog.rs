@@ -1,20 +1,27 @@
 //! Which vector each passage of a segment has, so that a scan need read no text.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use parking_lot::{Mutex, RwLock};
 
-use super::texts::texts_of;
-use crate::retrieval::{
-    meaning::{Model, Rows, Text},
-    reader::{IndexReader, IndexSegment},
+use super::{
+    model::{Model, Text},
+    store::Rows,
+    texts::texts_of,
 };
+use crate::retrieval::reader::{IndexReader, IndexSegment};
 
-/// By segment. They outlast a commit, so a small change to a large index costs little.
+const MAX_WANTED: usize = 1024;
+
 #[derive(Default)]
-pub struct Catalogs(Mutex<HashMap<u128, Arc<RwLock<Catalog>>>>);
+pub struct Catalogs {
+    /// A segment's catalog outlasts a commit, so a small change to a large index costs little.
+    by_segment: Mutex<HashMap<u128, Arc<RwLock<Catalog>>>>,
+    /// The passages that queries have hit and that have no vector, the latest first. They are embedded before any other.
+    wanted: Mutex<VecDeque<Text>>,
+}
 
 #[derive(Default)]
 pub(super) struct Catalog {
@@ -84,7 +91,7 @@ impl Catalog {
 impl Catalogs {
     /// Up to date with the segment, and with what the model's store has read.
     pub(super) fn of(&self, segment: &dyn IndexSegment, model: &Model) -> Result<Arc<RwLock<Catalog>>> {
-        let catalog = self.0.lock().entry(segment.id()).or_default().clone();
+        let catalog = self.by_segment.lock().entry(segment.id()).or_default().clone();
         let is_current = {
             let known = catalog.read();
             let rows = model.store(segment.privacy()).rows();
@@ -96,16 +103,17 @@ impl Catalogs {
         Ok(catalog)
     }
 
-    /// The total may include passages that have been deleted.
-    pub fn tally(&self, readers: &[Arc<dyn IndexReader>], model: &Model) -> Result<VectorCount> {
-        let mut tally = VectorCount::default();
+    /// Counts what any process has embedded so far. The total may include passages that have been deleted.
+    pub fn count(&self, readers: &[Arc<dyn IndexReader>], model: &Model) -> Result<VectorCount> {
+        model.refresh_vectors()?;
+        let mut count = VectorCount::default();
         for segment in readers.iter().flat_map(|reader| reader.segments()) {
             let catalog = self.of(segment, model)?;
             let catalog = catalog.read();
-            tally.total += catalog.passages.len() - catalog.missing.len();
-            tally.missing += catalog.unembedded(segment).count();
+            count.total += catalog.passages.len() - catalog.missing.len();
+            count.missing += catalog.unembedded(segment).count();
         }
-        Ok(VectorCount { total: tally.total + tally.missing, ..tally })
+        Ok(VectorCount { total: count.total + count.missing, ..count })
     }
 
     /// About `limit` texts that have no vector, those of earlier readers first.
@@ -124,9 +132,21 @@ impl Catalogs {
         Ok(texts)
     }
 
+    pub fn want(&self, text: Text) {
+        let mut wanted = self.wanted.lock();
+        wanted.push_front(text);
+        wanted.truncate(MAX_WANTED);
+    }
+
+    pub fn take_wanted(&self, limit: usize) -> Vec<Text> {
+        let mut wanted = self.wanted.lock();
+        let count = wanted.len().min(limit);
+        wanted.drain(..count).collect()
+    }
+
     /// Forgets the segments that have been merged away.
     pub fn keep_only(&self, readers: &[Arc<dyn IndexReader>]) {
         let ids: HashSet<_> = readers.iter().flat_map(|reader| reader.segments()).map(IndexSegment::id).collect();
-        self.0.lock().retain(|id, _| ids.contains(id));
+        self.by_segment.lock().retain(|id, _| ids.contains(id));
     }
 }

@@ -18,7 +18,6 @@ use crate::{
         cache::{CacheKey, CacheKind, Progress, upkeep},
         deadline::Deadline,
         text::quoted,
-        threads::run_on,
     },
 };
 
@@ -110,6 +109,12 @@ impl Model {
         }
     }
 
+    /// Catches up with the vectors that other processes have added.
+    pub fn refresh_vectors(&self) -> Result<()> {
+        self.shared.refresh()?;
+        self.journal.refresh()
+    }
+
     /// A cosine on a scale that all models share: 0 for unrelated texts, and 1 for the same.
     pub fn similarity(&self, cosine: f32) -> f32 {
         (cosine - self.baseline) / (1.0 - self.baseline)
@@ -176,7 +181,9 @@ impl Model {
                 }
                 anyhow::Ok(())
             };
-            run_on(threads, work)?;
+            // A pool of its own keeps this long job from holding up the short ones that calls give to rayon.
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+            pool.broadcast(|_| work()).into_iter().collect::<Result<()>>()?;
             store.refresh()?;
         }
         Ok(())

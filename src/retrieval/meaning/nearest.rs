@@ -3,33 +3,28 @@
 use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use anyhow::Result;
-use parking_lot::Mutex;
+use rayon::prelude::*;
 
 use super::{
     catalog::{Catalogs, PassageRow},
+    model::{Model, Privacy},
+    store::Rows,
     texts::texts_of,
+    vector::Vector,
 };
-use crate::{
-    retrieval::{
-        block::Block,
-        filter::Filter,
-        meaning::{Model, Privacy, Rows, Text, Vector},
-        reader::{IndexReader, IndexSegment},
-    },
-    support::threads::map_shares,
+use crate::retrieval::{
+    block::Block,
+    filter::Filter,
+    reader::{IndexReader, IndexSegment},
 };
 
-/// How many passages ahead of a scan their vectors are asked for.
-const LOOKAHEAD: usize = 8;
-/// Fewer passages are scanned sooner than a thread starts.
-const LEAST_SHARE: usize = 4096;
+/// A scan of fewer passages than this is not worth handing to another thread.
+const MIN_PASSAGES_PER_THREAD: usize = 4096;
 
 pub struct Meaning {
     model: Arc<Model>,
     catalogs: Arc<Catalogs>,
     vector: Vector,
-    /// The passages of good hits that turned out to have no vector.
-    wanted: Mutex<Vec<Text>>,
 }
 
 /// A passage that lies near a query.
@@ -44,7 +39,7 @@ pub struct Neighbor<'a> {
 
 impl Meaning {
     pub fn new(model: Arc<Model>, catalogs: Arc<Catalogs>, vector: Vector) -> Self {
-        Self { model, catalogs, vector, wanted: Mutex::default() }
+        Self { model, catalogs, vector }
     }
 
     /// Up to `limit` passages that pass `filter` and are more similar than `least`, the nearest first.
@@ -88,18 +83,12 @@ impl Meaning {
         Ok(kept.into_sorted_vec().into_iter().map(neighbor).collect())
     }
 
-    /// The similarity of each passage, or 0 if it has no vector. Cores share the work, as one alone waits on memory.
-    fn scan(&self, passages: &[PassageRow], rows: &Rows) -> impl Iterator<Item = f32> {
-        let scan_share = |share: &[PassageRow]| {
-            let similarity = |(at, entry): (usize, &PassageRow)| {
-                if let Some(coming) = share.get(at + LOOKAHEAD) {
-                    rows.prefetch(coming.row);
-                }
-                rows.vector(entry.row).map_or(0.0, |vector| self.model.similarity(self.vector.cosine(&vector)))
-            };
-            share.iter().enumerate().map(similarity).collect::<Vec<_>>()
+    /// The similarity of each passage to the query, or 0 if the passage has no vector.
+    fn scan(&self, passages: &[PassageRow], rows: &Rows) -> Vec<f32> {
+        let similarity = |passage: &PassageRow| {
+            rows.vector(passage.row).map_or(0.0, |vector| self.model.similarity(self.vector.cosine(&vector)))
         };
-        map_shares(passages, LEAST_SHARE, scan_share).into_iter().flatten()
+        passages.par_iter().with_min_len(MIN_PASSAGES_PER_THREAD).map(similarity).collect()
     }
 
     /// For each of the block's passages, if it has a vector. Those of a block that `is_wanted` are noted if they have none.
@@ -110,13 +99,9 @@ impl Meaning {
             let vector = rows.find(text.key).and_then(|row| rows.vector(row));
             similarities[number] = vector.map(|vector| self.model.similarity(self.vector.cosine(&vector)));
             if is_wanted && similarities[number].is_none() {
-                self.wanted.lock().push(text);
+                self.catalogs.want(text);
             }
         }
         similarities
-    }
-
-    pub fn take_wanted(&self) -> Vec<Text> {
-        std::mem::take(&mut self.wanted.lock())
     }
 }

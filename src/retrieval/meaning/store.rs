@@ -195,17 +195,6 @@ impl Rows {
         self.row(row).map(|(head, values)| Vector { scale: head.scale.get(), values })
     }
 
-    /// Has the processor start to load a row. Without this, a scan mostly waits for memory.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn prefetch(&self, row: u32) {
-        #[cfg(target_arch = "x86_64")]
-        for cache_line in self.bytes_of(row).unwrap_or_default().chunks(64) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: every x86-64 processor has SSE.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(cache_line.as_ptr().cast()) };
-        }
-    }
-
     fn bytes_of(&self, row: u32) -> Option<&[u8]> {
         self.map.as_ref()?.get(self.layout.start_of(row)..self.layout.start_of(row + 1))
     }

@@ -19,7 +19,8 @@ struct Offer {
 }
 
 pub fn expand(pool: &mut Pool) -> Result<()> {
-    let sources: Vec<_> = pool.leaders(LINK_SOURCES).into_iter().map(|position| (position, pool.hits[position].score)).collect();
+    let sources: Vec<_> =
+        pool.leaders(LINK_SOURCES).into_iter().map(|position| (position, pool.hits[position].score)).collect();
     let Some(&(_, best_score)) = sources.first() else { return Ok(()) };
     let mut offers = Vec::new();
     for (source, score) in sources {

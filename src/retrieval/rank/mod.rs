@@ -44,7 +44,7 @@ fn run_stages<'a>(indexes: &'a Indexes, query: &'a Query, filter: &'a Filter, li
         retrieve::by_terms(&mut pool, query, limit)?;
         names::retrieve(&mut pool, query)?;
     }
-    if let Some(meaning) = indexes.meaning {
+    if let Some(meaning) = &indexes.meaning {
         let lowest = meaning::retrieve(&mut pool, meaning, limit)?;
         meaning::fuse(&mut pool, query, meaning, lowest);
     }

@@ -14,16 +14,16 @@ pub struct Pool<'a> {
     pub scorer: Scorer<'a>,
     /// The hits in insertion order. The stages refer to a hit by its position here.
     pub hits: Vec<Hit>,
-    places: HashMap<String, usize>,
+    positions: HashMap<String, usize>,
 }
 
 impl<'a> Pool<'a> {
     pub fn new(indexes: &'a Indexes<'a>, query: &'a Query, filter: &'a Filter) -> Self {
-        Self { indexes, filter, scorer: Scorer::new(query), hits: Vec::new(), places: HashMap::default() }
+        Self { indexes, filter, scorer: Scorer::new(query), hits: Vec::new(), positions: HashMap::default() }
     }
 
-    pub fn place_of(&self, id: &str) -> Option<usize> {
-        self.places.get(id).copied()
+    pub fn position_of(&self, id: &str) -> Option<usize> {
+        self.positions.get(id).copied()
     }
 
     /// Scores and adds `block`. Returns its document's position in `hits`, or `None` if the document is hidden.
@@ -31,8 +31,8 @@ impl<'a> Pool<'a> {
         if self.indexes.hidden.is_some_and(|hidden| hidden.contains(&block.header.id)) {
             return None;
         }
-        let Some(position) = self.place_of(&block.header.id) else {
-            self.places.insert(block.header.id.clone(), self.hits.len());
+        let Some(position) = self.position_of(&block.header.id) else {
+            self.positions.insert(block.header.id.clone(), self.hits.len());
             let scored = self.scorer.score(block, index);
             self.hits.push(Hit {
                 score: scored.score,

@@ -28,7 +28,8 @@ pub fn expand(pool: &mut Pool, limit: usize) -> Result<()> {
     let mut lifts = Vec::new();
     for (position, hit) in pool.hits.iter().enumerate() {
         let Some(thread) = &hit.blocks[0].block.thread else { continue };
-        let neighbors = thread.neighbors().filter_map(|id| pool.place_of(id)).map(|near| (near, pool.hits[near].score));
+        let neighbors =
+            thread.neighbors().filter_map(|id| pool.position_of(id)).map(|near| (near, pool.hits[near].score));
         let (neighbor, neighbor_score) = neighbors.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((position, 0.0));
         lifts.push((position, neighbor, neighbor_score, pool.scorer.bm25(&wholes[&*thread.parent], 1.0)));
     }
@@ -45,7 +46,7 @@ fn add_neighbors(pool: &mut Pool, count: usize) -> Result<()> {
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
         let own = leaders.iter().map(|&position| &pool.hits[position]).filter(|hit| hit.index == index);
         let ids = own.filter_map(|hit| hit.blocks[0].block.thread.as_ref()).flat_map(|thread| thread.neighbors());
-        let keys: Vec<_> = ids.filter(|id| pool.place_of(id).is_none()).map(Key::id).collect();
+        let keys: Vec<_> = ids.filter(|id| pool.position_of(id).is_none()).map(Key::id).collect();
         for block in reader.lookup(&keys, pool.filter, 1)?.into_iter().flatten() {
             pool.add(block, index);
         }

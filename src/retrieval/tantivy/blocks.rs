@@ -51,7 +51,7 @@ impl Blocks {
         &<[Row]>::ref_from_bytes(&self.table).expect("the table is whole rows")[doc as usize]
     }
 
-    pub fn place(&self, doc: DocId) -> SortKey {
+    pub fn sort_key(&self, doc: DocId) -> SortKey {
         let row = self.row(doc);
         SortKey { age: row.age.get(), hash: row.hash.get() }
     }
@@ -80,7 +80,7 @@ impl SegmentPlugin for BlocksPlugin {
         for source in context.readers {
             let blocks = Blocks::open(source)?;
             for doc in source.doc_ids_alive() {
-                writer.push(blocks.stored(doc), blocks.place(doc))?;
+                writer.push(blocks.stored(doc), blocks.sort_key(doc))?;
             }
         }
         Ok(writer.finish()?)
@@ -98,10 +98,10 @@ impl BlocksWriter {
         Ok(Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), table: Vec::new() })
     }
 
-    fn push(&mut self, stored: &[u8], place: SortKey) -> io::Result<()> {
+    fn push(&mut self, stored: &[u8], sort_key: SortKey) -> io::Result<()> {
         let start = self.table.last().map_or(0, |row| row.end.get());
         let end = start + stored.len() as u64;
-        self.table.push(Row { end: end.into(), age: place.age.into(), hash: place.hash.into() });
+        self.table.push(Row { end: end.into(), age: sort_key.age.into(), hash: sort_key.hash.into() });
         self.file.write_all(stored)
     }
 
@@ -114,7 +114,7 @@ impl BlocksWriter {
 impl PluginWriter for BlocksWriter {
     fn add_document(&mut self, _: DocId, document: &dyn ErasedDocument, _: &Schema) -> tantivy::Result<()> {
         let block: &BlockDocument = document.as_any().downcast_ref().expect("only blocks are indexed");
-        Ok(self.push(&block.stored, block.place)?)
+        Ok(self.push(&block.stored, block.sort_key)?)
     }
 
     fn serialize(self: Box<Self>, _: &Segment, _: Option<&DocIdMapping>) -> tantivy::Result<()> {

@@ -15,7 +15,7 @@ pub struct BlockDocument {
     /// Each is followed by [`Key::TERMINATOR`](crate::retrieval::Key::TERMINATOR).
     pub keys: String,
     pub origin: Origin,
-    pub place: SortKey,
+    pub sort_key: SortKey,
     pub stored: Vec<u8>,
 }
 

@@ -12,4 +12,4 @@ mod top;
 mod writer;
 
 pub use reader::TantivyReader;
-pub use store::{Commit, IndexStore};
+pub use store::{Commit, IndexLock, IndexStore};

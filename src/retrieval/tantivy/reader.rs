@@ -1,18 +1,18 @@
 //! Reads one commit of a tantivy index.
 
 use std::{
-    hint::black_box,
     ops::{AddAssign, SubAssign},
     panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use borsh::{BorshDeserialize, BorshSerialize};
 use tantivy::{DocAddress, Index, schema::IndexRecordOption};
 
 use super::{
     segment::Segment,
-    top::{Cursor, Top},
+    top::{Cursor, TopBlocks},
 };
 use crate::{
     corpus::Origin,
@@ -26,9 +26,6 @@ use crate::{
     },
     support::cache::VerifiedFiles,
 };
-
-/// How many of a query's heaviest terms are tried for a first threshold.
-const PRIMING_TERMS: usize = 3;
 
 /// How much is in an index. tantivy's own totals include what is deleted, and are only estimates after a merge.
 #[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
@@ -60,12 +57,14 @@ impl SubAssign for Totals {
 pub struct TantivyReader {
     segments: Vec<Segment>,
     pub(super) totals: Totals,
-    pub verified: VerifiedFiles,
+    pub verified: Arc<VerifiedFiles>,
 }
 
 impl TantivyReader {
     pub(super) fn open(index: &Index, totals: Totals, verified: VerifiedFiles) -> Result<Self> {
-        let segments = index.searchable_segments()?.iter().map(Segment::open).collect::<Result<Vec<_>>>()?;
+        let verified = Arc::new(verified);
+        let open = |segment| Segment::open(segment, verified.clone());
+        let segments = index.searchable_segments()?.iter().map(open).collect::<Result<Vec<_>>>()?;
         let blocks: u64 = segments.iter().map(|segment| u64::from(segment.reader.num_docs())).sum();
         ensure!(blocks == totals.blocks, "it has {blocks} blocks, but should have {}", totals.blocks);
         Ok(Self { segments, totals, verified })
@@ -73,7 +72,7 @@ impl TantivyReader {
 
     /// How much of the index is from `origin`.
     pub(super) fn totals_of(&self, origin: Origin) -> Result<Totals> {
-        guarded(|| {
+        guarded(&self.verified, || {
             let mut totals = Totals::default();
             for segment in &self.segments {
                 for doc in segment.with_origin(origin)? {
@@ -86,7 +85,7 @@ impl TantivyReader {
 
     /// How many documents pass `filter` and have any term of `query`.
     pub fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
-        guarded(|| {
+        guarded(&self.verified, || {
             let mut count = 0;
             for segment in &self.segments {
                 let Some(passes) = segment.predicate(filter)? else { continue };
@@ -96,7 +95,7 @@ impl TantivyReader {
                 }
                 docs.sort_unstable();
                 docs.retain(|&doc| passes(doc));
-                docs.dedup_by_key(|doc| *doc - segment.place(*doc).block_number());
+                docs.dedup_by_key(|doc| *doc - segment.sort_key(*doc).block_number());
                 count += docs.len();
             }
             Ok(count)
@@ -111,7 +110,7 @@ impl TantivyReader {
                 && let Some(passes) = segment.predicate(filter)?
             {
                 let admitted = holders.filter(|&doc| passes(doc));
-                found.extend(admitted.map(|doc| (segment.place(doc), DocAddress::new(number, doc))));
+                found.extend(admitted.map(|doc| (segment.sort_key(doc), DocAddress::new(number, doc))));
             }
         }
         if found.len() > limit {
@@ -123,19 +122,11 @@ impl TantivyReader {
     }
 
     fn blocks(&self, addresses: &[DocAddress]) -> Result<Vec<Block>> {
-        let stored = |address: &DocAddress| self.segments[address.segment_ord as usize].blocks.stored(address.doc_id);
-        let all: Vec<_> = addresses.iter().map(stored).collect();
-        // Prefetch, so that the cache misses overlap.
-        black_box(all.iter().filter_map(|bytes| bytes.first()).fold(0, |sum, byte| sum ^ byte));
-        let mut blocks = Vec::with_capacity(all.len());
-        for bytes in all {
-            blocks.push(Block::from_bytes(bytes)?);
-        }
-        Ok(blocks)
+        addresses.iter().map(|address| self.segments[address.segment_ord as usize].block(address.doc_id)).collect()
     }
 
     fn top(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<DocAddress>> {
-        let mut top = Top::new(limit, (self.totals.terms as f32 / self.totals.blocks.max(1) as f32).max(1.0));
+        let mut top = TopBlocks::new(limit, (self.totals.terms as f32 / self.totals.blocks.max(1) as f32).max(1.0));
         for (number, segment) in (0..).zip(&self.segments) {
             let Some(passes) = segment.predicate(filter)? else { continue };
             let mut cursors = Vec::with_capacity(query.terms.len());
@@ -146,16 +137,8 @@ impl TantivyReader {
                     cursors.push(Cursor::new(postings, term.weight));
                 }
             }
-            for cursor in cursors.iter().take(PRIMING_TERMS) {
-                // A predicate only moves forward, so each pass needs its own.
-                if top.could_be_primed_by(cursor)
-                    && let Some(passes) = segment.predicate(filter)?
-                {
-                    top.prime(cursor.clone(), &segment.lengths, |doc| !segment.reader.is_deleted(doc) && passes(doc));
-                }
-            }
             let is_admitted = |doc| !segment.reader.is_deleted(doc) && passes(doc);
-            top.search(number, cursors, &segment.lengths, is_admitted, |doc| segment.place(doc));
+            top.search(number, cursors, &segment.lengths, is_admitted, |doc| segment.sort_key(doc));
         }
         Ok(top.into_addresses())
     }
@@ -164,20 +147,20 @@ impl TantivyReader {
 impl IndexReader for TantivyReader {
     fn statistics(&self, terms: &[&str]) -> Result<TermStatistics> {
         let frequency = |term: &&str| self.segments.iter().map(|segment| segment.document_frequency(term)).sum();
-        let frequencies = guarded(|| terms.iter().map(frequency).collect())?;
+        let frequencies = guarded(&self.verified, || terms.iter().map(frequency).collect())?;
         Ok(TermStatistics { blocks: self.totals.blocks, terms: self.totals.terms, frequencies })
     }
 
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
-        guarded(|| self.blocks(&self.top(query, filter, limit)?))
+        guarded(&self.verified, || self.blocks(&self.top(query, filter, limit)?))
     }
 
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {
-        guarded(|| keys.iter().map(|key| self.find(key, filter, limit)).collect())
+        guarded(&self.verified, || keys.iter().map(|key| self.find(key, filter, limit)).collect())
     }
 
     fn has_any(&self, keys: &[Key]) -> Result<bool> {
-        guarded(|| {
+        guarded(&self.verified, || {
             for segment in &self.segments {
                 for key in keys {
                     if segment.with_key(key.as_str())?.next().is_some() {
@@ -190,7 +173,7 @@ impl IndexReader for TantivyReader {
     }
 
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
-        guarded(|| {
+        guarded(&self.verified, || {
             let start = Key::id(prefix);
             let mut ids = Vec::new();
             for segment in &self.segments {
@@ -232,18 +215,19 @@ impl IndexSegment for Segment {
     }
 
     fn blocks(&self, number: u32) -> Result<Vec<Block>> {
-        guarded(|| Ok(vec![self.block(number)?]))
+        guarded(&self.verified, || Ok(vec![self.block(number)?]))
     }
 
     fn predicate<'a>(&'a self, filter: &'a Filter) -> Result<Option<BlockPredicate<'a>>> {
-        guarded(|| Ok(Segment::predicate(self, filter)?.map(|passes| Box::new(passes) as _)))
+        guarded(&self.verified, || Ok(Segment::predicate(self, filter)?.map(|passes| Box::new(passes) as _)))
     }
 }
 
 /// Reading a mapped index fails only if it is damaged, and tantivy may then panic.
-fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    match catch_unwind(AssertUnwindSafe(read)) {
-        Ok(outcome) => outcome.map_err(|error| Damaged(format!("{error:#}")).into()),
-        Err(_) => Err(Damaged("it cannot be decoded".into()).into()),
-    }
+fn guarded<T>(files: &VerifiedFiles, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(anyhow!("it cannot be decoded")));
+    outcome.map_err(|error| {
+        files.report_damage();
+        Damaged(format!("{error:#}")).into()
+    })
 }

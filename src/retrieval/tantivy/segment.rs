@@ -19,6 +19,7 @@ use crate::{
         filter::Filter,
         key::Key,
     },
+    support::cache::VerifiedFiles,
 };
 
 pub struct Segment {
@@ -27,11 +28,13 @@ pub struct Segment {
     pub keys: Arc<InvertedIndexReader>,
     pub lengths: FieldNormReader,
     pub blocks: Blocks,
+    /// The files of the whole index, which a failed read reports as damaged.
+    pub verified: Arc<VerifiedFiles>,
     deleted: Vec<DocId>,
 }
 
 impl Segment {
-    pub fn open(segment: &tantivy::Segment) -> Result<Self> {
+    pub fn open(segment: &tantivy::Segment, verified: Arc<VerifiedFiles>) -> Result<Self> {
         let reader = SegmentReader::open(segment)?;
         let checked = if reader.has_deletes() { reader.max_doc() } else { 0 };
         Ok(Self {
@@ -40,12 +43,13 @@ impl Segment {
             lengths: reader.get_fieldnorms_reader(TERMS)?,
             blocks: Blocks::open(&reader)?,
             deleted: (0..checked).filter(|&doc| reader.is_deleted(doc)).collect(),
+            verified,
             reader,
         })
     }
 
-    pub fn place(&self, doc: DocId) -> SortKey {
-        self.blocks.place(doc)
+    pub fn sort_key(&self, doc: DocId) -> SortKey {
+        self.blocks.sort_key(doc)
     }
 
     pub fn block(&self, doc: DocId) -> Result<Block> {
@@ -106,9 +110,9 @@ impl Segment {
                 return true;
             }
             let is_continuation = continuations.as_ref().is_some_and(|postings| has(&mut postings.borrow_mut(), doc));
-            let first = if is_continuation { doc.saturating_sub(self.place(doc).block_number()) } else { doc };
+            let first = if is_continuation { doc.saturating_sub(self.sort_key(doc).block_number()) } else { doc };
             !(is_continuation && filter.first_blocks_only)
-                && filter.admits(|postings| has(&mut postings.borrow_mut(), first), || Some(self.place(doc)))
+                && filter.admits(|postings| has(&mut postings.borrow_mut(), first), || Some(self.sort_key(doc)))
         }))
     }
 }

@@ -35,12 +35,21 @@ use crate::{
 
 const LOCK: &str = "lock";
 
-pub struct IndexStore {
+/// `N` is the type of the notes that each commit carries about its source, such as the stamps of the files in it.
+pub struct IndexStore<N> {
     folder: PathBuf,
     /// How much a thread indexes in memory before that becomes a segment.
     heap_bytes: usize,
     /// Stands in for a folder that cannot be written, with the reason.
     fallback: Option<(RamDirectory, String)>,
+    /// The latest commit that this process has opened or written.
+    pub commit: Option<Commit<N>>,
+}
+
+/// The right to write to an index.
+pub enum IndexLock {
+    OnDisk { _file: File },
+    InMemory,
 }
 
 /// One commit, with the notes that its writer left about what is in it.
@@ -78,9 +87,9 @@ fn try_writing(folder: &Path) -> std::io::Result<()> {
     if cfg!(target_vendor = "apple") { file.sync_data() } else { Ok(()) }
 }
 
-impl IndexStore {
+impl<N: BorshSerialize + BorshDeserialize> IndexStore<N> {
     pub fn new(folder: PathBuf, heap_bytes: usize) -> Self {
-        Self { folder, heap_bytes, fallback: None }
+        Self { folder, heap_bytes, fallback: None, commit: None }
     }
 
     /// Why the index is kept in memory, if it is.
@@ -95,15 +104,36 @@ impl IndexStore {
         })
     }
 
-    /// Whether `commit` is still the latest.
-    pub fn is_latest<N>(&self, commit: &Commit<N>) -> bool {
-        self.directory()
-            .and_then(|directory| Payload::of(&Index::open(directory)?))
-            .is_ok_and(|latest| latest == commit.payload)
+    /// Opens the latest commit anew, unless there is none that is whole and of this version.
+    pub fn open(&mut self) -> Option<&Commit<N>> {
+        self.commit = self.latest_commit();
+        self.commit.as_ref()
     }
 
-    /// The latest commit, unless there is none that is whole and of this version.
-    pub fn open<N: BorshDeserialize>(&self) -> Option<Commit<N>> {
+    /// Takes the write lock, unless `is_current` finds the latest commit in step with the source. If another process
+    /// commits while this one waits for the lock, `is_current` is asked again.
+    pub fn lock_if_behind(&mut self, mut is_current: impl FnMut(Option<&Commit<N>>) -> bool) -> Option<IndexLock> {
+        // An index that had to move to memory goes back to its folder as soon as that can be written.
+        let is_writable =
+            || files::create_private_folder(&self.folder).and_then(|()| try_writing(&self.folder)).is_ok();
+        self.fallback.take_if(|_| is_writable());
+        self.follow_other_writers();
+        if is_current(self.commit.as_ref()) {
+            return None;
+        }
+        let lock = self.lock();
+        let was_updated_meanwhile = self.follow_other_writers() && is_current(self.commit.as_ref());
+        (!was_updated_meanwhile).then_some(lock)
+    }
+
+    /// Returns whether there was a newer commit to open.
+    fn follow_other_writers(&mut self) -> bool {
+        let latest = self.directory().and_then(|directory| Payload::of(&Index::open(directory)?)).ok();
+        let is_known = self.commit.as_ref().is_some_and(|commit| Some(&commit.payload) == latest.as_ref());
+        !is_known && self.open().is_some()
+    }
+
+    fn latest_commit(&self) -> Option<Commit<N>> {
         // Another process may commit, and delete the files of the commit before, at any moment.
         for _ in 0..3 {
             match self.try_open(|_| false) {
@@ -115,7 +145,7 @@ impl IndexStore {
     }
 
     /// `is_just_written` names files that need not be verified.
-    fn try_open<N: BorshDeserialize>(&self, is_just_written: impl Fn(&str) -> bool) -> Result<Commit<N>> {
+    fn try_open(&self, is_just_written: impl Fn(&str) -> bool) -> Result<Commit<N>> {
         let index = Index::open(self.directory()?)?;
         ensure!(index.schema() == schema(), "its fields are not boop's");
         let payload = Payload::of(&index)?;
@@ -126,8 +156,10 @@ impl IndexStore {
         Ok(Commit { reader, notes, payload })
     }
 
-    pub fn details_of<N, D: BorshDeserialize>(&self, commit: &Commit<N>) -> Result<D> {
-        self.read_checked(&commit.payload.file("details"), commit.payload.details_hash)
+    /// The open commit's details. `None` means that an update cannot build on that commit.
+    pub fn details<D: BorshDeserialize>(&self) -> Option<D> {
+        let payload = &self.commit.as_ref()?.payload;
+        self.read_checked(&payload.file("details"), payload.details_hash).ok()
     }
 
     fn read_checked<T: BorshDeserialize>(&self, file: &Path, hash: u64) -> Result<T> {
@@ -153,20 +185,14 @@ impl IndexStore {
         })
     }
 
-    /// Leaves memory, if the folder can be written again.
-    pub fn retry_disk(&mut self) {
-        self.fallback
-            .take_if(|_| files::create_private_folder(&self.folder).and_then(|()| try_writing(&self.folder)).is_ok());
-    }
-
-    /// Waits for this process's turn to write. If the folder cannot be written, moves to memory.
-    pub fn lock(&mut self) -> Option<File> {
+    /// Waits for other writers. If the folder cannot be written, the index moves to memory.
+    fn lock(&mut self) -> IndexLock {
         if self.fallback.is_some() {
-            return None;
+            return IndexLock::InMemory;
         }
         let writable = |lock| try_writing(&self.folder).map(|()| lock);
         let error = match files::lock(&self.folder.join(LOCK)).and_then(writable) {
-            Ok(lock) => return Some(lock),
+            Ok(file) => return IndexLock::OnDisk { _file: file },
             Err(error) => error,
         };
         let reason = format!(
@@ -175,20 +201,23 @@ impl IndexStore {
         );
         tracing::warn!("{reason}");
         self.fallback = Some((RamDirectory::create(), reason));
-        None
+        IndexLock::InMemory
     }
 
-    /// Commits what `fill` does on top of `base`, or in place of everything, with the notes and details that it gives.
-    /// Each of `threads` writes segments of its own. The caller holds the lock.
-    pub fn write<N: BorshSerialize + BorshDeserialize, D: BorshSerialize>(
-        &self,
-        base: Option<&Commit<N>>,
+    /// Commits the documents that `fill` adds and removes, with the notes and details that it returns. They go on top of
+    /// the open commit if the write `is_incremental`, and otherwise replace it. Returns the commit that was open before.
+    pub fn write<D: BorshSerialize>(
+        &mut self,
+        _lock: &IndexLock,
+        is_incremental: bool,
         builder: BlockBuilder,
         threads: usize,
         fill: impl FnOnce(&dyn Sink) -> Result<(N, D)>,
-    ) -> Result<Commit<N>> {
+    ) -> Result<Option<Commit<N>>> {
+        let base = self.commit.as_ref().filter(|_| is_incremental);
         let write = || {
-            let latest = base.map(|commit| commit.payload.number).or_else(|| Some(self.open::<N>()?.payload.number));
+            let latest =
+                base.map(|commit| commit.payload.number).or_else(|| Some(self.latest_commit()?.payload.number));
             let (index, number) = match latest {
                 Some(latest) => (self.reopen()?, latest + 1),
                 None => (self.create()?, 0),
@@ -223,7 +252,8 @@ impl IndexStore {
             commit.reader.verified.record();
             anyhow::Ok(commit)
         };
-        write().with_context(|| format!("cannot update the index in {}", self.folder.display()))
+        let commit = write().with_context(|| format!("cannot update the index in {}", self.folder.display()))?;
+        Ok(self.commit.replace(commit))
     }
 
     fn reopen(&self) -> Result<Index> {

@@ -15,10 +15,7 @@ use crate::retrieval::{
 
 /// Small enough for its scores to stay in the processor's first cache.
 const WINDOW: usize = 2048;
-/// How many of a term's postings are looked at for a first threshold.
-const SAMPLE: usize = 1024;
 
-#[derive(Clone)]
 pub struct Cursor {
     postings: BlockSegmentPostings,
     /// Where it is within the postings that are loaded.
@@ -61,7 +58,7 @@ impl Cursor {
 }
 
 /// The best of any number of segments.
-pub struct Top {
+pub struct TopBlocks {
     limit: usize,
     /// Scores are positive, so their bits sort as they do. The worst block kept is on top.
     kept: BinaryHeap<(Reverse<u32>, SortKey, DocAddress)>,
@@ -71,35 +68,11 @@ pub struct Top {
     relative_lengths: [f32; 256],
 }
 
-impl Top {
+impl TopBlocks {
     pub fn new(limit: usize, mean_length: f32) -> Self {
         let relative_lengths =
             std::array::from_fn(|code| FieldNormReader::id_to_fieldnorm(code as u8) as f32 / mean_length);
         Self { limit, kept: BinaryHeap::with_capacity(limit + 1), threshold: 0.0, relative_lengths }
-    }
-
-    pub fn could_be_primed_by(&self, cursor: &Cursor) -> bool {
-        self.threshold == 0.0 && (1..=SAMPLE.min(cursor.postings.doc_freq() as usize)).contains(&self.limit)
-    }
-
-    /// The k-th best score of one term is a lower bound on the k-th best total. With that as the first threshold,
-    /// pruning begins in the first window.
-    pub fn prime(&mut self, cursor: Cursor, lengths: &FieldNormReader, passes: impl Fn(DocId) -> bool) {
-        let Cursor { mut postings, weight, .. } = cursor;
-        let mut scores = Vec::with_capacity(SAMPLE);
-        let mut seen = 0;
-        while seen < SAMPLE && postings.block_len() > 0 {
-            for (&doc, &term_frequency) in postings.docs().iter().zip(postings.freqs()) {
-                if passes(doc) {
-                    scores.push(self.score(weight, term_frequency, lengths.fieldnorm_id(doc)).to_bits());
-                }
-            }
-            seen += postings.block_len();
-            postings.advance();
-        }
-        if let Some(place) = scores.len().checked_sub(self.limit) {
-            self.threshold = f32::from_bits(*scores.select_nth_unstable(place).1);
-        }
     }
 
     fn score(&self, weight: f32, term_frequency: u32, length_code: u8) -> f32 {
@@ -113,7 +86,7 @@ impl Top {
         mut cursors: Vec<Cursor>,
         lengths: &FieldNormReader,
         passes: impl Fn(DocId) -> bool,
-        place_of: impl Fn(DocId) -> SortKey,
+        sort_key_of: impl Fn(DocId) -> SortKey,
     ) {
         // The most that each term and all lighter ones could add.
         let mut bounds = vec![0.0; cursors.len() + 1];
@@ -154,7 +127,7 @@ impl Top {
                         }
                     }
                     if score >= self.threshold {
-                        self.offer(score, place_of(doc), DocAddress::new(segment, doc));
+                        self.offer(score, sort_key_of(doc), DocAddress::new(segment, doc));
                     }
                 }
             }
@@ -162,8 +135,8 @@ impl Top {
         }
     }
 
-    fn offer(&mut self, score: f32, place: SortKey, address: DocAddress) {
-        let entry = (Reverse(score.to_bits()), place, address);
+    fn offer(&mut self, score: f32, sort_key: SortKey, address: DocAddress) {
+        let entry = (Reverse(score.to_bits()), sort_key, address);
         if self.kept.len() < self.limit {
             self.kept.push(entry);
         } else if let Some(mut worst) = self.kept.peek_mut().filter(|worst| entry < **worst) {
@@ -216,17 +189,10 @@ mod tests {
                 let found = postings.read_block_postings(&Term::from_field_text(TERMS, &format!("t{term}")), IndexRecordOption::WithFreqs);
                 Some(Cursor::new(found.unwrap()?, weight(term)))
             };
-            let search = |is_primed: bool| {
-                let mut top = Top::new(limit, 5.0);
-                let cursors: Vec<_> = terms.iter().rev().filter_map(cursor).collect();
-                if let Some(first) = cursors.iter().find(|cursor| is_primed && top.could_be_primed_by(cursor)) {
-                    top.prime(first.clone(), &lengths, |block| block % step == 0);
-                }
-                top.search(0, cursors, &lengths, |block| block % step == 0, |block| SortKey { age: 0, hash: block.into() });
-                top.into_addresses()
-            };
-            let addresses = search(true);
-            prop_assert_eq!(&addresses, &search(false));
+            let mut top = TopBlocks::new(limit, 5.0);
+            let cursors = terms.iter().rev().filter_map(cursor).collect();
+            top.search(0, cursors, &lengths, |block| block % step == 0, |block| SortKey { age: 0, hash: block.into() });
+            let addresses = top.into_addresses();
 
             let best = |blocks: Vec<u32>| {
                 let mut scores: Vec<_> = blocks.into_iter().map(score).filter(|score| *score > 0.0).collect();

@@ -61,8 +61,14 @@ impl Sink for Writer<'_> {
                 keys.push_str(key.as_str());
                 keys.push(Key::TERMINATOR.into());
             }
-            let place = SortKey::new(&block.header, number);
-            operations.push(UserOperation::Add(BlockDocument { terms, keys, origin, place, stored: block.to_bytes() }));
+            let sort_key = SortKey::new(&block.header, number);
+            operations.push(UserOperation::Add(BlockDocument {
+                terms,
+                keys,
+                origin,
+                sort_key,
+                stored: block.to_bytes(),
+            }));
         }
         // One batch stays in one segment, in a row, which filters depend on.
         self.inner.run(operations)?;

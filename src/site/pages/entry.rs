@@ -12,7 +12,7 @@ use crate::{
     site::{
         address::PageAddress,
         frame::Page,
-        parts::{rests_on, standing, superseded_notice},
+        parts::{badges, rests_on, superseded_notice},
         visit::Visit,
     },
     tools::client::Entry,
@@ -30,7 +30,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
             h1 { (title) }
             (superseded_notice(excerpt))
             article.card.entry.flagged[!listed.changed.is_empty()] {
-                p.meta { (standing(&listed)) }
+                p.meta { (badges(&listed)) }
                 p.text { (listed.text) }
                 (rests_on(&listed))
                 @if visit.can_write() && !excerpt.superseded { (buttons(&visit.address, &listed)) }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     links,
-    nodes::{NODE_HINT, layers, listed, named, path_form, shape_of, step_to},
+    nodes::{NODE_HINT, figure_of, layers, listed, named, path_form, step_to},
 };
 use crate::{
     contracts::CallError,
@@ -59,7 +59,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         return links::show(visit).map_err(|error| if is_for_want_of_a_source(&error) { error } else { unknown });
     }
     let id = &text_of(&around.center["id"]);
-    let center = shape_of(&around.center);
+    let center = figure_of(&around.center);
     let steps = steps(&around);
     let drawn = &steps[..steps.len().min(MAX_DRAWN)];
     let legend = Legend::new(&around.layers, [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));

@@ -2,78 +2,18 @@
 
 use indicatif::DecimalBytes;
 use maud::{Markup, html};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::{
     contracts::CallError,
+    corpus::SourceReport,
     site::{
         frame::Page,
         parts::{counted, data, empty, number, problem, prose, warnings},
         visit::Visit,
     },
+    tools::Status,
 };
-
-/// The answer of `status`. An older server lacks some of it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Status {
-    ok: bool,
-    version: String,
-    pub documents: usize,
-    passages: usize,
-    pub nodes: usize,
-    links: usize,
-    pub memories: usize,
-    read_only: bool,
-    pub sources: Vec<Source>,
-    index: Index,
-    pub journal: Journal,
-    adapters: Map<String, Value>,
-    pub problems: Vec<String>,
-    warnings: Vec<String>,
-    left_out: Option<Vec<LeftOut>>,
-    left_out_more: usize,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Source {
-    pub name: String,
-    path: String,
-    documents: usize,
-    passages: usize,
-    skipped: Map<String, Value>,
-    converting: usize,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Index {
-    path: String,
-    state: String,
-    percent: Option<u64>,
-    bytes: Option<u64>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Journal {
-    path: String,
-    pub entries: usize,
-}
-
-#[derive(Deserialize)]
-struct LeftOut {
-    path: String,
-    reason: String,
-}
-
-impl Status {
-    pub fn is_building(&self) -> bool {
-        self.index.state == "building"
-    }
-}
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let arguments = if visit.address.has("files") { json!({"files": true}) } else { json!({}) };
@@ -102,9 +42,9 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         h2.overline { "Storage and adapters" }
         .card {
             dl.data {
-                dt { "cache" } dd { code { (status.index.path) } @if let Some(bytes) = status.index.bytes { ", " (DecimalBytes(bytes)) } }
+                dt { "cache" } dd { code { (status.index.path) } @if status.index.bytes > 0 { ", " (DecimalBytes(status.index.bytes)) } }
                 dt { "journal" } dd { code { (status.journal.path) } }
-                @for (name, adapter) in status.adapters.iter().filter(|(_, adapter)| **adapter != json!({})) {
+                @for (name, adapter) in status.adapters.as_object().into_iter().flatten().filter(|(_, adapter)| **adapter != json!({})) {
                     dt { (name) }
                     dd { (data(if adapter.as_object().is_some_and(|keys| keys.len() == 1 && keys.contains_key("adapter")) { &adapter["adapter"] } else { adapter })) }
                 }
@@ -117,7 +57,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
 }
 
 fn progress(status: &Status) -> Markup {
-    let embeddings = status.adapters.get("embeddings").unwrap_or(&Value::Null);
+    let embeddings = &status.adapters["embeddings"];
     let embedded = || (embeddings["embedded"].as_u64()? * 100).checked_div(embeddings["passages"].as_u64()?);
     let (activity, percent) = match (status.index.percent, embedded()) {
         (None, Some(percent)) if percent < 100 => ("Embedding", Some(percent)),
@@ -126,7 +66,8 @@ fn progress(status: &Status) -> Markup {
     html! { label.notice.progress { (activity) progress max="100" value=[percent] {} } }
 }
 
-fn source_card(source: &Source) -> Markup {
+fn source_card(source: &SourceReport) -> Markup {
+    let skipped = json!(source.skipped);
     html! {
         .card {
             h3 { @if source.name.is_empty() { "The project" } @else { (source.name) } }
@@ -135,7 +76,7 @@ fn source_card(source: &Source) -> Markup {
                 span { (counted(source.documents, "document", "documents")) }
                 span { (counted(source.passages, "passage", "passages")) }
                 @if source.converting > 0 { span.badge { (number(source.converting)) " yet to be converted" } }
-                @for (cause, count) in source.skipped.iter().filter(|(_, count)| **count != 0) {
+                @for (cause, count) in skipped.as_object().into_iter().flatten().filter(|(_, count)| **count != 0) {
                     a.badge href="health?files=yes#left-out" { "left out: " (count) " " (cause.replace('_', " ")) }
                 }
             }
@@ -150,7 +91,7 @@ fn left_out(status: &Status) -> Markup {
             Some([]) => p.meta { "Every file is searched." },
             Some(files) => {
                 ul.plain.rows { @for file in files { li { code { (file.path) } span.score { (prose(&file.reason)) } } } }
-                @if status.left_out_more > 0 { p.meta { (prose(&format!("{} more; `boop status --files` lists all", number(status.left_out_more)))) } }
+                @if let Some(more) = status.left_out_more { p.meta { (prose(&format!("{} more; `boop status --files` lists all", number(more)))) } }
             }
         }
     }

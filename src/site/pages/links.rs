@@ -39,7 +39,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
             html! { h1.unseen { "Graph" } (form) (empty("No links to start from", NO_LINKS)) },
         ));
     };
-    let center = shape_of(&document.id, &document.title, document.kind);
+    let center = figure_of(&document.id, &document.title, document.kind);
     let mut ids: Vec<_> =
         document.links.iter().chain(document.backlinks.iter().filter(|id| !document.links.contains(id))).collect();
     // Documents linked in both directions are the most closely related, so they come first.
@@ -49,7 +49,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         let other =
             (place < MAX_DRAWN && !id.contains('/')).then(|| outline(visit, id).ok()).flatten().unwrap_or_default();
         let [is_target, is_source] = [&document.links, &document.backlinks].map(|ids| ids.contains(id));
-        Step { shape: shape_of(id, &other.title, other.kind), link_type: String::new(), is_target, is_source }
+        Step { shape: figure_of(id, &other.title, other.kind), link_type: String::new(), is_target, is_source }
     };
     let steps: Vec<_> = ids.iter().enumerate().map(step).collect();
     let (drawn, further) = steps.split_at(steps.len().min(MAX_DRAWN));
@@ -77,7 +77,7 @@ fn outline(visit: &Visit, id: &str) -> Result<Excerpt, CallError> {
 }
 
 /// Returns the figure for a document. A file's folder serves as its layer.
-fn shape_of(id: &str, title: &str, kind: Kind) -> Figure {
+fn figure_of(id: &str, title: &str, kind: Kind) -> Figure {
     let (layer, name) = id.rsplit_once('/').filter(|_| kind == Kind::Document).unwrap_or((kind_name(kind), id));
     Figure {
         label: if title.is_empty() { name } else { title }.to_owned(),
@@ -101,7 +101,7 @@ fn front_page(visit: &Visit) -> Result<Option<Excerpt>, CallError> {
 
 fn matching(visit: &Visit) -> Result<Markup, CallError> {
     let step = |document: &ContextDocument| {
-        let shape = shape_of(&document.id, &document.title, document.kind);
+        let shape = figure_of(&document.id, &document.title, document.kind);
         Step { link_type: shape.layer.clone(), shape, is_target: false, is_source: false }
     };
     let steps: Vec<_> = documents_for(visit, visit.address.get("q"), 30)?.iter().map(step).collect();

@@ -11,7 +11,7 @@ use crate::{
     site::{
         address::PageAddress,
         frame::Page,
-        parts::{choice, counted, empty, field, number, problem, query_form, rests_on, standing, warnings},
+        parts::{badges, choice, counted, empty, field, number, problem, query_form, rests_on, warnings},
         visit::Visit,
     },
     support::text::{first_chars, shorten},
@@ -99,7 +99,7 @@ fn timeline(visit: &Visit) -> Result<Markup, CallError> {
 pub fn entry_card(visit: &Visit, entry: &ContextDocument) -> Markup {
     html! {
         article.card.entry.flagged[!entry.changed.is_empty()] id=(anchor(&entry.id)) data-id=(entry.id) {
-            p.meta { (standing(entry)) }
+            p.meta { (badges(entry)) }
             a.whole href=(PageAddress::entry(&entry.id)) {
                 @if is_own_title(&entry.title, &entry.text) && entry.title != entry.text { strong { (entry.title) } }
                 span.text { (shorten(&entry.text, SHOWN_CHARS)) }

@@ -22,7 +22,7 @@ pub fn layers(visit: &Visit) -> Result<Vec<String>, CallError> {
     Ok(around["layers"].as_array().into_iter().flatten().map(text_of).collect())
 }
 
-pub fn shape_of(node: &Value) -> Figure {
+pub fn figure_of(node: &Value) -> Figure {
     let id = text_of(&node["id"]);
     let label = Some(text_of(&node["label"])).filter(|label| !label.trim().is_empty());
     Figure { address: PageAddress::node(&id), layer: text_of(&node["layer"]), label: label.unwrap_or(id) }
@@ -35,7 +35,7 @@ pub fn step_to(node: &Value, links: &[&Value]) -> Step {
     types.sort();
     types.dedup();
     Step {
-        shape: shape_of(node),
+        shape: figure_of(node),
         link_type: types.join(", "),
         is_target: is_end("target"),
         is_source: is_end("source"),

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::nodes::{layers, named, path_form, shape_of, step_to};
+use super::nodes::{figure_of, layers, named, path_form, step_to};
 use crate::{
     contracts::CallError,
     site::{
@@ -30,10 +30,10 @@ fn find(visit: &Visit) -> Result<Markup, CallError> {
     let to = end(visit, visit.address.get("to").trim())?;
     let arguments = json!({"from": from["id"], "to": to["id"], "links": true, "max_tokens": 25_000});
     let path: Option<Vec<Value>> = visit.call("booboo_path", arguments)?;
-    let start = shape_of(&from);
+    let start = figure_of(&from);
     let Some([_, rest @ ..]) = path.as_deref() else {
         let advice =
-            format!("No chain of up to 64 links joins {} and {}.", quoted(&start.label), quoted(&shape_of(&to).label));
+            format!("No chain of up to 64 links joins {} and {}.", quoted(&start.label), quoted(&figure_of(&to).label));
         return Ok(empty("There is no path", &advice));
     };
     let steps: Vec<_> = rest.iter().map(|node| step_to(node, &[&node["via"]])).collect();

@@ -4,18 +4,18 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{health::Status, payload};
+use super::payload;
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Retrieved},
     memory::is_own_title,
     site::{
         address::link_to,
         frame::Page,
-        parts::{choice, counted, empty, field, problem, query_form, standing, warnings},
+        parts::{badges, choice, counted, empty, field, problem, query_form, warnings},
         visit::Visit,
     },
     support::text::stretch_around,
-    tools::client::citation,
+    tools::{Status, client::citation},
 };
 
 const FILTERS: [&str; 7] = ["kind", "path", "category", "agent", "since", "until", "budget"];
@@ -121,7 +121,7 @@ fn card(Hit { document, matches }: &Hit) -> Markup {
             @if !document.heading.is_empty() && document.heading != title { span.heading { " › " (document.heading) } }
         }
         p.meta {
-            @if is_entry { (standing(document)) } @else {
+            @if is_entry { (badges(document)) } @else {
                 @if document.kind == Kind::Node { span.badge.node { "node" } }
                 code { (citation(document)) }
             }

@@ -7,6 +7,7 @@ use std::{
     fs,
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
@@ -24,18 +25,19 @@ const PAUSE_PER_FILE: Duration = Duration::from_millis(2);
 #[derive(Default)]
 pub struct VerifiedFiles {
     folder: PathBuf,
-    files: Vec<Seal>,
+    files: Vec<FileIdentity>,
     last_intact: Mutex<Option<Instant>>,
+    is_damaged: AtomicBool,
 }
 
 #[derive(PartialEq, BorshSerialize, BorshDeserialize)]
-struct Seal {
+struct FileIdentity {
     name: String,
     inode: u64,
     stamp: Stamp,
 }
 
-impl Seal {
+impl FileIdentity {
     fn of(folder: &Path, name: &str) -> io::Result<Self> {
         let metadata = folder.join(name).metadata()?;
         #[cfg(unix)]
@@ -50,16 +52,16 @@ impl VerifiedFiles {
     /// Has `verify` read those of the files `names` that are not on record as they are now.
     pub fn check(folder: &Path, names: &[String], verify: impl Fn(&str) -> Result<()>) -> Result<Self> {
         let record = fs::read(folder.join(RECORD)).unwrap_or_default();
-        let recorded: Vec<Seal> = borsh::from_slice(&record).unwrap_or_default();
+        let recorded: Vec<FileIdentity> = borsh::from_slice(&record).unwrap_or_default();
         let mut files = Vec::new();
         for name in names {
-            let seal = Seal::of(folder, name)?;
-            if !recorded.contains(&seal) {
+            let file = FileIdentity::of(folder, name)?;
+            if !recorded.contains(&file) {
                 verify(name)?;
             }
-            files.push(seal);
+            files.push(file);
         }
-        Ok(Self { folder: folder.to_owned(), files, last_intact: Mutex::default() })
+        Ok(Self { folder: folder.to_owned(), files, ..Self::default() })
     }
 
     /// For a writer. Without the record, the next reader only has more to verify.
@@ -71,12 +73,21 @@ impl VerifiedFiles {
         if !self.files.is_empty()
             && let Err(error) = write()
         {
-            tracing::debug!("cannot seal {}: {error}", self.folder.display());
+            tracing::debug!("cannot record the files of {}: {error}", self.folder.display());
         }
     }
 
     pub fn covers(&self, name: &str) -> bool {
-        self.files.iter().any(|seal| seal.name == name)
+        self.files.iter().any(|file| file.name == name)
+    }
+
+    /// Notes that a reader could not decode one of the files, so that they must be built again.
+    pub fn report_damage(&self) {
+        self.is_damaged.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Ordering::Relaxed)
     }
 
     /// A file that has been deleted or replaced is intact, since the old one stays mapped.
@@ -86,8 +97,9 @@ impl VerifiedFiles {
         if last_intact.is_some_and(|time| time.elapsed() < pause) {
             return true;
         }
-        let is_altered =
-            |seal: &Seal| Seal::of(&self.folder, &seal.name).is_ok_and(|now| now.inode == seal.inode && now != *seal);
+        let is_altered = |file: &FileIdentity| {
+            FileIdentity::of(&self.folder, &file.name).is_ok_and(|now| now.inode == file.inode && now != *file)
+        };
         *last_intact = (!self.files.iter().any(is_altered)).then(Instant::now);
         last_intact.is_some()
     }

@@ -5,11 +5,15 @@ use std::{env, ffi::OsString, path::PathBuf, process::Stdio};
 use anyhow::{Context, Result};
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use rmcp::{RoleClient, model::ServerJsonRpcMessage};
-use tokio::{io::AsyncRead, process::Command, sync::mpsc};
+use tokio::{
+    io::{AsyncRead, BufReader},
+    process::Command,
+    sync::mpsc,
+};
 
 use crate::{
     config,
-    transport::protocol::{LineReader, LineTransport, Outbox, parse_message},
+    transport::protocol::{LineTransport, Outbox, parse_message, read_line},
 };
 
 /// The only environment variables that a server inherits. The others may hold secrets that are not meant for it.
@@ -81,8 +85,8 @@ fn program_of(settings: &config::Server) -> PathBuf {
 /// Forwards the server's messages. An unparsable reply fails its call at once; any other unparsable line, as from a
 /// stray `print`, is ignored.
 async fn read_replies(output: impl AsyncRead + Unpin + Send + 'static, replies: mpsc::Sender<ServerJsonRpcMessage>) {
-    let mut lines = LineReader::new(output, REPLY_LIMIT);
-    while let Some(line) = lines.next().await {
+    let mut output = BufReader::new(output);
+    while let Some(line) = read_line(&mut output, REPLY_LIMIT).await {
         let message = match line.and_then(|line| parse_message::<RoleClient>(&line)) {
             Ok(message) => Some(message),
             Err(unreadable) => unreadable.into_failure(),

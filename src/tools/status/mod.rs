@@ -1,18 +1,20 @@
-//! The health report.
+//! What is in the workspace, counted, and what is wrong with it.
 
 mod probes;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool::Tool;
+use super::{mounts::Mount, tool::Tool};
 use crate::{
+    contracts::Health,
     corpus::SourceReport,
+    graph::{Compiled, Graph},
+    retrieval::meaning::EmbeddingState,
     support::cache::upkeep,
-    tools::mounts::Mount,
-    workspace::{IndexState, Survey, View, Workspace},
+    workspace::{Coverage, Freshness, Searched, SourceState, View, Workspace},
 };
 
 const MAX_LEFT_OUT: usize = 500;
@@ -20,7 +22,7 @@ const MAX_LEFT_OUT: usize = 500;
 pub fn tools(mounts: Vec<Arc<Mount>>) -> Vec<Tool> {
     let description = "Show what is indexed, and any problem with its remedy. Use it when results look wrong.";
     vec![Tool::new("status", description, move |call, Arguments { files }| {
-        let status = Status::new(Survey::of_service(call.view), call.view, &mounts);
+        let status = Status::of_service(call.view, &mounts);
         Ok(if files == Some(true) { status.with_left_out(call.view.workspace, MAX_LEFT_OUT) } else { status })
     })]
 }
@@ -32,10 +34,12 @@ struct Arguments {
     files: Option<bool>,
 }
 
-#[derive(Debug, Default, Serialize)]
+/// The site reads this from servers of other versions too, so any field may be missing.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Status {
     pub ok: bool,
-    pub version: &'static str,
+    pub version: String,
     pub documents: usize,
     pub passages: usize,
     pub nodes: usize,
@@ -60,13 +64,14 @@ pub struct Status {
     all_masked: Vec<PathBuf>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct LeftOut {
     pub path: String,
     pub reason: String,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct JournalStatus {
     pub path: String,
     /// Memories and reports, superseded ones included.
@@ -75,7 +80,8 @@ pub struct JournalStatus {
     pub unshared: usize,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct IndexStatus {
     pub path: String,
     pub state: IndexState,
@@ -85,59 +91,103 @@ pub struct IndexStatus {
     pub percent: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum IndexState {
+    #[default]
+    Ready,
+    /// The next search will build or update it.
+    Pending,
+    Building,
+}
+
 impl Status {
-    pub fn new(survey: Survey, view: &View, mounts: &[Arc<Mount>]) -> Self {
-        let Survey {
-            sources,
-            nodes,
-            links,
-            memories,
-            entries,
-            unshared,
-            masked,
-            index,
-            embeddings,
-            mut problems,
-            mut warnings,
-        } = survey;
-        let workspace = view.workspace;
-        let settings = &workspace.settings;
-        if !settings.has_something_to_search() {
-            warnings.push("no corpus is set. Start boop in a git checkout, or add one with --corpus PATH or under \"corpus\" in boop.json".into());
+    /// What is being served. A server waits only briefly for an update, and then reports that it is building.
+    pub fn of_service(view: &View, mounts: &[Arc<Mount>]) -> Self {
+        let hurried = hurried(view, Duration::from_secs(2));
+        let readers = || hurried.searcher(Searched::Everything).map(|searcher| searcher.indexes.readers);
+        let embeddings = view.workspace.embeddings.as_ref();
+        let embeddings = embeddings.map(|service| service.state(&readers().unwrap_or_default(), &hurried.deadline));
+        Self::new(&hurried, embeddings.as_ref()).with_adapters(view, embeddings, mounts)
+    }
+
+    /// What would be served, without building anything.
+    pub fn of_sources(workspace: &Workspace, mounts: &[Arc<Mount>]) -> Self {
+        let view = View::without_indexing(workspace);
+        let readers = || view.searcher(Searched::Everything).map(|searcher| searcher.indexes.readers);
+        let embeddings = workspace.embeddings.as_ref();
+        let embeddings = embeddings.map(|service| service.inspect(&readers().unwrap_or_default(), &view.deadline));
+        let mut status = Self::new(&view, embeddings.as_ref()).with_adapters(&view, embeddings, mounts);
+        let corpus = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref());
+        let snapshot = view.loaded_snapshot().and_then(|snapshot| snapshot.copy.as_ref());
+        if status.index.state == IndexState::Building
+            || corpus.is_some_and(|copy| copy.reader.is_none() || copy.report.converting() > 0)
+            || snapshot.is_some_and(|copy| copy.reader.is_none())
+        {
+            status.index.state = IndexState::Pending;
         }
-        if unshared > 0 {
-            warnings.push(format!(
+        status
+    }
+
+    fn new(view: &View, embeddings: Option<&EmbeddingState>) -> Self {
+        let Workspace { settings, memory, .. } = view.workspace;
+        let states = all_shortfalls(view);
+        let mut status =
+            Self { version: env!("CARGO_PKG_VERSION").into(), read_only: settings.read_only, ..Self::default() };
+        if let Some(copy) = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref()) {
+            status.sources.clone_from(&copy.report.sources);
+            status.all_masked.clone_from(&copy.report.masked);
+            status.warnings.clone_from(&copy.report.warnings);
+            status.documents = copy.report.documents();
+            status.passages = status.sources.iter().map(|source| source.passages).sum();
+        }
+        if let Some(copy) = view.loaded_snapshot().and_then(|snapshot| snapshot.copy.as_ref()) {
+            status.warnings.extend_from_slice(&copy.warnings);
+        }
+        status.journal.path = memory.places.journal.to_string();
+        if let Ok(entries) = view.entries() {
+            let graph = Graph { base: view.snapshot().unwrap_or(Compiled::bare()), overlay: &entries.overlay };
+            status.nodes = graph.node_count();
+            status.links = graph.link_count();
+            status.memories = entries.memories();
+            status.journal.unshared = memory.count_unshared(entries);
+            status.journal.entries = entries.overlay.nodes().filter(|(_, node)| !entries.is_personal(&node.id)).count();
+        }
+        status.warnings.extend(memory.warnings());
+        if !settings.has_something_to_search() {
+            status.warnings.push("no corpus is set. Start boop in a git checkout, or add one with --corpus PATH or under \"corpus\" in boop.json".into());
+        }
+        if let unshared @ 1.. = status.journal.unshared {
+            status.warnings.push(format!(
                 "the working tree lacks {unshared} of the shared files that this clone has written. `boop memory share` puts them back"
             ));
         }
+        let is_building = |state: &SourceState| {
+            matches!(state.coverage, Coverage::Unbuilt | Coverage::Behind | Coverage::Converting)
+                && state.problem.is_none()
+        };
+        let state = if states.iter().any(is_building) || embeddings.is_some_and(EmbeddingState::is_building) {
+            IndexState::Building
+        } else if view.loaded_corpus().is_some_and(|corpus| matches!(corpus.freshness, Freshness::Failed(_))) {
+            IndexState::Pending
+        } else {
+            IndexState::Ready
+        };
+        let cache = &settings.index_dir;
+        let percent = view.workspace.progress();
+        status.index =
+            IndexStatus { path: cache.display().to_string(), state, bytes: upkeep::bytes_in(cache), percent };
+        status.problems = states.into_iter().filter_map(|state| state.problem).collect();
+        status
+    }
+
+    fn with_adapters(mut self, view: &View, embeddings: Option<EmbeddingState>, mounts: &[Arc<Mount>]) -> Self {
         let probed = probes::probe(view, embeddings, mounts);
-        problems.extend(probed.problems);
         let cluster = probed.cluster.unwrap_or_default();
-        Self {
-            ok: problems.is_empty(),
-            version: env!("CARGO_PKG_VERSION"),
-            documents: cluster.documents + sources.iter().map(|source| source.documents).sum::<usize>(),
-            passages: cluster.passages + sources.iter().map(|source| source.passages).sum::<usize>(),
-            nodes,
-            links,
-            memories,
-            read_only: settings.read_only,
-            sources,
-            index: IndexStatus {
-                path: settings.index_dir.display().to_string(),
-                state: index,
-                bytes: upkeep::bytes_in(&settings.index_dir),
-                percent: workspace.progress(),
-            },
-            journal: JournalStatus { path: workspace.memory.places.journal.to_string(), entries, unshared },
-            adapters: probed.adapters,
-            problems,
-            warnings,
-            left_out: None,
-            left_out_more: None,
-            masked: None,
-            all_masked: masked,
-        }
+        self.documents += cluster.documents;
+        self.passages += cluster.passages;
+        self.problems.extend(probed.problems);
+        Self { ok: self.problems.is_empty(), adapters: probed.adapters, ..self }
     }
 
     /// Adds up to `limit` of the files that give no document, and of those whose secrets are masked.
@@ -155,7 +205,50 @@ impl Status {
         }
     }
 
-    pub fn failed(problem: String) -> Self {
-        Self { version: env!("CARGO_PKG_VERSION"), problems: vec![problem], ..Self::default() }
+    pub fn is_building(&self) -> bool {
+        self.index.state == IndexState::Building
     }
+
+    pub fn failed(problem: String) -> Self {
+        Self { version: env!("CARGO_PKG_VERSION").into(), problems: vec![problem], ..Self::default() }
+    }
+}
+
+/// The answer of `/health`, which is cheap enough for anyone to ask as often as they like.
+pub fn health(view: &View) -> Health {
+    let deadline = &view.deadline;
+    let view = hurried(view, Duration::from_millis(500));
+    let states = all_shortfalls(&view);
+    let corpus = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref());
+    let mut health = Health {
+        documents: corpus.map_or(0, |copy| copy.report.documents()),
+        // While any index is being built for the first time, every search waits.
+        can_serve: states.iter().all(|state| state.coverage != Coverage::Unbuilt),
+        has_problem: states.iter().any(|state| state.problem.is_some())
+            || view.workspace.embeddings.as_ref().is_some_and(|embeddings| embeddings.has_failed()),
+    };
+    if let Some(cluster) = &view.workspace.cluster {
+        match cluster.about(deadline) {
+            Ok(about) => health.documents = about.documents,
+            Err(_) => health.can_serve = false,
+        }
+    }
+    // Whatever else is broken, documents are worth serving.
+    let is_broken = corpus.is_some_and(|copy| copy.report.problems().next().is_some()) || view.snapshot().is_err();
+    health.can_serve &= !is_broken || health.documents > 0;
+    health
+}
+
+/// A view that waits no longer than `limit` for all reloads together.
+fn hurried<'a>(view: &View<'a>, limit: Duration) -> View<'a> {
+    view.workspace.wake();
+    View::new(view.workspace, view.deadline.sooner(limit))
+}
+
+fn all_shortfalls(view: &View) -> Vec<SourceState> {
+    view.loaded_corpus();
+    view.loaded_snapshot();
+    view.loaded_org();
+    view.entries().ok();
+    view.shortfalls()
 }

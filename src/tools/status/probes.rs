@@ -6,10 +6,10 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     config::ModelSource,
-    retrieval::opensearch::About,
+    retrieval::{meaning::EmbeddingState, opensearch::About},
     support::files::{self, Location},
     tools::mounts::Mount,
-    workspace::{Standing, View},
+    workspace::View,
 };
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct Probed {
     pub cluster: Option<About>,
 }
 
-pub fn probe(view: &View, embeddings: Option<Standing>, mounts: &[Arc<Mount>]) -> Probed {
+pub fn probe(view: &View, embeddings: Option<EmbeddingState>, mounts: &[Arc<Mount>]) -> Probed {
     for mount in mounts {
         mount.start();
     }
@@ -53,21 +53,21 @@ pub fn probe(view: &View, embeddings: Option<Standing>, mounts: &[Arc<Mount>]) -
         servers.insert(name.into(), probed.report(json!({"tools": tools}), problem));
     }
     probed.adapters = json!({"retrieval": retrieval, "sessions": sessions, "telemetry": telemetry, "servers": servers});
-    if let Some((settings, standing)) = settings.embeddings.as_ref().zip(embeddings) {
-        probed.adapters["embeddings"] = probed.report(describe_model(&settings.source, &standing), standing.problem());
+    if let Some((settings, state)) = settings.embeddings.as_ref().zip(embeddings) {
+        probed.adapters["embeddings"] = probed.report(describe_model(&settings.source, &state), state.problem());
     }
     probed
 }
 
-fn describe_model(source: &ModelSource, standing: &Standing) -> Value {
+fn describe_model(source: &ModelSource, state: &EmbeddingState) -> Value {
     let mut known = match source {
         ModelSource::Default { .. } => json!({"adapter": "local", "model": "all-MiniLM-L6-v2"}),
         ModelSource::Folder(path) => json!({"adapter": "local", "path": path.to_string_lossy()}),
         ModelSource::OpenAi(server) => json!({"adapter": "openai", "model": server.model}),
     };
-    if let Standing::Working(tally) = standing {
-        known["passages"] = tally.total.into();
-        known["embedded"] = (tally.total - tally.missing).into();
+    if let EmbeddingState::Working(count) = state {
+        known["passages"] = count.total.into();
+        known["embedded"] = (count.total - count.missing).into();
     }
     known
 }

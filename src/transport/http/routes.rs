@@ -25,7 +25,7 @@ use crate::{
     transport::{
         calls::Calls,
         mcp::McpServer,
-        protocol::{MESSAGE_LIMIT, parse_from_client},
+        protocol::{MESSAGE_LIMIT, parse_message},
     },
 };
 
@@ -61,7 +61,7 @@ async fn read_message(request: Request, next: Next) -> Response {
     }
     let (mut head, body) = request.into_parts();
     let bytes = axum::body::to_bytes(body, MESSAGE_LIMIT).await.unwrap_or_default();
-    if let Err(unreadable) = parse_from_client(&bytes) {
+    if let Err(unreadable) = parse_message::<rmcp::RoleServer>(&bytes) {
         let body = unreadable.reply().unwrap_or_else(|| json!({"error": unreadable.reason()}));
         return reply(StatusCode::BAD_REQUEST, body.to_string());
     }

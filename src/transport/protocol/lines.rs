@@ -1,9 +1,7 @@
-//! Messages over a pair of pipes, one a line.
+//! Messages over a pair of pipes, one a line. rmcp's own transport would drop a line that it cannot parse without a
+//! reply, and would queue answers without limit for a client that has stopped reading.
 
-use std::{
-    io::{self, BufRead, Read},
-    time::Duration,
-};
+use std::{io, time::Duration};
 
 use rmcp::{
     service::{RxJsonRpcMessage, ServiceRole, TxJsonRpcMessage},
@@ -14,64 +12,35 @@ use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
     sync::{mpsc, watch},
 };
-use tokio_util::io::SyncIoBridge;
 
 use super::message::Unreadable;
 
-pub struct LineReader<R> {
-    /// `None` once the input has ended.
-    input: Option<BufReader<R>>,
+/// How much of an oversized message is kept, to look for its id in.
+const MAX_KEPT_BYTES: u64 = 32 << 20;
+
+/// Reads the next line that is not blank. A line of more than `limit` bytes is an error.
+pub async fn read_line(
+    input: &mut BufReader<impl AsyncRead + Unpin>,
     limit: usize,
-}
-
-impl<R: AsyncRead + Unpin + Send + 'static> LineReader<R> {
-    /// A line of more than `limit` bytes is never held whole.
-    pub fn new(input: R, limit: usize) -> Self {
-        Self { input: Some(BufReader::new(input)), limit }
+) -> Option<Result<Vec<u8>, Unreadable>> {
+    let mut read_piece = async |max_bytes| {
+        let mut piece = Vec::new();
+        input.take(max_bytes).read_until(b'\n', &mut piece).await.ok().filter(|&length| length > 0).map(|_| piece)
+    };
+    let mut line = Vec::new();
+    while line.trim_ascii().is_empty() {
+        line = read_piece(MAX_KEPT_BYTES).await?;
     }
-
-    /// The next line that is not blank.
-    pub async fn next(&mut self) -> Option<Result<Vec<u8>, Unreadable>> {
-        let mut line = Vec::new();
-        while line.trim_ascii().is_empty() {
-            line.clear();
-            let mut allowed = self.input.as_mut()?.take(self.limit as u64 + 1);
-            allowed.read_until(b'\n', &mut line).await.ok().filter(|&length| length > 0)?;
-        }
-        if line.len() <= self.limit || line.ends_with(b"\n") {
-            return Some(Ok(line));
-        }
-        let mut rest = RestOfLine { input: SyncIoBridge::new(self.input.take()?), has_ended: false };
-        let limit = self.limit;
-        let scan = move || {
-            let unreadable = Unreadable::oversized(io::BufReader::new(Read::chain(&line[..], &mut rest)), limit);
-            io::copy(&mut rest, &mut io::sink()).ok();
-            (rest.input.into_inner(), unreadable)
-        };
-        let (input, unreadable) = tokio::task::spawn_blocking(scan).await.ok()?;
-        self.input = Some(input);
-        Some(Err(unreadable))
+    if line.strip_suffix(b"\n").unwrap_or(&line).len() <= limit {
+        return Some(Ok(line));
     }
-}
-
-struct RestOfLine<R> {
-    input: R,
-    has_ended: bool,
-}
-
-impl<R: BufRead> Read for RestOfLine<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.has_ended {
-            return Ok(0);
-        }
-        let available = self.input.fill_buf()?;
-        let available = &available[..available.len().min(buffer.len())];
-        let length = memchr::memchr(b'\n', available).map_or(available.len(), |at| at + 1);
-        buffer[..length].copy_from_slice(&available[..length]);
-        self.has_ended = buffer[..length].ends_with(b"\n");
-        self.input.consume(length);
-        Ok(length)
+    let unreadable = Unreadable::oversized(&line, limit);
+    while !line.ends_with(b"\n")
+        && let Some(piece) = read_piece(1 << 16).await
+    {
+        line = piece;
     }
+    Some(Err(unreadable))
 }
 
 /// What has been sent, but that the other side has not read yet.
@@ -81,7 +50,7 @@ pub struct Unread {
     pub bytes: usize,
 }
 
-/// Sending never waits. Whoever makes messages holds back while the unread is long.
+/// Sending never waits. Whoever makes messages holds back while much is unread.
 #[derive(Clone)]
 pub struct Outbox {
     lines: mpsc::UnboundedSender<Vec<u8>>,
@@ -130,7 +99,7 @@ impl Outbox {
     }
 }
 
-/// The two ends as rmcp wants them. A task of the owner's reads the lines, since rmcp drops a read that is under way.
+/// The two pipes as an rmcp transport. A separate task reads the lines, since rmcp drops a read that is under way.
 pub struct LineTransport<Role: ServiceRole> {
     pub incoming: mpsc::Receiver<RxJsonRpcMessage<Role>>,
     pub outbox: Outbox,

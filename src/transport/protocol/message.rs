@@ -1,17 +1,14 @@
 //! Reads one JSON-RPC message, or learns enough about it to say why it cannot. rmcp would drop it in silence.
 
-use std::{fmt, io::BufRead};
+use std::fmt;
 
 use rmcp::{
-    ErrorData, RoleServer,
-    model::{
-        CallToolRequest, CallToolRequestMethod, CallToolRequestParams, ClientJsonRpcMessage, JsonRpcMessage,
-        JsonRpcVersion2_0, RequestId, ServerJsonRpcMessage,
-    },
+    ErrorData,
+    model::{JsonRpcMessage, ServerJsonRpcMessage},
     service::{RxJsonRpcMessage, ServiceRole},
 };
 use serde::{
-    Deserialize, Deserializer,
+    Deserializer,
     de::{IgnoredAny, MapAccess, Visitor},
 };
 use serde_json::{Value, json};
@@ -20,8 +17,6 @@ use crate::support::json;
 
 /// The most bytes in one message.
 pub const MESSAGE_LIMIT: usize = 4 << 20;
-/// How far into an oversized message its id is looked for. Only keys and the id itself are held in memory.
-const SCAN_LIMIT: u64 = 32 << 20;
 
 #[derive(Debug)]
 pub struct Unreadable {
@@ -32,18 +27,16 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
-    pub fn oversized(start: impl BufRead, limit: usize) -> Self {
+    pub fn oversized(start: &[u8], limit: usize) -> Self {
         Self::new(
             start,
             ErrorData::invalid_request(format!("the message is over the limit of {} MiB", limit >> 20), None),
         )
     }
 
-    fn new(mut message: impl BufRead, error: ErrorData) -> Self {
+    fn new(message: &[u8], error: ErrorData) -> Self {
         let mut envelope = Envelope::default();
-        let is_object = message.fill_buf().is_ok_and(|start| start.trim_ascii_start().starts_with(b"{"));
-        let mut parser = serde_json::Deserializer::from_reader(message.take(SCAN_LIMIT));
-        let is_whole = is_object && parser.deserialize_map(&mut envelope).is_ok();
+        let is_whole = serde_json::Deserializer::from_slice(message).deserialize_map(&mut envelope).is_ok();
         let is_notification = is_whole && envelope.has_method && envelope.id.is_none();
         Self { id: envelope.id, error: Box::new(error), is_reply: envelope.is_reply, is_notification }
     }
@@ -60,32 +53,6 @@ impl Unreadable {
     pub fn into_failure(self) -> Option<ServerJsonRpcMessage> {
         let id = serde_json::from_value(self.id.filter(|_| self.is_reply)?).ok()?;
         Some(JsonRpcMessage::error(*self.error, Some(id)))
-    }
-}
-
-/// As [`parse_message`], but quicker for `tools/call`, which rmcp recognises only after trying a dozen other methods.
-pub fn parse_from_client(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Unreadable> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Call {
-        #[expect(dead_code)]
-        jsonrpc: JsonRpcVersion2_0,
-        id: RequestId,
-        #[expect(dead_code)]
-        method: CallToolRequestMethod,
-        params: CallToolRequestParams,
-    }
-    match serde_json::from_slice(bytes) {
-        // serde would fill the struct from an array too.
-        Ok(Call { id, mut params, .. }) if bytes.trim_ascii_start().starts_with(b"{") => {
-            let meta = params.meta.take();
-            let mut request = CallToolRequest::new(params);
-            if let Some(meta) = meta {
-                request.extensions.insert(meta);
-            }
-            Ok(JsonRpcMessage::request(request.into(), id))
-        }
-        _ => parse_message::<RoleServer>(bytes),
     }
 }
 
@@ -144,32 +111,12 @@ impl<'de> Visitor<'de> for &mut Envelope {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use rmcp::model::{GetExtensions, RequestMetaObject};
+    use rmcp::RoleServer;
 
     use super::*;
 
-    #[test]
-    fn an_array_is_no_call() {
-        assert!(parse_from_client(br#"["2.0",1,"tools/call",{"name":"status"}]"#).is_err());
-    }
-
     proptest! {
         #![proptest_config(crate::seeded(128))]
-
-        #[test]
-        fn a_call_reads_as_rmcp_reads_it(
-            id in r#"7|-1|"a"|1\.5|9223372036854775808|null"#,
-            arguments in r#"(,"arguments":(null|\[\]|\{"n":(1|0\.1|"\\ud83d")\}))?"#,
-            meta in r#"(,"_meta":(null|3|\{\}|\{"progressToken":1,"own":\[\]\}))?"#,
-            stray in r#"(,"(result|other)":1)?"#,
-        ) {
-            let line = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"t"{arguments}{meta}}}{stray}}}"#);
-            let described = |outcome: Result<ClientJsonRpcMessage, Unreadable>| match outcome {
-                Ok(JsonRpcMessage::Request(call)) => json!([call, call.request.extensions().get::<RequestMetaObject>()]),
-                other => format!("{other:?}").into(),
-            };
-            prop_assert_eq!(described(parse_from_client(line.as_bytes())), described(parse_message::<RoleServer>(line.as_bytes())));
-        }
 
         #[test]
         fn a_request_cut_anywhere_after_its_id_gets_a_reply_with_it(id in 0..1000u32, text in "\\PC{0,20}", cut in any::<prop::sample::Index>()) {

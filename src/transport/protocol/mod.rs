@@ -4,6 +4,6 @@ mod lines;
 mod message;
 mod tools;
 
-pub use lines::{LineReader, LineTransport, Outbox};
-pub use message::{MESSAGE_LIMIT, parse_from_client, parse_message};
+pub use lines::{LineTransport, Outbox, read_line};
+pub use message::{MESSAGE_LIMIT, parse_message};
 pub use tools::{definition_of, describe};

@@ -96,25 +96,25 @@ mod tests {
         #[test]
         fn a_change_is_read_in_time_or_called_late(steps in prop::collection::vec((0..1500u64, any::<bool>()), 1..60), cost in 1..600u64) {
             let file = PathBuf::from("log");
-            let mut pace = BusyFiles::default();
+            let mut busy_files = BusyFiles::default();
             let mut now = Instant::now();
             let mut unread_since = None;
             let mut reloads = 0;
             for (pause, changes) in steps {
                 now += Duration::from_millis(pause);
-                let is_urgent = changes && !pace.defers(&file, now);
+                let is_urgent = changes && !busy_files.defers(&file, now);
                 prop_assert!(is_urgent || !changes || reloads >= BUSY_STREAK);
                 unread_since = unread_since.or(changes.then_some(now));
                 let is_late = unread_since.is_some_and(|since| now - since > PROMISED);
-                prop_assert_eq!(pace.late(now).len(), usize::from(is_late));
-                if is_urgent || pace.next_due().is_some_and(|due| due <= now) {
+                prop_assert_eq!(busy_files.late(now).len(), usize::from(is_late));
+                if is_urgent || busy_files.next_due().is_some_and(|due| due <= now) {
                     let start = now + Duration::from_micros(1);
                     now = start + Duration::from_millis(cost);
-                    pace.note_reload(vec![file.clone()], start, now);
+                    busy_files.note_reload(vec![file.clone()], start, now);
                     unread_since = None;
                     reloads += 1;
                 }
-                prop_assert_eq!(pace.next_due().is_some(), unread_since.is_some());
+                prop_assert_eq!(busy_files.next_due().is_some(), unread_since.is_some());
             }
         }
     }

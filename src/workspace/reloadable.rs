@@ -1,4 +1,4 @@
-//! What it takes to be kept fresh.
+//! What the corpus, the snapshot and the org each implement, so that `Reloading` can keep them fresh.
 
 use std::{
     fmt,
@@ -11,7 +11,10 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::grace::GracePeriod;
-use crate::support::cache::Progress;
+use crate::{
+    retrieval::tantivy::TantivyReader,
+    support::cache::{Progress, VerifiedFiles},
+};
 
 /// The shortest time for which a failure stands, or a copy is trusted when nothing would announce its change.
 pub const POLL: Duration = Duration::from_secs(1);
@@ -19,9 +22,22 @@ pub const POLL: Duration = Duration::from_secs(1);
 /// Asks for another reload soon, on account of one file if that is known.
 pub type Nudge = Arc<dyn Fn(Option<&Path>) + Send + Sync>;
 
+/// A source as it was loaded at one moment.
+pub trait SourceCopy: Send + Sync + 'static {
+    /// The index of its text, if it has one.
+    fn reader(&self) -> Option<&Arc<TantivyReader>> {
+        None
+    }
+
+    /// The cache files that it is read from. They are checked on every call.
+    fn mapped_files(&self) -> Vec<&VerifiedFiles> {
+        self.reader().into_iter().map(|reader| &*reader.verified).collect()
+    }
+}
+
 /// Something that is loaded from files, and loaded again when they change.
-pub trait Source: Send + 'static {
-    type Copy: Send + Sync + 'static;
+pub trait Reloadable: Send + 'static {
+    type Copy: SourceCopy;
 
     /// The paths that are looked at on every call, so that a change to one shows at once.
     fn checked_paths(&self) -> Vec<PathBuf>;
@@ -31,22 +47,17 @@ pub trait Source: Send + 'static {
         None
     }
 
-    /// Whether the cache that `copy` is read from is still as it was written. Asked on every call.
-    fn is_intact(_copy: &Self::Copy) -> bool {
-        true
-    }
-
     /// Whatever an earlier run left, however old.
     fn previous(&mut self) -> Option<Self::Copy> {
         None
     }
 
     /// After an error, the last good copy stays in service. It is tried again, unless it is [`Malformed`].
-    fn reload(&mut self, job: &mut Job) -> Result<Self::Copy>;
+    fn reload(&mut self, job: &mut Reload) -> Result<Self::Copy>;
 }
 
-/// One run of [`Source::reload`].
-pub struct Job<'a> {
+/// One run of [`Reloadable::reload`].
+pub struct Reload<'a> {
     /// Trust nothing in the cache.
     pub rebuild: bool,
     pub progress: &'a Progress,
@@ -66,7 +77,7 @@ pub struct Job<'a> {
     pub retires_copy: bool,
 }
 
-impl Job<'_> {
+impl Reload<'_> {
     /// For a source that is one file: passes on what looking for it came to, and retires a copy that has outlived it.
     pub fn require<T>(&mut self, file: &Path, found: Result<T>) -> Result<T> {
         self.retires_copy = self.grace.is_overdue(file, found.is_err());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::source::{Job, Malformed, Source};
+use super::reloadable::{Malformed, Reload, Reloadable, SourceCopy};
 use crate::{
     graph::Org,
     support::{
@@ -13,16 +13,18 @@ use crate::{
     },
 };
 
-pub struct OrgSource(pub Location);
+pub struct OrgFile(pub Location);
 
-impl Source for OrgSource {
+impl SourceCopy for Org {}
+
+impl Reloadable for OrgFile {
     type Copy = Org;
 
     fn checked_paths(&self) -> Vec<PathBuf> {
         vec![self.0.path.clone()]
     }
 
-    fn reload(&mut self, job: &mut Job) -> Result<Org> {
+    fn reload(&mut self, job: &mut Reload) -> Result<Org> {
         let file = &self.0;
         let found = file.follow().and_then(|real| real.path.metadata()).with_context(|| format!("cannot read {file}"));
         Stamp::from(&job.require(&file.path, found)?).settle();

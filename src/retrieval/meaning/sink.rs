@@ -5,31 +5,38 @@ use std::sync::Arc;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::service::{ROUND_TEXTS, Semantic};
+use super::{
+    model::{Model, Privacy, Text},
+    service::{EmbeddingService, ROUND_TEXTS},
+    texts::texts_of,
+};
 use crate::{
     corpus::{Origin, Sink},
     document::Document,
-    retrieval::{
-        BlockBuilder,
-        meaning::{Model, Privacy, Text, texts_of},
-    },
-    support::{deadline::Deadline, threads::cores},
+    retrieval::BlockBuilder,
+    support::deadline::Deadline,
 };
 
 pub struct EmbeddingSink {
     model: Arc<Model>,
     builder: Mutex<BlockBuilder>,
     waiting: Mutex<Vec<Text>>,
+    threads: usize,
 }
 
 impl EmbeddingSink {
-    pub fn new(semantic: &Semantic, builder: BlockBuilder) -> Result<Self> {
-        Ok(Self { model: semantic.load()?, builder: builder.into(), waiting: Mutex::default() })
+    pub fn new(service: &EmbeddingService, builder: BlockBuilder) -> Result<Self> {
+        Ok(Self {
+            model: service.load()?,
+            builder: builder.into(),
+            waiting: Mutex::default(),
+            threads: rayon::current_num_threads(),
+        })
     }
 
     pub fn flush(&self) -> Result<()> {
         let texts = std::mem::take(&mut *self.waiting.lock());
-        self.model.embed_texts(&texts, cores(), &Deadline::default())
+        self.model.embed_texts(&texts, self.threads, &Deadline::default())
     }
 }
 
@@ -39,7 +46,7 @@ impl Sink for EmbeddingSink {
         let mut waiting = self.waiting.lock();
         waiting
             .extend(blocks.iter().flat_map(|indexed| texts_of(&indexed.block, Privacy::Shared)).map(|(_, text)| text));
-        let is_full = waiting.len() >= ROUND_TEXTS * cores();
+        let is_full = waiting.len() >= ROUND_TEXTS * self.threads;
         drop(waiting);
         if is_full { self.flush() } else { Ok(()) }
     }
