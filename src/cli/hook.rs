@@ -29,7 +29,7 @@ use crate::{
 };
 
 const BUDGET: usize = 800 * BYTES_PER_TOKEN;
-/// How long the index may take to catch up. After that, only memories are offered.
+/// How long the hook waits for the index to catch up. After that, only memories are offered.
 const INDEX_WAIT: Duration = Duration::from_millis(1000);
 const TIME_LIMIT: Duration = Duration::from_millis(1700);
 const RECENT_REPORTS: usize = 3;
@@ -47,7 +47,7 @@ struct Event {
     prompt: Option<String>,
 }
 
-/// Never fails, and never takes long: either would get in the way of a prompt.
+/// Runs the hook, which never fails and never takes long: either would get in the way of a prompt.
 pub fn run(flags: Flags) {
     let start = Instant::now();
     let (finished, outcome) = channel();
@@ -121,7 +121,7 @@ fn for_prompt(view: &View, prompt: &str) -> Result<Vec<ContextDocument>> {
     Ok(found)
 }
 
-/// Whether it has at least two telling terms, as an identifier has by itself.
+/// Whether `prompt` has at least two terms that are neither stopwords nor chatter, as one identifier does.
 fn has_subject(analyzer: &Analyzer, prompt: &str) -> bool {
     let is_chatter = |word: &&str| CHATTER.split(' ').any(|chatter| word.eq_ignore_ascii_case(chatter));
     let telling: Vec<_> = words(prompt).map(|span| &prompt[span]).filter(|word| !is_chatter(word)).collect();

@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     boop.workspace.tidy_caches();
     report.index.bytes = upkeep::bytes_in(&boop.workspace.settings.index_dir);
     status::print(&report)?;
-    // Rather than at the next search.
+    // Indexes the memories now, rather than at the next search.
     boop.workspace.memory.index.reader(boop.workspace.memory.entries()?);
     Ok(status::exit_code(&report))
 }

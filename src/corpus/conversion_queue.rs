@@ -23,7 +23,7 @@ pub struct ConversionQueue(Arc<Shared>);
 
 struct Shared {
     conversions: Arc<Conversions>,
-    /// Called when a file has had its turn.
+    /// Called after each attempt to convert a file.
     announce: Box<dyn Fn() + Send + Sync>,
     state: Mutex<State>,
     changed: Condvar,
@@ -32,14 +32,14 @@ struct Shared {
 #[derive(Default)]
 struct State {
     tasks: HashMap<(PathBuf, Stamp), Task>,
-    /// The smallest is last, and is taken first.
+    /// The files that wait to be converted. The smallest is last, and is taken first.
     queue: Vec<ListedFile>,
     threads: usize,
 }
 
 enum Task {
     Waiting,
-    /// An update can now read it at once, or learn at once what is wrong with it.
+    /// The conversion has ended, so an update can read its text or its error without waiting.
     Ready {
         text_bytes: usize,
     },
@@ -84,7 +84,7 @@ impl ConversionQueue {
         has_new
     }
 
-    /// Until every file has had its turn, or `limit` is up.
+    /// Waits until every file has been tried, or for `limit`.
     pub fn wait(&self, limit: Duration, progress: &Progress) {
         let start = Instant::now();
         let mut state = self.0.state.lock();

@@ -8,7 +8,7 @@ use crate::{contracts::Kind, support::date::moment_of};
 #[derive(Clone, Debug)]
 pub struct Facts<Text = Box<str>> {
     pub kind: Kind,
-    /// Its date in milliseconds.
+    /// The entry's date, in milliseconds since 1970.
     pub moment: Option<i64>,
     pub author: Option<Text>,
     pub status: Option<Text>,

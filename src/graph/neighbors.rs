@@ -30,13 +30,13 @@ pub struct Neighborhood {
     /// How many nodes are one link away, if they are ranked.
     #[serde(skip_serializing_if = "Option::is_none")]
     total: Option<usize>,
-    /// Those that the snapshot declares, likewise.
+    /// The layers that the snapshot declares, if the neighbours are ranked.
     #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<Vec<String>>,
 }
 
 impl<'a> Graph<'a> {
-    /// With no `id`, of the root.
+    /// Returns the neighbourhood of the node `id`, or of the root if there is no `id`.
     pub fn neighbors(self, id: Option<&str>, reach: &Reach) -> Result<Neighborhood> {
         let summary = self.base.summary();
         let Some(center) = self.find(id.unwrap_or(&summary.root)) else { return Ok(Neighborhood::default()) };
@@ -51,7 +51,7 @@ impl<'a> Graph<'a> {
         Ok(found)
     }
 
-    /// Breadth first. Tells whether it came to the end, rather than to a limit.
+    /// Walks breadth first. Returns whether the walk was complete, rather than stopped by a limit.
     fn walk(self, center: u32, reach: &Reach, list: &mut NodeList<'a>, links: &mut Vec<Box<RawValue>>) -> bool {
         let mut seen = HashSet::from_iter([center]);
         let mut links_seen = HashSet::default();

@@ -69,7 +69,7 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    /// `None` if it is not an object.
+    /// Returns `None` if `json` is not an object.
     pub fn parse(json: &'a str) -> Option<Self> {
         let fields = Fields::parse(json)?;
         let data = fields.raw("data").and_then(Fields::parse).unwrap_or_default();
@@ -93,7 +93,7 @@ impl<'a> Node<'a> {
         self.data.text("date").or_else(|| self.data.text("at"))
     }
 
-    /// What orders nodes that match a search equally well.
+    /// The node's weight, capped. It orders the nodes that match a search equally well.
     pub fn importance(&self) -> f64 {
         let weight = self.fields.raw("weight").and_then(|weight| weight.parse::<f64>().ok());
         // Adding zero turns -0 into 0, which would otherwise sort apart.

@@ -58,7 +58,7 @@ impl<'a> NodeList<'a> {
         is_kept
     }
 
-    /// Tells whether there was room.
+    /// Reserves `bytes` of the budget, and returns whether there was room.
     pub fn reserve(&mut self, bytes: usize) -> bool {
         let fits = self.reserved + self.useful + bytes <= self.budget;
         self.reserved += if fits { bytes } else { 0 };
@@ -79,7 +79,7 @@ impl<'a> NodeList<'a> {
 }
 
 impl Listed<'_> {
-    /// With its comma.
+    /// The node's size in bytes when cut to `length`, with the comma after it.
     fn size(&self, length: usize) -> usize {
         self.cut(length).map_or(self.json.len(), |cut| json_len(&cut)) + 1
     }

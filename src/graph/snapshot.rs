@@ -18,7 +18,7 @@ pub struct Snapshot<'a> {
     meta: &'a str,
     pub nodes: Vec<&'a str>,
     pub(super) links: Vec<&'a str>,
-    /// It has `edges`, as other graph tools call links.
+    /// The file has the key `edges`, which is what other graph tools call links.
     has_edges: bool,
 }
 

@@ -71,7 +71,7 @@ impl<'a> Graph<'a> {
         raw(self.node_json(node))
     }
 
-    /// As many as fit in `budget` bytes once their data is cut.
+    /// Returns as many of `nodes` as fit in `budget` bytes once their data is cut.
     pub fn nodes(self, nodes: &[u32], budget: usize) -> Result<Vec<Box<RawValue>>> {
         let mut list = NodeList::within(budget, "[]".len());
         for &node in nodes {

@@ -37,13 +37,13 @@ pub struct Recall {
 }
 
 pub struct Recalled {
-    /// Each with its whole text.
+    /// The entries, each with its whole text.
     pub entries: Vec<ContextDocument>,
     pub total: usize,
     pub gaps: Vec<String>,
 }
 
-/// The ids and scores of the first few, and how many there are in all.
+/// The ids and scores of the first entries that were found, and how many were found in all.
 type Found = (Vec<(String, f32)>, usize);
 
 impl Recall {
@@ -62,7 +62,7 @@ impl Recall {
             && self.scope.as_ref().zip(facts.scope.as_deref()).is_none_or(in_scope)
     }
 
-    /// The same conditions, for the snapshot's index.
+    /// Expresses the recall's conditions as a filter on the snapshot's index.
     fn filter(&self, entries: &Entries) -> Result<Filter> {
         let fields = [("agent", &self.author), ("status", &self.status)];
         let request = RetrievalRequest {
@@ -98,7 +98,7 @@ impl Recall {
         Ok(Recalled { entries: notes, total, gaps: [around.gaps(), other_gaps].concat() })
     }
 
-    /// Also gives what search by meaning lacks, if anything.
+    /// Ranks the admitted entries by `text`. Also returns the gaps of search by meaning, if it has any.
     fn most_relevant(
         &self,
         around: &dyn Surroundings,
@@ -153,7 +153,7 @@ fn admitted(recall: &Recall, documents: Option<&[String]>, entries: &Entries, an
     admitted
 }
 
-/// Pinned ones first. Of two with one date, the later in its file comes first.
+/// Lists the pinned entries and then the newest. Of two with one date, the later in its file comes first.
 fn newest(recall: &Recall, entries: &Entries, admitted: &[bool], snapshot: Option<&Compiled>) -> Found {
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     struct Listed {

@@ -44,12 +44,12 @@ pub struct Store {
     copy_failure: Mutex<Option<(Instant, String)>>,
 }
 
-/// What a writer decides, once it has seen every earlier write. Each is a line of JSON.
+/// The lines of JSON that a writer decides to add, once it has seen every earlier write.
 #[derive(Default)]
 pub(super) struct Decision {
     /// Lines that other files have already, and that only the journal is to get.
     pub copied: Vec<String>,
-    /// Those of these that are marked `shared` also get a file each.
+    /// New lines. Each that is marked `shared` also gets a shared file.
     pub new: Vec<String>,
 }
 
@@ -157,7 +157,7 @@ impl Store {
         Ok(failure.map(|error| format!("It is saved in this clone, but {error:#}. Then run `boop memory share`.")))
     }
 
-    /// Gives the files' names. `lock` is that of the project's journal.
+    /// Writes a shared file for each line, and returns the files' names. `lock` is the journal's write lock.
     pub(super) fn add_shared_files(&self, lines: &[Line], lock: &WriteLock) -> Result<Vec<String>> {
         let Some(location) = self.shared_folder().filter(|_| !lines.is_empty()) else { return Ok(Vec::new()) };
         let add_all = || {

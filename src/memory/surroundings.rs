@@ -56,6 +56,6 @@ pub trait Surroundings {
 pub struct Served {
     /// `None` if there is no such document.
     pub blocks: Option<Vec<Block>>,
-    /// Its source is behind, broken or not this process's, so it may say something else by now, or exist after all.
+    /// The document's source is behind, broken or another process's, so `blocks` may be out of date.
     pub is_in_doubt: bool,
 }

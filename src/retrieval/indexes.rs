@@ -17,11 +17,11 @@ use super::{
 
 pub struct Indexes<'a> {
     pub analyzer: &'a Analyzer,
-    /// Where two have the same id, the earlier one's document is shown.
+    /// Where two readers have a document with the same id, the earlier reader's is shown.
     pub readers: Vec<Arc<dyn IndexReader>>,
     /// Ids that can be read, but are never results.
     pub hidden: Option<&'a HashSet<String>>,
-    /// What the query of this call means, if that counts.
+    /// The query's vector, if this call searches by meaning.
     pub meaning: Option<Meaning>,
 }
 

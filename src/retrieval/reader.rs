@@ -15,7 +15,7 @@ use crate::retrieval::meaning::Privacy;
 #[derive(Clone, Copy)]
 pub enum Marked<'a> {
     Pinned,
-    /// About the document with this id.
+    /// The memory is about the document with this id.
     About(&'a str),
 }
 
@@ -37,18 +37,18 @@ pub trait IndexReader: Send + Sync {
     /// Up to `limit` document ids that start with `prefix`.
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>>;
 
-    /// The blocks of the newest `limit` such memories that pass `filter`. Only a journal has any.
+    /// The blocks of the newest `limit` memories that have this mark and pass `filter`. Only a journal has any.
     fn memories(&self, _which: Marked, _filter: &Filter, _limit: usize) -> Vec<Block> {
         Vec::new()
     }
 
-    /// All that it holds, for search by meaning. An index on another machine has none to scan.
+    /// The index's segments, which search by meaning scans. An index on another machine has none.
     fn segments(&self) -> Vec<&dyn IndexSegment> {
         Vec::new()
     }
 }
 
-/// Whether the block of some number passes a filter. It must be asked in rising order.
+/// Tells whether the block with a number passes a filter. The numbers must be given in rising order.
 pub type BlockPredicate<'a> = Box<dyn Fn(u32) -> bool + 'a>;
 
 /// Blocks that keep their numbers. More may be added, and any may be deleted.
@@ -57,12 +57,12 @@ pub trait IndexSegment {
 
     fn privacy(&self) -> Privacy;
 
-    /// How many numbers it has given out.
+    /// How many block numbers the segment has given out, deleted blocks included.
     fn numbers(&self) -> u32;
 
     fn is_live(&self, number: u32) -> bool;
 
-    /// One block, but for a long memory.
+    /// The block with this number. A long memory has several blocks under one number.
     fn blocks(&self, number: u32) -> Result<Vec<Block>>;
 
     /// `None` if no block can pass.

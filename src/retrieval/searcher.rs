@@ -50,7 +50,7 @@ pub struct Writeup {
 }
 
 impl Searcher<'_> {
-    /// `name` is an id or a path, here and in the next two.
+    /// Reads the whole document whose id or path is `name`.
     pub fn read(&self, name: &str) -> Result<WholeDocument> {
         let Some(blocks) = self.document(name)? else { bail!(self.unknown_document(name)?) };
         read::read(&self.indexes, &blocks)
@@ -69,7 +69,7 @@ impl Searcher<'_> {
         Ok(self.indexes.blocks_of(id)?.is_some())
     }
 
-    /// Each document once, with its best passage.
+    /// Ranks documents, and returns each once, with its best passage.
     pub fn search(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
         let best = |hit: &Hit| show(hit, &hit.blocks[0].block, hit.blocks[0].best_passage(), hit.score);
         self.answer(request, rank, |hits, _| Ok(hits.iter().map(best).collect()))

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-/// It comes at once if the call is cancelled.
+/// The moment by which a call must answer. It comes at once if the call is cancelled.
 #[derive(Clone, Default)]
 pub struct Deadline {
     /// `None` waits for as long as it takes.

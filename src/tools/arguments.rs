@@ -28,7 +28,7 @@ impl Checker {
             .get_or_init(|| jsonschema::validator_for(&json!(schema)).map_err(|error| error.masked().to_string()));
         let validator =
             compiled.as_ref().map_err(|error| anyhow!("{} has an unusable input schema: {error}", tool.name))?;
-        // To another server, a blank or a null may mean something, so only what its schema refuses is touched.
+        // To a mounted server a blank or a null may mean something, so only what its schema refuses is mended.
         let refused = tool.mounted.then(|| refused_names(validator, &arguments));
         arguments.retain(|name, value| {
             if refused.as_ref().is_some_and(|refused| !refused.contains(name)) {

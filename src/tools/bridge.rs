@@ -38,9 +38,9 @@ pub struct Bridge {
     token: Option<header::HeaderValue>,
     read_only: bool,
     usual_tools: Vec<Arc<ToolDefinition>>,
-    /// The server's last list; until it has given one, the tools that nearly every server has.
+    /// The server's last list of tools. Until the server has given one, this is `usual_tools`.
     known: Mutex<Vec<Arc<ToolDefinition>>>,
-    /// The client has been given a list that did not come from the server just then.
+    /// The client's list of tools was a guess, because the server could not be reached when the client asked.
     is_list_doubtful: AtomicBool,
 }
 

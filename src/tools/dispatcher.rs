@@ -18,7 +18,7 @@ use crate::{
     workspace::{View, retry_on_damage},
 };
 
-/// The registry, for the length of one call.
+/// Finds and runs tools for one call, all in that call's view.
 pub struct Dispatcher<'a> {
     registry: &'a Registry,
     view: &'a View<'a>,

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::tool::Tool;
 use crate::{contracts::ToolDefinition, retrieval::Analyzer};
 
-/// Those of `tools` whose name and summary share words with `query`, the rarer the better.
-/// A client already knows boop's own, so they need two such words; `read` is what most often comes next.
+/// Returns the tools whose name and summary share words with `query`. Rarer words rank a tool higher.
+/// A client already knows boop's own tools, so those need two shared words. `read` is the usual next step.
 pub fn best_for(query: &str, tools: &[Arc<Tool>], analyzer: &Analyzer) -> Vec<Arc<ToolDefinition>> {
     let wanted = analyzer.key_terms(query);
     let shared: Vec<BTreeSet<_>> =

@@ -92,7 +92,7 @@ struct Count {
     total: u64,
     groups: Vec<Value>,
     group_by: Option<String>,
-    /// With a date bound: how many nodes were left out only for want of a date.
+    /// How many nodes were left out only because they have no date. It is given only with a date bound.
     #[serde(skip_serializing_if = "Option::is_none")]
     undated: Option<u64>,
 }

@@ -59,7 +59,7 @@ impl Boop {
         View::new(&self.workspace, self.workspace.deadline_for(&Caller::arriving_now()))
     }
 
-    /// Lends `work` the tools, with what `caller` sees.
+    /// Runs `work` with a dispatcher over a new view, whose deadline is that of `caller`.
     fn dispatch<T>(&self, caller: &Caller, work: impl FnOnce(Dispatcher) -> T) -> T {
         let view = View::new(&self.workspace, self.workspace.deadline_for(caller));
         work(Dispatcher::for_client(&self.registry, &view, caller))

@@ -118,7 +118,7 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<WriteAnswer> {
         } else {
             anchors_for(&view, memory.text, arguments.about.as_deref(), stored.unwrap_or_default())?
         };
-        // Nothing that goes wrong with these may cost the memory.
+        // A failure to find similar memories must not keep this one from being saved.
         let scope = view.scope_of(memory.agent).unwrap_or_default();
         (anchored, similar_to(&view, memory.text, scope, &known).unwrap_or_default())
     };

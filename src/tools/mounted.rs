@@ -16,7 +16,7 @@ pub struct Mounted {
     relays: Mutex<Option<Relays>>,
 }
 
-/// Made again whenever the server gives a new list.
+/// The tools that relay to a mounted server. They are made again whenever it gives a new list.
 struct Relays {
     listed: Arc<[ToolDefinition]>,
     tools: Vec<Arc<Tool>>,
@@ -49,7 +49,7 @@ impl Mounted {
         Tool::defined(definition, move |call, arguments| mount.call(&name, arguments, &call.caller.cancellation))
     }
 
-    /// For any tool of a server that has never listed its own, so that calling one reports the outage.
+    /// A server that has never listed its tools is taken to have any tool, so that calling one reports the outage.
     fn stand_in(&self, name: &str, deadline: &Deadline) -> Option<Tool> {
         let state = self.mount.state(Duration::MAX, deadline);
         if state.tools.is_some() {

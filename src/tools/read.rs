@@ -127,7 +127,7 @@ fn excerpt(document: WholeDocument, note: Excerpt, arguments: &Arguments) -> Res
     Ok(excerpt)
 }
 
-/// The first and last.
+/// Returns the first and the last line that the arguments ask for.
 fn wanted_lines(document: &WholeDocument, arguments: &Arguments) -> Result<[usize; 2]> {
     let WholeDocument { text, pages, .. } = document;
     let id = quoted(&arguments.id);

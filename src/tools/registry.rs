@@ -16,7 +16,7 @@ const FIRST_LIST: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Registry {
-    /// Those that write are here even while boop is read-only, so that calling one says why it is refused.
+    /// boop's own tools. Those that write are here even while boop is read-only, so that a call is told why it is refused.
     pub(super) own: Vec<Arc<Tool>>,
     mounted: Vec<Mounted>,
     pub(super) telemetry: Option<Box<dyn Telemetry>>,

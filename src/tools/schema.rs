@@ -43,7 +43,7 @@ pub struct IdArgument {
     pub id: String,
 }
 
-/// For `#[serde(default = "…")]`, which takes only a function.
+/// Returns a constant, for `#[serde(default = "…")]`, which takes only a function.
 pub fn default<const N: usize>() -> usize {
     N
 }

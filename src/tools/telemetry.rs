@@ -11,14 +11,14 @@ use crate::{
     support::text::{json_len, shorten},
 };
 
-/// A file this large makes way for a new one, and replaces the one before it.
+/// At this size the file is rotated, and replaces the previous rotated file.
 const ROTATE_AT: u64 = 16 << 20;
 const MAX_CONTENT: usize = 20_000;
 
 pub struct JsonlTelemetry(pub config::TelemetryFile);
 
 impl JsonlTelemetry {
-    /// Opened for each line, so that processes can share the file and any of them rotate it.
+    /// The file is opened for each line, so that processes can share it and any of them can rotate it.
     fn append(&self, line: &str) -> io::Result<()> {
         let [current, previous] = self.0.files();
         // Windows cannot lock a file that is open only for appending.
@@ -26,7 +26,7 @@ impl JsonlTelemetry {
         let mut file = open()?;
         if file.metadata()?.len() >= ROTATE_AT {
             file.lock()?;
-            // Whoever had the lock before may have done this already.
+            // The process that had the lock before may have rotated the file already.
             if open()?.metadata()?.len() >= ROTATE_AT {
                 let (folder, name) = current.entry(false)?;
                 let (previous_folder, previous_name) = previous.entry(false)?;

@@ -11,10 +11,10 @@ use crate::{
     transport::protocol::{Outbox, describe},
 };
 
-/// More calls than this wait their turn.
+/// At most this many ordinary calls run at once, and the others wait.
 const MAX_CALLS: usize = 64;
-/// `status`, which tells why other calls are waiting, has this many turns of its own. So have writes, which need no index.
-const RESERVED_TURNS: usize = 16;
+/// `status` and the writes each have this many permits of their own, so that waiting searches never hold them up.
+const RESERVED_PERMITS: usize = 16;
 /// Threads cost memory, so calls start only as fast as cores come free. One that takes this long is taken to be
 /// waiting for something, and makes way for the next.
 const HEAD_START: Duration = Duration::from_millis(100);
@@ -24,9 +24,9 @@ const MAX_UNREAD_BYTES: usize = 4 << 20;
 #[derive(Clone)]
 pub struct Calls {
     pub host: Arc<dyn CancellableHost>,
-    turns: Arc<Semaphore>,
-    status_turns: Arc<Semaphore>,
-    write_turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
+    status_permits: Arc<Semaphore>,
+    write_permits: Arc<Semaphore>,
     cores: Arc<Semaphore>,
     outbox: Option<Outbox>,
 }
@@ -44,13 +44,13 @@ impl Drop for CancelOnDrop {
 
 impl Calls {
     pub fn new(host: Arc<dyn CancellableHost>) -> Self {
-        let turns = |count| Arc::new(Semaphore::new(count));
+        let permits = |count| Arc::new(Semaphore::new(count));
         Self {
             host,
-            cores: turns(rayon::current_num_threads() * 2),
-            turns: turns(MAX_CALLS),
-            status_turns: turns(RESERVED_TURNS),
-            write_turns: turns(RESERVED_TURNS),
+            cores: permits(rayon::current_num_threads() * 2),
+            permits: permits(MAX_CALLS),
+            status_permits: permits(RESERVED_PERMITS),
+            write_permits: permits(RESERVED_PERMITS),
             outbox: None,
         }
     }
@@ -68,17 +68,17 @@ impl Calls {
     /// Dropping the future cancels the call.
     pub async fn run(&self, caller: Caller, name: String, arguments: Value) -> Result<String, CallError> {
         let mut guard = CancelOnDrop(Some(caller.clone()));
-        let (turn, core) = match &*name {
-            "status" => (self.status_turns.clone().acquire_owned().await, None),
-            "booboo_remember" | "booboo_report" | "forget" => (self.write_turns.clone().acquire_owned().await, None),
-            _ => (self.turns.clone().acquire_owned().await, self.cores.acquire().await.ok()),
+        let (permit, core) = match &*name {
+            "status" => (self.status_permits.clone().acquire_owned().await, None),
+            "booboo_remember" | "booboo_report" | "forget" => (self.write_permits.clone().acquire_owned().await, None),
+            _ => (self.permits.clone().acquire_owned().await, self.cores.acquire().await.ok()),
         };
         if let Some(outbox) = &self.outbox {
             outbox.wait_until(|unread| unread.bytes < MAX_UNREAD_BYTES).await;
         }
         let host = self.host.clone();
-        // The turn is kept until the answer is taken, or until the work ends if nobody takes it.
-        let mut answered = spawn_blocking(move || (host.call_for(&caller, &name, arguments), turn));
+        // The permit is kept until the answer is taken, or until the work ends if nobody takes it.
+        let mut answered = spawn_blocking(move || (host.call_for(&caller, &name, arguments), permit));
         let early = timeout(HEAD_START, &mut answered).await;
         drop(core);
         let finished = match early {
@@ -86,7 +86,7 @@ impl Calls {
             Err(_) => answered.await,
         };
         guard.0 = None;
-        let (outcome, _turn) =
+        let (outcome, _permit) =
             finished.map_err(|_| CallError::Unavailable("the call stopped on an internal error".into()))?;
         outcome
     }

@@ -52,7 +52,7 @@ const LIST_TTL_MS: u64 = 60_000;
 #[derive(Clone)]
 pub struct McpServer {
     pub calls: Calls,
-    /// A bridge's tools are those of a server that can come and go. This hears when they have changed.
+    /// Signals that the list of tools has changed, which only a bridge's can, when its server comes or goes.
     pub list_changes: Option<watch::Receiver<()>>,
 }
 
@@ -88,7 +88,7 @@ impl ServerHandler for McpServer {
         });
     }
 
-    /// One of the later revisions has to subscribe.
+    /// A client of a stateless revision of MCP has to subscribe to changes of the list.
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
         self.list_changes.is_some().then(|| requested.clone())
     }
@@ -99,7 +99,7 @@ impl ServerHandler for McpServer {
             tokio::select! {
                 () = subscription.cancelled() => return Ok(()),
                 changed = changes.changed() => match changed {
-                    // This sends nothing unless it was subscribed to.
+                    // rmcp sends this only if the client subscribed to changes of the tool list.
                     Ok(()) => _ = subscription.sink().notify_tool_list_changed().await,
                     Err(_) => return Ok(()),
                 },

@@ -22,7 +22,7 @@ use crate::{
 
 /// Input is read ahead only while fewer requests than this are unanswered, and fewer answers unread.
 const MAX_PENDING: usize = 4096;
-/// A request counts once more for each this many bytes that it has.
+/// A large request counts against `MAX_PENDING` once more for every `REQUEST_BYTES` of its size.
 const REQUEST_BYTES: usize = 8 << 10;
 
 /// Tells whether the host's tools have changed since they were listed. It may block.

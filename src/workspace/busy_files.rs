@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 /// A file is busy once it has been read again this many times in a row.
 const BUSY_STREAK: u32 = 5;
-/// A change should show within this long. A streak ends after a quiet spell as long.
+/// A change should show in answers within this long. A file that is quiet for as long is no longer busy.
 const PROMISED: Duration = Duration::from_secs(2);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -21,7 +21,7 @@ pub struct BusyFiles(HashMap<PathBuf, Activity>);
 
 struct Activity {
     streak: u32,
-    /// When it may be read again, if it is busy.
+    /// When the file may be read again, if it is busy.
     due: Instant,
     unread: Option<UnreadChanges>,
 }
@@ -67,7 +67,7 @@ impl BusyFiles {
         self.0.iter().filter(|(_, activity)| is_late(activity)).map(|(file, _)| file.clone()).collect()
     }
 
-    /// After a reload that ran from `start` to `end`, and read `files` again.
+    /// Records a reload that ran from `start` to `end`, and that read `files` again.
     pub fn note_reload(&mut self, files: Vec<PathBuf>, start: Instant, end: Instant) {
         let due = end + ((end - start) * PAUSE_FACTOR).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         self.0.retain(|_, activity| activity.is_ongoing(start));

@@ -30,11 +30,11 @@ use crate::{
     support::{cache::Progress, files},
 };
 
-/// In an index's folder: the stored conversions that a rebuild of it would need, a name on each line.
+/// This file in an index's folder names the cached conversions that the index uses, so that they do not expire.
 pub const CONVERSION_LIST: &str = "conversions";
-/// Enough for 100,000 documents to be one segment, which is the quickest to search.
+/// With this heap 100,000 documents make one segment, and one segment is the quickest to search.
 const WRITER_HEAP: usize = 200 << 20;
-/// Some changes raise no event: those made from another machine, or through a hard link or a mapping.
+/// How often a server lists the corpus anyway: changes from another machine, a hard link or a mapping raise no event.
 const SLOW_CHECK: Duration = Duration::from_secs(10);
 
 pub struct CorpusCopy {
@@ -182,7 +182,7 @@ impl Reloadable for CorpusIndexer {
     }
 }
 
-/// Without the list, the conversions only expire sooner.
+/// Writes [`CONVERSION_LIST`]. A failure is ignored, since the conversions then only expire sooner.
 fn list_conversions(index_folder: &Path, manifest: &Manifest) {
     let list: String = manifest.conversion_entries().flat_map(|name| [name, "\n"]).collect();
     let file = index_folder.join(CONVERSION_LIST);

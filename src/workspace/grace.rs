@@ -15,7 +15,7 @@ use crate::support::files;
 const GRACE: Duration = Duration::from_secs(60);
 
 pub struct GracePeriod {
-    /// Where the last good copy is cached. The age of a marker there tells other processes how long it has been.
+    /// A marker file here tells other processes, by its age, how long a source has been missing.
     cache_folder: Option<PathBuf>,
     missing_since: HashMap<PathBuf, SystemTime>,
 }

@@ -20,21 +20,21 @@ const MAX_GAPS: usize = 4;
 /// How much of a source is in service.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
-    /// Its first index is not ready.
+    /// The source's first index is not ready.
     Unbuilt,
-    /// It has changed, and its index has not caught up.
+    /// The source has changed, and its index has not caught up.
     Behind,
-    /// It changes all the time, and is read only now and then.
+    /// The file changes all the time, and is read only now and then.
     Busy,
-    /// It is broken or missing, and its last good copy stands in.
+    /// The source is broken or missing, and its last good copy stands in.
     OldCopy,
-    /// Some of its files are yet to be converted.
+    /// Some of the source's files are yet to be converted.
     Converting,
     Partial,
     Nothing,
 }
 
-/// What a state is about.
+/// The source, or the piece of one, that a [`SourceState`] describes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Subject {
     Corpus,
@@ -52,7 +52,7 @@ pub struct SourceState {
     subject: Subject,
     pub coverage: Coverage,
     name: String,
-    /// In a few words, without the path.
+    /// Why the source falls short, in a few words and without its path.
     cause: String,
     /// What someone has to mend, and how.
     pub problem: Option<String>,
@@ -113,7 +113,7 @@ impl SourceState {
         states
     }
 
-    /// For the snapshot or the org.
+    /// The state of a source that is one file, the snapshot or the org. `None` if it is current.
     fn of_file<T>(subject: Subject, path: &Path, file: &Loaded<T>) -> Option<Self> {
         let has_copy = file.copy.is_some();
         match &file.freshness {
@@ -199,12 +199,12 @@ impl SourceState {
         }
     }
 
-    /// Its problem, unless the rest of it is in service.
+    /// The source's problem, unless the source is still partly in service.
     pub(super) fn outage(&self) -> Option<String> {
         self.problem.clone().filter(|_| self.coverage != Coverage::Partial)
     }
 
-    /// Whether what is served of it is out of date.
+    /// Whether what is served of the source is out of date.
     pub fn is_stale(&self) -> bool {
         matches!(self.coverage, Coverage::Behind | Coverage::Busy | Coverage::OldCopy)
     }
@@ -223,7 +223,7 @@ impl SourceState {
         self.is_stale() && is_its_source
     }
 
-    /// Whether it leaves in doubt what the document `id` says now.
+    /// Whether this shortfall means that the index may be wrong about what the document `id` says now.
     pub fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
         let is_within = id
             .strip_prefix(&self.name)
@@ -245,7 +245,7 @@ impl SourceState {
             Coverage::Converting | Coverage::Partial => "could not be searched in full",
             Coverage::Unbuilt | Coverage::Nothing => "could not be searched",
         };
-        // A remedy is for whoever asks `status`.
+        // The cause's later sentences give a remedy, which only `status` shows.
         let cause = self.cause.split(". ").next().unwrap_or_default();
         let name = if self.name.is_empty() { "The project" } else { &self.name };
         format!("{} {shortfall}: {}.", shorten(name, 100), shorten(cause, 160))

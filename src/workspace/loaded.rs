@@ -8,14 +8,14 @@ pub struct Loaded<T> {
     /// The last good copy, if there is one.
     pub copy: Option<Arc<T>>,
     pub freshness: Freshness,
-    /// Those of its files that change all the time, and whose changes should have shown by now.
+    /// The source's busy files whose changes should have shown by now, but have not been read.
     pub late_files: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Freshness {
     Current,
-    /// The time ran out while it was being loaded, this many percent of the way.
+    /// The call's time ran out while the source was loading. The number is the progress in percent.
     Loading(Option<u64>),
     Failed(String),
 }
@@ -29,7 +29,7 @@ impl<T> Loaded<T> {
         self.copy.is_some() && self.freshness != Freshness::Current
     }
 
-    /// The copy, however old, or why there is none.
+    /// Returns the copy, however old, or an error that says why there is none.
     pub fn require(&self) -> Result<&T, CallError> {
         let reason = || match &self.freshness {
             Freshness::Failed(failure) => failure.clone(),

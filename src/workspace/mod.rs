@@ -62,7 +62,7 @@ pub struct Workspace {
     pub memory: Arc<memory::Store>,
     /// The corpus as it is on this machine's disk.
     pub files: Corpus,
-    /// In place of `corpus`, when the documents are in OpenSearch.
+    /// Holds the documents in place of the local index, if OpenSearch is configured.
     pub cluster: Option<Arc<Cluster>>,
     /// `None` if search by meaning is off.
     pub embeddings: Option<Arc<EmbeddingService>>,
@@ -144,7 +144,7 @@ impl Workspace {
         self.progress().map(|percent| ("Indexing", percent)).or_else(|| self.embeddings.as_ref()?.activity())
     }
 
-    /// Sends the corpus to OpenSearch, if there are both. A machine without the corpus must not empty the index.
+    /// Sends the corpus to OpenSearch, if both are configured. A machine without the corpus must not empty the index.
     pub fn upload_corpus(&self, rebuild: bool, progress: &Progress) -> Result<Option<Uploaded>> {
         let Some(cluster) = self.cluster.as_ref().filter(|_| !self.settings.corpus.is_empty()) else { return Ok(None) };
         let corpus = &self.files;

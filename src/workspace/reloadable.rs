@@ -16,10 +16,10 @@ use crate::{
     support::cache::{Progress, VerifiedFiles},
 };
 
-/// The shortest time for which a failure stands, or a copy is trusted when nothing would announce its change.
+/// The shortest pause before a failed reload is tried again, or an unwatched source is looked at again.
 pub const POLL: Duration = Duration::from_secs(1);
 
-/// Asks for another reload soon, on account of one file if that is known.
+/// Asks for another reload soon. Its argument is the file that has changed, if that is known.
 pub type Nudge = Arc<dyn Fn(Option<&Path>) + Send + Sync>;
 
 /// A source as it was loaded at one moment.
@@ -47,38 +47,38 @@ pub trait Reloadable: Send + 'static {
         None
     }
 
-    /// Whatever an earlier run left, however old.
+    /// Opens the copy that an earlier run left in the cache, however old it is.
     fn previous(&mut self) -> Option<Self::Copy> {
         None
     }
 
-    /// After an error, the last good copy stays in service. It is tried again, unless it is [`Malformed`].
+    /// After an error the last good copy stays in service, and the reload is retried unless the error is [`Malformed`].
     fn reload(&mut self, job: &mut Reload) -> Result<Self::Copy>;
 }
 
 /// One run of [`Reloadable::reload`].
 pub struct Reload<'a> {
-    /// Trust nothing in the cache.
+    /// The reload must build everything anew, and use nothing from the cache.
     pub rebuild: bool,
     pub progress: &'a Progress,
     pub nudge: &'a Nudge,
     pub grace: &'a mut GracePeriod,
-    /// Nothing is known to have changed, and no call is waiting.
+    /// The reload is a periodic check: no change has been announced, and no call is waiting.
     pub is_slow_check: bool,
-    /// The files that change all the time, each with whether its turn has come.
+    /// The files that change all the time, each with whether this reload is to read it.
     pub busy_files: HashMap<PathBuf, bool>,
-    /// Set by the source, so that busy files can be told.
+    /// The source lists here the changed files that it read, which is how busy files are recognised.
     pub files_read_again: Vec<PathBuf>,
-    /// Set by a source whose copy could go out of date with no nudge. A call that comes later waits for a reload.
+    /// The source sets this if its copy could go out of date unannounced. A call that comes later waits for a reload.
     pub trusted_for: Option<Duration>,
-    /// Set by a source that wants to look again by itself, while no call waits.
+    /// The source sets this to be reloaded in the background after that long.
     pub slow_check_after: Option<Duration>,
-    /// Set by a source whose last good copy must no longer be served.
+    /// The source sets this if its last good copy must no longer be served.
     pub retires_copy: bool,
 }
 
 impl Reload<'_> {
-    /// For a source that is one file: passes on what looking for it came to, and retires a copy that has outlived it.
+    /// Returns `found`, the outcome of looking for `file`. If the file has been missing too long, its copy is retired.
     pub fn require<T>(&mut self, file: &Path, found: Result<T>) -> Result<T> {
         self.retires_copy = self.grace.is_overdue(file, found.is_err());
         found

@@ -28,7 +28,7 @@ use crate::{
 
 /// How long a burst of file events may go on before the reload starts, if no call is waiting.
 const DEBOUNCE: Duration = Duration::from_secs(1);
-/// A failure that may pass stands for this many times what the attempt took, within bounds.
+/// The pause before a failed reload is tried again is this many times what the attempt took, within bounds.
 const RETRY_FACTOR: u32 = 5;
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(60);
 
@@ -48,7 +48,7 @@ struct State<T> {
     copy: Option<Arc<T>>,
     failure: Option<String>,
     stamps: Vec<Option<PathStamp>>,
-    /// Reloads are numbered; one that starts serves every request made before.
+    /// Requests for a reload are counted. A reload that starts serves every request that was made before.
     requested: u64,
     awaited: u64,
     finished: u64,
@@ -57,13 +57,13 @@ struct State<T> {
     expires: Option<Instant>,
     slow_check: Option<Instant>,
     busy_files: BusyFiles,
-    /// The cache has not been looked at yet, or has been altered since.
+    /// The next reload first opens the cache, which has not been opened yet or has been altered since.
     wants_previous: bool,
     closed: bool,
 }
 
 impl<T: SourceCopy> Reloading<T> {
-    /// Does no work until it is asked for something.
+    /// Starts the thread, which does no work until the source is woken or loaded.
     pub fn new<S: Reloadable<Copy = T>>(source: S) -> Self {
         let checked_paths = source.checked_paths();
         let state = State {
@@ -87,7 +87,7 @@ impl<T: SourceCopy> Reloading<T> {
         reloading
     }
 
-    /// Whatever copy there is, without looking for changes.
+    /// Returns the last good copy, without looking for changes.
     pub fn latest(&self) -> Option<Arc<T>> {
         self.shared.state.lock().copy.clone().filter(|copy| is_intact(&**copy))
     }
@@ -175,8 +175,8 @@ impl<T> Drop for Reloading<T> {
 }
 
 impl<T> Shared<T> {
-    /// Waits until there is something to reload. `None` once nobody is left to ask.
-    fn next_turn(&self) -> Option<MutexGuard<'_, State<T>>> {
+    /// Waits until a reload is due. Returns `None` once the `Reloading` has been dropped.
+    fn wait_for_request(&self) -> Option<MutexGuard<'_, State<T>>> {
         let mut state = self.state.lock();
         while state.finished == state.requested && !state.closed {
             match state.slow_check.into_iter().chain(state.busy_files.next_due()).min() {
@@ -206,7 +206,7 @@ fn keep_fresh<S: Reloadable>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
         }
     });
     let mut grace = GracePeriod::new(source.cache_folder());
-    while let Some(mut state) = shared.next_turn() {
+    while let Some(mut state) = shared.wait_for_request() {
         let start = Instant::now();
         let number = state.requested;
         let wants_previous = std::mem::take(&mut state.wants_previous);

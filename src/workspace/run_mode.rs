@@ -4,6 +4,6 @@ pub enum RunMode {
     Server,
     /// Does only what its one answer needs, and waits for as long as that takes.
     Command,
-    /// A command that has about a second, and so leaves conversions to the others.
+    /// Has about a second, and so leaves conversions to servers and other commands.
     Hook,
 }

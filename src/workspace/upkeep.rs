@@ -8,10 +8,10 @@ use crate::{
     support::cache::{CacheKind, upkeep},
 };
 
-/// By then a server has started, and its model has claimed its vectors.
+/// The first tidying waits until the model has loaded and has marked its vectors as in use.
 const FIRST_PAUSE: Duration = Duration::from_secs(60);
 
-/// The thread ends some time after the workspace.
+/// Starts a thread that removes expired caches once a day, until the workspace is dropped.
 pub fn tidy_caches_daily(workspace: &Arc<Workspace>) {
     let workspace = Arc::downgrade(workspace);
     std::thread::spawn(move || {

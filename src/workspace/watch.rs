@@ -1,4 +1,4 @@
-//! Hears about the changes in a corpus's folders that matter.
+//! Watches a corpus's folders, and asks for a reload when a file that the corpus takes has changed.
 
 use std::{
     path::{Path, PathBuf},
@@ -17,7 +17,7 @@ use crate::{corpus::Selection, support::cache::Stamp};
 const WATCHES_WHOLE_TREES: bool = !cfg!(target_os = "linux");
 
 pub struct FolderWatch {
-    /// The error is why watching was given up.
+    /// An error here is the reason why watching was given up for polling.
     watcher: Result<RecommendedWatcher, String>,
     /// A folder's stamp changes if it is replaced, which also ends its watch.
     watched: HashMap<PathBuf, Option<Stamp>>,
@@ -26,11 +26,11 @@ pub struct FolderWatch {
 
 #[derive(Default)]
 struct Interest {
-    /// What each source takes from each folder, as of the last listing.
+    /// For each folder, the rules by which each source selects files in it, as of the last listing.
     folders: HashMap<PathBuf, Vec<Selection>>,
-    /// The same, for the listing that is under way.
+    /// What `folders` becomes once the listing that is under way has ended.
     next_folders: HashMap<PathBuf, Vec<Selection>>,
-    /// Files that are taken by name, but were left out for what they are.
+    /// Files whose names the rules accept, but that were left out for their content or size.
     skipped: HashSet<PathBuf>,
 }
 
@@ -73,7 +73,7 @@ impl FolderWatch {
         }
     }
 
-    /// For each folder of a listing, before its entries are read.
+    /// Watches `folder`. A listing calls this before it reads the folder's entries, so that no change is missed.
     pub fn add(&mut self, folder: &Path, selection: &Selection) {
         let Ok(watcher) = &mut self.watcher else { return };
         self.interest.write().next_folders.entry(folder.to_owned()).or_default().push(selection.clone());
@@ -99,11 +99,11 @@ impl FolderWatch {
         }
     }
 
-    /// Loses interest in the folders that the listing did not add.
+    /// Stops heeding events from the folders that the listing did not add.
     pub fn end_listing(&mut self) {
         let mut interest = self.interest.write();
         interest.folders = std::mem::take(&mut interest.next_folders);
-        // Their watches are left alone, since a renamed folder shares one with its new name.
+        // The system's watches are left alone, since a renamed folder keeps its watch under the new name.
         self.watched.retain(|folder, _| interest.folders.contains_key(folder));
     }
 

@@ -59,7 +59,7 @@ enum Level {
 
 #[derive(Default)]
 pub struct ColumnsBuilder {
-    /// By level and key; `None` once a field has proved unfit.
+    /// Each field's level, key and column. The column is `None` once the field has had too long a value.
     columns: Vec<(Level, String, Option<Growing>)>,
 }
 

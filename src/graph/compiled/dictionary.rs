@@ -1,4 +1,4 @@
-//! Stands a number in for each distinct string.
+//! Dictionary coding: gives each distinct string a number.
 
 use foldhash::HashMap;
 
@@ -7,7 +7,7 @@ use super::file::StringsBuilder;
 #[derive(Default)]
 pub struct Dictionary {
     pub values: StringsBuilder,
-    /// Keys that were borrowed would lie all over the snapshot, and each would be slow to reach.
+    /// The keys are copied, since slices of the snapshot would be scattered in memory and slow to compare.
     codes: HashMap<Box<str>, u32>,
 }
 

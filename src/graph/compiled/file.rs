@@ -94,7 +94,7 @@ impl<'a> ArrayWriter<'a> {
         self.out.write_all(bytes)
     }
 
-    /// Makes an array of what has been put since `start`.
+    /// Ends the array that began at byte `start`, and pads the file so that the next array is aligned.
     fn end_array(&mut self, start: usize) -> io::Result<Array> {
         let end = self.written;
         self.put(&[0; ALIGNMENT][..end.next_multiple_of(ALIGNMENT) - end])?;
@@ -107,7 +107,7 @@ impl<'a> ArrayWriter<'a> {
         self.end_array(start)
     }
 
-    /// Each of `values` without its white space. They are most of a snapshot, so no copy of them all is made.
+    /// Writes each of `values` without its white space. They are most of a snapshot, so they are streamed.
     pub fn json_strings(&mut self, values: &[&str]) -> io::Result<StringsAt> {
         let start = self.written;
         let mut ends = Vec::with_capacity(values.len());

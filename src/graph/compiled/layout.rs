@@ -16,7 +16,7 @@ pub const NONE: u32 = u32::MAX;
 /// What a snapshot says of itself.
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Summary {
-    /// Of the snapshot file.
+    /// The stamp of the snapshot file that was compiled.
     pub stamp: Stamp,
     pub root: String,
     pub layers: Vec<String>,
@@ -32,15 +32,15 @@ pub struct Contents {
     pub nodes: StringsAt,
     pub links: StringsAt,
     pub ids: StringsAt,
-    /// Open addressing, from an id's hash to its node.
+    /// A hash table with open addressing, from an id to its node's number.
     pub id_table: Array,
     /// Where each node's edges start.
     pub edge_starts: Array,
-    /// The node at the other end and the link, in the links' file order.
+    /// Each edge is the number of the node at its other end and that of its link, in the links' file order.
     pub edges: Array,
-    /// Each node's weight, as far as it counts.
+    /// Each node's importance, which is its weight up to a cap.
     pub importances: Array,
-    /// The nodes in the order that search prefers them.
+    /// The nodes, the most important first.
     pub ranked: Array,
     /// The lower-cased label and id of each of `ranked`.
     pub names: StringsAt,

@@ -34,7 +34,7 @@ impl Compiled {
         Ok(compiled)
     }
 
-    /// Reads the whole of it.
+    /// Checks the checksum of the whole file, which opening does not.
     pub fn verify(&self) -> Result<()> {
         self.prepare_scan();
         file::verify(&self.bytes)
@@ -94,7 +94,7 @@ impl Compiled {
         Some(table[id_slot(table, self.contents.ids.of(&self.bytes), id)]).filter(|&node| node != NONE)
     }
 
-    /// The node at the other end, and the link.
+    /// The edges of `node`, each as the number of the node at its other end and that of its link.
     pub fn edges(&self, node: u32) -> &[[u32; 2]] {
         let starts = &self.contents.edge_starts.of::<u32>(&self.bytes)[node as usize..];
         &self.contents.edges.of(&self.bytes)[starts[0] as usize..starts[1] as usize]
@@ -108,7 +108,7 @@ impl Compiled {
         self.contents.ranked.of(&self.bytes)
     }
 
-    /// Two for each of [`Self::ranked`]: the label, then the id.
+    /// The lower-cased label and then the id of each node of [`Self::ranked`].
     pub fn names(&self) -> Strings<'_> {
         self.contents.names.of(&self.bytes)
     }

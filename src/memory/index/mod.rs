@@ -26,15 +26,15 @@ use crate::{
     },
 };
 
-/// A process that has had to analyse this many entries at once saves the next one the trouble.
+/// A process that has analysed this many entries at once caches their postings for the next process.
 const WORTH_SAVING: usize = 1000;
 const POSTINGS: &str = "postings";
 
 pub struct MemoryIndex {
-    /// It also holds the entries' vectors.
+    /// The folder of the cached postings, and of the entries' vectors.
     pub cache_folder: PathBuf,
     builder: Arc<Mutex<BlockBuilder>>,
-    /// With the epoch of the entries that it numbers.
+    /// The index that was used last, and the epoch of the entries whose numbers it holds.
     latest: Mutex<Option<(u64, Arc<RwLock<Index>>)>>,
 }
 
@@ -51,7 +51,7 @@ impl MemoryIndex {
         VersionedFile::new(&self.cache_folder, POSTINGS)
     }
 
-    /// This project's and all others'.
+    /// The journal cache folders of all projects, this one's included.
     fn every_cache_folder(&self) -> impl Iterator<Item = PathBuf> {
         let folders = self.cache_folder.parent().into_iter().flat_map(upkeep::folders_in);
         folders.filter(|(kind, _)| *kind == CacheKind::Journal).map(|(_, folder)| folder)
@@ -104,7 +104,7 @@ impl MemoryIndex {
         JournalReader::new(entries, index, self.builder.clone())
     }
 
-    /// Stands for everything that the postings of the first `count` entries depend on.
+    /// A hash of everything that the postings of the first `count` entries depend on.
     fn digest(&self, entries: &Entries, count: usize) -> Option<u64> {
         let language = self.builder.lock().analyzer.language().name();
         Some(xxh3_64_with_seed(language.as_bytes(), entries.digest(count)?))

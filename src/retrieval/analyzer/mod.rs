@@ -37,7 +37,7 @@ impl TokenHash {
         Self((xxh3_64(term.as_bytes()) as u32) << 2 | role as u32)
     }
 
-    /// The same for a term in any role.
+    /// The hash of the term's text alone, without its role.
     pub fn hash(self) -> u32 {
         self.0 >> 2
     }
@@ -58,7 +58,7 @@ pub fn term_hash(term: &str) -> u32 {
 /// A run of terms in both forms.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
-    /// For an engine: each term, followed by a space.
+    /// The terms as an engine indexes them: each is followed by a space.
     pub text: String,
     pub tokens: Vec<TokenHash>,
 }
@@ -74,11 +74,11 @@ impl Terms {
     }
 }
 
-/// Remembers the words it has seen, so give each job a clone of its own.
+/// Turns text into terms. It caches the words that it has seen, so each job needs a clone of its own.
 #[derive(Clone)]
 pub struct Analyzer {
     grammar: Grammar,
-    /// By the hash of a word.
+    /// The terms of each word seen so far, by the word's hash.
     memo: HashMap<u64, Memo>,
     known: Terms,
 }
@@ -125,7 +125,7 @@ impl Analyzer {
         }
     }
 
-    /// [`Self::word`], term by term.
+    /// Returns each term of `word` as text and as a token.
     pub fn terms_of(&mut self, word: &str) -> Vec<(String, TokenHash)> {
         let (text, tokens) = self.word(word);
         text.split(' ').map(str::to_owned).zip(tokens.iter().copied()).collect()

@@ -25,22 +25,22 @@ pub struct Catalogs {
 
 #[derive(Default)]
 pub(super) struct Catalog {
-    /// In the order of their blocks.
+    /// The segment's passages, in the order of their blocks.
     pub passages: Vec<PassageRow>,
-    /// The places in `passages` of those without a vector, and their keys.
+    /// Each passage without a vector, as its position in `passages` and the key of its text.
     missing: Vec<(u32, u64)>,
-    /// How many of the segment's numbers have been read.
+    /// How many of the segment's blocks have been listed in `passages`.
     listed: u32,
-    /// Of the store, when it was last asked for the missing ones.
+    /// The vector file's generation and number of rows, when the missing vectors were last looked up.
     generation: u64,
     stored: u32,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct PassageRow {
-    /// What the segment calls its block.
+    /// The number of the passage's block in its segment.
     pub number: u32,
-    /// Past the store's last, if it has no vector.
+    /// The row of the passage's vector. Without a vector, it is beyond the file's last row.
     pub row: u32,
 }
 
@@ -89,7 +89,7 @@ impl Catalog {
 }
 
 impl Catalogs {
-    /// Up to date with the segment, and with what the model's store has read.
+    /// Returns the segment's catalog, brought up to date with the segment and with the model's vector file.
     pub(super) fn of(&self, segment: &dyn IndexSegment, model: &Model) -> Result<Arc<RwLock<Catalog>>> {
         let catalog = self.by_segment.lock().entry(segment.id()).or_default().clone();
         let is_current = {
@@ -116,7 +116,7 @@ impl Catalogs {
         Ok(VectorCount { total: count.total + count.missing, ..count })
     }
 
-    /// About `limit` texts that have no vector, those of earlier readers first.
+    /// Returns about `limit` texts that have no vector, taking `readers` in order.
     pub fn unembedded(&self, readers: &[Arc<dyn IndexReader>], model: &Model, limit: usize) -> Result<Vec<Text>> {
         let mut texts = Vec::new();
         for segment in readers.iter().flat_map(|reader| reader.segments()) {

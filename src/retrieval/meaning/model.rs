@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// Sentences with nothing in common. How alike a model finds them is what "unrelated" means on its scale.
+/// Sentences with nothing in common. Their mean cosine is a model's baseline for unrelated texts.
 const UNRELATED: [&str; 4] = [
     "The violin was tuned before the concert.",
     "Glaciers carve deep valleys.",
@@ -30,10 +30,10 @@ const UNRELATED: [&str; 4] = [
 ];
 const MAX_BASELINE: f32 = 0.8;
 const MAX_DIMENSIONS: usize = 16_384;
-/// How many texts are embedded, and then saved, at once. It is all that a killed thread can lose.
+/// How many texts are embedded, and then saved, at once. A killed thread loses no more than this.
 /// With the signing sentence they make 32, which is the most that some servers take.
 const BATCH_TEXTS: usize = 31;
-/// More at once would only queue on a server, ahead of the next query.
+/// More requests at once would only queue on the embeddings server, ahead of the next query.
 const MAX_REQUESTS: usize = 2;
 /// A server may have to load its model first.
 const FIRST_ANSWER_LIMIT: Duration = Duration::from_secs(60);
@@ -41,15 +41,15 @@ const FIRST_ANSWER_LIMIT: Duration = Duration::from_secs(60);
 /// Which file a vector is kept in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Privacy {
-    /// With those of all other projects, so that a second checkout or a change of sources embeds nothing again.
+    /// The vector is kept with those of all projects, so that a second checkout embeds nothing again.
     Shared,
-    /// With its journal's other caches, from where forgetting erases it.
+    /// The vector is kept in its journal's cache folder, where forgetting the memory erases it.
     Journal,
 }
 
 #[derive(Clone)]
 pub struct Text {
-    /// Of the document or memory that it is from.
+    /// The id of the document or memory that the text is from.
     pub id: String,
     pub key: u64,
     pub text: String,
@@ -68,7 +68,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// `progress` follows a download.
+    /// Loads the model and opens its vector files. `progress` follows the download, if there is one.
     pub fn load(settings: &Embeddings, cache_root: &Path, journal_cache: &Path, progress: &Progress) -> Result<Self> {
         let local = |folder: &Path| {
             guarded(|| LocalEmbedder::load(folder)).with_context(|| format!("the model in {}", folder.display()))

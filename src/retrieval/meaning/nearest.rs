@@ -30,10 +30,10 @@ pub struct Meaning {
 /// A passage that lies near a query.
 pub struct Neighbor<'a> {
     pub similarity: f32,
-    /// Which of the indexes has it.
+    /// The position of the reader that has the passage.
     pub index: usize,
     pub segment: &'a dyn IndexSegment,
-    /// What the segment calls its block.
+    /// The number of the passage's block in its segment.
     pub number: u32,
 }
 
@@ -91,7 +91,7 @@ impl Meaning {
         passages.par_iter().with_min_len(MIN_PASSAGES_PER_THREAD).map(similarity).collect()
     }
 
-    /// For each of the block's passages, if it has a vector. Those of a block that `is_wanted` are noted if they have none.
+    /// The similarity of each passage that has a vector. If the block `is_wanted`, the others are queued for embedding.
     pub fn similarities(&self, block: &Block, privacy: Privacy, is_wanted: bool) -> Vec<Option<f32>> {
         let rows = self.model.store(privacy).rows();
         let mut similarities = vec![None; block.passages.len()];

@@ -42,7 +42,7 @@ struct RowHead {
 
 pub struct VectorStore {
     path: PathBuf,
-    /// What the model makes of the fixed sentence.
+    /// The model's vector of a fixed sentence, which tells it from another model of the same name.
     signature: Vector,
     rows: RwLock<Rows>,
 }
@@ -62,7 +62,7 @@ struct Layout {
     dimensions: usize,
 }
 
-/// The turn to add vectors. While one process has it, no other embeds anything for this file.
+/// Holds the lock for adding vectors. Meanwhile no other process embeds anything for this file.
 pub struct Appender<'a> {
     store: &'a VectorStore,
     file: parking_lot::Mutex<File>,
@@ -107,7 +107,7 @@ impl VectorStore {
         signature.values == self.signature.values || self.signature.cosine(signature) >= SAME_MODEL
     }
 
-    /// `None` unless the file is this model's.
+    /// Returns the generation in the file's header, or `None` if the file is another model's.
     fn generation_of(&self, mut file: &File) -> Option<u64> {
         let header = Header::read_from_io(file).ok()?;
         let mut values = vec![0i8; self.layout().dimensions];
@@ -150,7 +150,7 @@ impl VectorStore {
         self.rows.read_recursive()
     }
 
-    /// `None` if another process still has the turn at `deadline`.
+    /// Returns `None` if another process still holds the lock at `deadline`.
     pub fn appender(&self, deadline: &Deadline) -> Result<Option<Appender<'_>>> {
         let begin = || {
             let Some(lock) = files::lock_by(&self.path.with_extension("lock"), deadline)? else { return Ok(None) };
@@ -174,7 +174,7 @@ impl VectorStore {
 }
 
 impl Appender<'_> {
-    /// The vectors are of the model's size.
+    /// Appends each vector under its key. The vectors must have the model's number of dimensions.
     pub fn append(&self, vectors: impl Iterator<Item = (u64, Vector)>) -> Result<()> {
         let mut bytes = Vec::new();
         for (key, Vector { scale, values }) in vectors {

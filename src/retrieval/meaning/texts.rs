@@ -14,7 +14,7 @@ use crate::{
 /// About 400 tokens of prose, which nearly every model takes.
 const MAX_BYTES: usize = 1600;
 
-/// Those of the block's passages that are worth embedding, each with its number.
+/// Returns the texts of the block's passages that are worth embedding, each with its passage's number.
 pub fn texts_of(block: &Block, privacy: Privacy) -> impl Iterator<Item = (usize, Text)> {
     let header = &block.header;
     let is_written_by_hand = !matches!(header.role, Role::Bulk | Role::LockFile | Role::Fixture);

@@ -2,13 +2,13 @@
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector<Values = Vec<i8>> {
-    /// What each value is multiplied by.
+    /// Multiplying the values by this gives a vector of unit length.
     pub scale: f32,
     pub values: Values,
 }
 
 impl Vector {
-    /// Keeps only the direction of `exact`. A vector of zeros is like no other.
+    /// Keeps only the direction of `exact`. A vector of zeros has a cosine of 0 with any other.
     pub fn quantize(exact: &[f32]) -> Self {
         let largest = exact.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
         let values: Vec<_> = exact.iter().map(|value| (value / largest * 127.0).round() as i8).collect();

@@ -8,7 +8,7 @@ use super::tokenizer::{KEYS_TOKENIZER, TERMS_TOKENIZER};
 pub const TERMS: Field = Field::from_field_id(0);
 /// A block's own keys and, in a document's first block, the document's.
 pub const KEYS: Field = Field::from_field_id(1);
-/// What a document is removed by.
+/// The hash of the file or record that a block came from, by which its document is deleted.
 pub const ORIGIN: Field = Field::from_field_id(2);
 
 pub fn schema() -> Schema {

@@ -40,7 +40,7 @@ pub struct IndexStore<N> {
     folder: PathBuf,
     /// How much a thread indexes in memory before that becomes a segment.
     heap_bytes: usize,
-    /// Stands in for a folder that cannot be written, with the reason.
+    /// An index in memory that stands in for a folder which cannot be written, and the reason.
     fallback: Option<(RamDirectory, String)>,
     /// The latest commit that this process has opened or written.
     pub commit: Option<Commit<N>>,

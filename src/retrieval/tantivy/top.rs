@@ -13,12 +13,12 @@ use crate::retrieval::{
     rank::{SATURATED, saturation},
 };
 
-/// Small enough for its scores to stay in the processor's first cache.
+/// How many blocks are scored at a time. Their scores fit in the processor's first cache.
 const WINDOW: usize = 2048;
 
 pub struct Cursor {
     postings: BlockSegmentPostings,
-    /// Where it is within the postings that are loaded.
+    /// The cursor's position within the block of postings that is loaded.
     at: usize,
     weight: f32,
 }
@@ -57,14 +57,14 @@ impl Cursor {
     }
 }
 
-/// The best of any number of segments.
+/// Collects the best-scoring blocks over any number of segments.
 pub struct TopBlocks {
     limit: usize,
     /// Scores are positive, so their bits sort as they do. The worst block kept is on top.
     kept: BinaryHeap<(Reverse<u32>, SortKey, DocAddress)>,
-    /// A block that scores less cannot be kept. It is 0 until something is known.
+    /// A block that scores less than this cannot be kept. It is 0 until `limit` blocks have been found.
     threshold: f32,
-    /// By tantivy's one-byte code for a length.
+    /// A block's length over the mean length, for each of tantivy's one-byte fieldnorms.
     relative_lengths: [f32; 256],
 }
 

@@ -31,7 +31,7 @@ pub struct Writer<'a> {
 
 struct Counts {
     totals: Totals,
-    /// What is not in the base, should it be removed again.
+    /// The totals of what this writer has added, by origin, in case that origin is removed before the commit.
     added: HashMap<Origin, Totals>,
 }
 

@@ -19,7 +19,7 @@ use super::stamp::Stamp;
 use crate::support::files;
 
 const RECORD: &str = "seals";
-/// In a burst of calls, files are looked at again only after this long for each of them but the first.
+/// To bound the cost for each call, the stamps are checked again only after this long for every file but the first.
 const PAUSE_PER_FILE: Duration = Duration::from_millis(2);
 
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl FileIdentity {
 }
 
 impl VerifiedFiles {
-    /// Has `verify` read those of the files `names` that are not on record as they are now.
+    /// Calls `verify` for each of the files `names` whose stamp is not the recorded one.
     pub fn check(folder: &Path, names: &[String], verify: impl Fn(&str) -> Result<()>) -> Result<Self> {
         let record = fs::read(folder.join(RECORD)).unwrap_or_default();
         let recorded: Vec<FileIdentity> = borsh::from_slice(&record).unwrap_or_default();
@@ -64,7 +64,7 @@ impl VerifiedFiles {
         Ok(Self { folder: folder.to_owned(), files, ..Self::default() })
     }
 
-    /// For a writer. Without the record, the next reader only has more to verify.
+    /// Records the files' stamps, as their writer does. Without the record, the next reader only has more to verify.
     pub fn record(&self) {
         let write = || {
             let mut file = files::private().write(true).create(true).truncate(true).open(self.folder.join(RECORD))?;

@@ -85,7 +85,7 @@ pub struct JournalStatus {
 pub struct IndexStatus {
     pub path: String,
     pub state: IndexState,
-    /// Of the whole cache at `path`, other projects' indexes included.
+    /// The size of the whole cache at `path`, other projects' indexes included.
     pub bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub percent: Option<u64>,
@@ -96,7 +96,7 @@ pub struct IndexStatus {
 pub enum IndexState {
     #[default]
     Ready,
-    /// The next search will build or update it.
+    /// The next search will build or update the index.
     Pending,
     Building,
 }

@@ -87,7 +87,7 @@ impl Probed {
     }
 }
 
-/// Leaves nothing behind.
+/// Tests whether `location` can be written, without leaving a file behind.
 fn check_writable(location: &Location, is_folder: bool) -> io::Result<()> {
     location.check()?;
     let path = &location.path;

@@ -50,7 +50,7 @@ pub struct Unread {
     pub bytes: usize,
 }
 
-/// Sending never waits. Whoever makes messages holds back while much is unread.
+/// A queue of outgoing messages. Sending never waits, so senders call `wait_until` to keep the queue short.
 #[derive(Clone)]
 pub struct Outbox {
     lines: mpsc::UnboundedSender<Vec<u8>>,

@@ -49,7 +49,7 @@ impl Unreadable {
         (!self.is_reply && !self.is_notification).then(|| json!({"jsonrpc": "2.0", "id": self.id, "error": self.error}))
     }
 
-    /// If it was a reply, the error that can take its place.
+    /// If the unreadable message was a reply, returns an error reply to deliver in its place.
     pub fn into_failure(self) -> Option<ServerJsonRpcMessage> {
         let id = serde_json::from_value(self.id.filter(|_| self.is_reply)?).ok()?;
         Some(JsonRpcMessage::error(*self.error, Some(id)))

@@ -6,7 +6,7 @@ use rmcp::model::{Tool, ToolAnnotations};
 
 use crate::contracts::{Effect, ToolDefinition};
 
-/// Another server's tool. Without hints, MCP says to assume the worst.
+/// Converts another server's tool. Without hints, MCP says to assume that it is destructive.
 pub fn definition_of(tool: Tool) -> ToolDefinition {
     let hints = tool.annotations.unwrap_or_default();
     let effect = match (hints.read_only_hint, hints.destructive_hint) {
