@@ -30,7 +30,7 @@ from client import Server, command_of, environment, index
 Vectors: TypeAlias = NDArray[np.float32]
 DIMENSIONS = 384
 CORES = len(os.sched_getaffinity(0))
-# The layout of src/embedding/store.rs.
+# The layout of src/retrieval/meaning/store.rs.
 HEADER_BYTES = 12 + DIMENSIONS
 ROW = np.dtype([("key", "<u8"), ("scale", "<f4"), ("checksum", "<u4"), ("values", "i1", DIMENSIONS)])
 

@@ -29,3 +29,47 @@ fn attempt<T>(view: &View, call: impl Fn(&View) -> Result<T>) -> Result<T> {
         Err(Damaged("the graph cannot be decoded".into()).into())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, io::Write, sync::Arc};
+
+    use super::*;
+    use crate::{
+        config::{Settings, Source},
+        support::{deadline::Deadline, files::VersionedFile},
+        workspace::{RunMode, Workspace, part::Part},
+    };
+
+    #[test]
+    fn damage_to_the_graph_rebuilds_only_the_graph_and_a_bug_rebuilds_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        fs::write(path("a.md"), "An ibis.").unwrap();
+        fs::write(path("brain.json"), r#"{"meta": {"root": "r"}, "nodes": [{"id": "r"}]}"#).unwrap();
+        let settings = Settings {
+            corpus: vec![Source::at(path("a.md").into())],
+            snapshot: Some(path("brain.json").into()),
+            named_journal: Some(path("journal.jsonl").into()),
+            index_dir: path("cache"),
+            language: "english".into(),
+            ..Settings::default()
+        };
+        let workspace = Workspace::new(settings, RunMode::Command).unwrap();
+        let new_view = || View::new(&workspace, Deadline::default());
+        let corpus_of = |view: &View| view.loaded_corpus().unwrap().copy.clone().unwrap();
+        let graph_of = |view: &View| view.loaded_snapshot().unwrap().copy.clone().unwrap();
+        let view = new_view();
+        let (corpus, graph) = (corpus_of(&view), graph_of(&view));
+
+        let bug = catch_unwind(AssertUnwindSafe(|| retry_on_damage::<()>(&view, |_| panic!("on purpose"))));
+        assert!(bug.is_err() && Arc::ptr_eq(&graph, &graph_of(&new_view())));
+
+        let cache = workspace.snapshot.as_ref().unwrap().cache_folder().unwrap();
+        let compiled = VersionedFile::new(&cache, "compiled").latest().unwrap();
+        fs::File::options().write(true).open(compiled).unwrap().write_all(&[0xff; 8]).unwrap();
+        let root = retry_on_damage(&view, |view| Ok(view.graph()?.node_json(0).into_owned()));
+        assert_eq!(root.unwrap(), r#"{"id":"r"}"#);
+        assert!(Arc::ptr_eq(&corpus, &corpus_of(&new_view())));
+    }
+}

@@ -125,3 +125,33 @@ fn give_up(error: notify::Error) -> String {
     tracing::warn!("{warning}");
     warning
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, sync::mpsc::channel, time::Duration};
+
+    use super::*;
+    use crate::{config::Source, corpus::Corpus, support::files};
+
+    /// A server's periodic check would find the change even without a watch, so this listens to the watch itself.
+    #[test]
+    fn a_replaced_folder_is_watched_again() {
+        let temporary = tempfile::tempdir().unwrap();
+        let root = files::resolve(temporary.path());
+        let folder = root.join("sub");
+        let corpus = Corpus::new(vec![Source::at(root.into())], &[], None);
+        let (announce, announced) = channel();
+        let mut watch = FolderWatch::new(Arc::new(move |file| drop(announce.send(file.map(PathBuf::from)))));
+        for name in ["first.txt", "second.txt"] {
+            fs::create_dir(&folder).unwrap();
+            Stamp::of(&folder).unwrap().settle();
+            corpus.list(&mut |folder, selection| watch.add(folder, selection));
+            watch.end_listing();
+            let file = folder.join(name);
+            fs::write(&file, "ibis").unwrap();
+            let mut changes = std::iter::from_fn(|| announced.recv_timeout(Duration::from_secs(30)).ok());
+            assert!(changes.any(|changed| changed.as_ref() == Some(&file)), "nothing announced {name}");
+            fs::remove_dir_all(&folder).unwrap();
+        }
+    }
+}

@@ -131,3 +131,19 @@ fn no_files_import_each_other_in_a_circle() {
     }
     assert_eq!(left.keys().map(|module| module.join("::")).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn every_path_on_the_page_exists() {
+    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut paths = 0;
+    for line in include_str!("../../docs/architecture.md").lines() {
+        let quoted: Vec<_> = line.split('`').skip(1).step_by(2).collect();
+        // In the map, a row's paths are below its module.
+        let folder = if line.starts_with("| `") { sources.join(quoted[0]) } else { sources.clone() };
+        for path in quoted.iter().filter(|path| path.ends_with(".rs") || path.ends_with('/') && **path != "src/") {
+            assert!(folder.join(path).exists() || sources.join("..").join(path).exists(), "there is no {path}");
+            paths += 1;
+        }
+    }
+    assert!(paths > 50, "the paths were not found");
+}

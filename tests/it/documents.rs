@@ -89,20 +89,6 @@ fn a_folder_leaves_out_secrets_and_boops_own_files() {
 }
 
 #[test]
-fn a_replaced_folder_is_watched_again() {
-    let project = Project::new();
-    project.write("d/sub/a.txt", "ibis");
-    let mut server = project.serve(&["--corpus", "d"]);
-    for word in ["ibis", "egret", "stork"] {
-        eventually(|| server.find(word) == ["d/sub/a.txt"]);
-        std::fs::remove_dir_all(project.path("d/sub")).unwrap();
-        project.write("d/sub/a.txt", "crane");
-        eventually(|| server.find("crane") == ["d/sub/a.txt"]);
-        project.write("d/sub/a.txt", if word == "ibis" { "egret" } else { "stork" });
-    }
-}
-
-#[test]
 fn an_identifier_matches_whole_before_its_parts() {
     let project = Project::new();
     let records = json!([{"id": "parts", "text": "open max files"}, {"id": "whole", "text": "Raise max_open_files on each host."}, {"id": "stop", "text": "To be or not to be"}]);
