@@ -16,7 +16,7 @@ use crate::{
     Boop,
     config::{Flags, variable},
     contracts::{BYTES_PER_TOKEN, ContextDocument, Kind, RetrievalRequest, SessionStore},
-    memory::{Annotator, Recall, Surroundings},
+    memory::{Annotator, Recall},
     retrieval::{Analyzer, words},
     router::{fingerprint, sessions::FileSessions},
     support::{
@@ -67,10 +67,9 @@ fn answer(flags: Flags, start: Instant) -> Result<String> {
     let clients_project = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(event.cwd);
     let boop = Boop::new(&Flags { clients_project, ..flags }, RunMode::Hook)?;
     let view = View::new(&boop.workspace, Deadline::new(Some(start + INDEX_WAIT), Default::default()));
-    let prompt = event.prompt.unwrap_or_default();
     let (found, most_each) = match event.hook_event_name.as_str() {
         "SessionStart" => (retry_on_damage(&view, for_session_start)?, BUDGET / 4),
-        "UserPromptSubmit" => (retry_on_damage(&view, |view| for_prompt(view, &prompt))?, BUDGET / 2),
+        "UserPromptSubmit" => (for_prompt(&view, &event.prompt.unwrap_or_default())?, BUDGET / 2),
         _ => return Ok(String::new()),
     };
     let Some(session_id) = event.session_id else { return Ok(render(&found, most_each, &mut HashSet::new())) };
@@ -108,9 +107,9 @@ fn for_prompt(view: &View, prompt: &str) -> Result<Vec<ContextDocument>> {
         return Ok(Vec::new());
     }
     let request = RetrievalRequest { query: prompt.to_owned(), limit: 40, ..RetrievalRequest::default() };
-    // The memories are there even before the documents' first index is.
-    let searcher = view.searcher(Searched::Everything).or_else(|_| view.searcher(Searched::Graph))?;
-    let mut found = searcher.close_matches(&request)?.results;
+    let search = |searched| retry_on_damage(view, |view| view.searcher(searched)?.close_matches(&request));
+    // The memories are worth offering even while the documents cannot be searched.
+    let mut found = search(Searched::Everything).or_else(|_| search(Searched::GraphAndMemories))?.results;
     // Nobody asked for this text, so nobody would check whether it is still true.
     found.retain(|hit| hit.kind != Kind::Document || !view.is_in_doubt(&hit.id, hit.lines.is_none(), true));
     found.truncate(MAX_MATCHES);

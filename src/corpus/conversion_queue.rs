@@ -14,7 +14,10 @@ use super::{
     convert::Conversion,
     listing::{ConversionPlan, ListedFile},
 };
-use crate::support::cache::{Progress, Stamp};
+use crate::support::{
+    cache::{Progress, Stamp},
+    parallel,
+};
 
 /// How long a converter that could not be started is left alone.
 const RETRY_PAUSE: Duration = Duration::from_secs(60);
@@ -76,7 +79,7 @@ impl ConversionQueue {
         }
         state.queue.retain(|file| state.tasks.contains_key(&key(file)));
         state.queue.sort_by_key(|file| std::cmp::Reverse(file.stamp.len));
-        for _ in 0..state.queue.len().min(rayon::current_num_threads().saturating_sub(state.threads)) {
+        for _ in 0..state.queue.len().min(parallel::CORES.saturating_sub(state.threads)) {
             let shared = self.0.clone();
             std::thread::spawn(move || shared.work());
             state.threads += 1;

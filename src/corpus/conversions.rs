@@ -86,7 +86,7 @@ impl Conversions {
         if let Some(known) = self.load(&name) {
             return Ok(known);
         }
-        let _turn = self.folder.as_ref().and_then(|folder| ConversionLock::take(folder.join(format!("{name}.lock"))));
+        let _lock = self.folder.as_ref().and_then(|folder| ConversionLock::take(folder.join(format!("{name}.lock"))));
         if let Some(known) = self.load(&name) {
             return Ok(known);
         }

@@ -30,7 +30,7 @@ pub fn anchors_for(
     for name in named.iter().map(|name| name.trim()) {
         match anchoring.as_on_disk(name, false).context("`about`")? {
             Served { blocks: Some(blocks), is_in_doubt } => anchoring.add(&blocks, is_in_doubt),
-            Served { blocks: None, .. } => bail!("`about`: {}", around.documents_searcher()?.unknown_document(name)?),
+            Served { blocks: None, .. } => bail!("`about`: {}", around.unknown_document(name)?),
         }
     }
     for old in stored.iter().filter(|_| about.is_none()) {

@@ -32,6 +32,6 @@ pub use self::{
     recall::Recall,
     similar::{Similar, similar_to},
     store::Store,
-    surroundings::Surroundings,
+    surroundings::{Served, Surroundings},
     writes::{Memory, Report, Saved, is_own_title},
 };

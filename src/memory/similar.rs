@@ -34,7 +34,7 @@ pub fn similar_to(
         let terms = around.analyzer().key_terms(other);
         terms.intersection(&own).count() as f32 >= LEAST_LIKENESS * ((own.len() * terms.len()).max(1) as f32).sqrt()
     };
-    let found = around.memories_searcher()?.search(&request)?.results;
+    let found = around.search_memories(&request)?;
     let alike = found.into_iter().filter(|other| !known.contains(&&*other.id) && is_alike(&other.text));
     Ok(alike.take(MAX_SIMILAR).map(|other| Similar { id: other.id, text: shorten(&other.text, 400) }).collect())
 }

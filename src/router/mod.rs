@@ -1,4 +1,4 @@
-//! Turns a request into a payload within its budget. It sees other parts only through their contracts.
+//! Turns a request into a payload within its budget. It sees other modules only through their contracts.
 
 mod budget;
 mod duplicates;
@@ -33,7 +33,7 @@ pub struct ContextRouter {
 }
 
 /// The services that the router borrows for one call.
-pub struct Parts<'a> {
+pub struct Providers<'a> {
     pub retriever: &'a dyn QueryRetriever,
     pub graph: &'a dyn GraphView,
     pub host: &'a dyn McpHost,
@@ -41,10 +41,10 @@ pub struct Parts<'a> {
 }
 
 impl ContextRouter {
-    pub fn route(&self, request: &ContextRequest, parts: &Parts) -> Result<ContextPayload> {
-        let Some(id) = &request.session_id else { return Ok(self.pack(request, parts, &Session::default())?.0) };
+    pub fn route(&self, request: &ContextRequest, providers: &Providers) -> Result<ContextPayload> {
+        let Some(id) = &request.session_id else { return Ok(self.pack(request, providers, &Session::default())?.0) };
         let mut outcome = None;
-        self.sessions.update(id, &mut |session| outcome = Some(self.take_turn(id, request, parts, session)));
+        self.sessions.update(id, &mut |session| outcome = Some(self.take_turn(id, request, providers, session)));
         outcome.expect("a store always runs the turn")
     }
 
@@ -53,14 +53,14 @@ impl ContextRouter {
         &self,
         id: &str,
         request: &ContextRequest,
-        parts: &Parts,
+        providers: &Providers,
         session: &mut Session,
     ) -> Result<ContextPayload> {
-        let (payload, fingerprints) = self.pack(request, parts, session)?;
+        let (payload, fingerprints) = self.pack(request, providers, session)?;
         let sessions = self.sessions.clone();
         let id = id.to_owned();
         let sent = fingerprints.clone();
-        parts.caller.undo_if_cancelled(Box::new(move || {
+        providers.caller.undo_if_cancelled(Box::new(move || {
             sessions.update(&id, &mut |session| {
                 session.turns = session.turns.saturating_sub(1);
                 session.sent.retain(|fingerprint| !sent.contains(fingerprint));
@@ -72,13 +72,18 @@ impl ContextRouter {
     }
 
     /// The payload, and the fingerprints of the passages in it.
-    fn pack(&self, request: &ContextRequest, parts: &Parts, session: &Session) -> Result<(ContextPayload, Vec<u64>)> {
-        let host = parts.host;
+    fn pack(
+        &self,
+        request: &ContextRequest,
+        providers: &Providers,
+        session: &Session,
+    ) -> Result<(ContextPayload, Vec<u64>)> {
+        let host = providers.host;
         let budget = request.max_tokens * BYTES_PER_TOKEN;
         let requested = tooling::requested(request, host, self.allow_writes)?;
-        let agent = request.agent.as_deref().map(|id| parts.graph.agent(id)).transpose()?.flatten();
+        let agent = request.agent.as_deref().map(|id| providers.graph.agent(id)).transpose()?.flatten();
         let scope = agent.as_ref().map(AgentSlice::scope);
-        let found = parts.retrieve(request, scope.clone(), session)?;
+        let found = providers.retrieve(request, scope.clone(), session)?;
 
         // Start with the fields that are never cut, with each count at its largest possible value.
         let mut payload = ContextPayload {
@@ -113,20 +118,21 @@ impl ContextRouter {
         // Pack the memories and the best passage next, so that nothing optional can crowd them out.
         let mut packer = Packer::new(found.results, &session.sent, budget / 3);
         packer.pack_memories(&mut unspent, budget / 4);
-        packer.pack_best(&mut unspent, |text| parts.retriever.focus(&request.query, text));
+        packer.pack_best(&mut unspent, |text| providers.retriever.focus(&request.query, text));
         if request.tools == ToolListing::Brief {
             payload.tools = tooling::brief(&request.query, host, &mut unspent, budget, self.allow_writes);
         }
         payload.session.repeated = unspent.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
 
         // Links depend on what is packed, so reserve room for them if the likely results have any.
-        let likely = parts.links(packer.ids().take(10), scope.as_deref())?;
+        let likely = providers.links(packer.ids().take(10), scope.as_deref())?;
         let held_back =
             if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.bytes) };
         unspent.bytes -= held_back;
         packer.pack_rest(&mut unspent);
         unspent.bytes += held_back;
-        payload.links = unspent.take_list("links", parts.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
+        payload.links =
+            unspent.take_list("links", providers.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
         if held_back > 0 {
             packer.pack_rest(&mut unspent);
         }
@@ -142,7 +148,7 @@ impl ContextRouter {
     }
 }
 
-impl Parts<'_> {
+impl Providers<'_> {
     fn retrieve(
         &self,
         request: &ContextRequest,

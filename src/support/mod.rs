@@ -6,5 +6,6 @@ pub mod deadline;
 pub mod files;
 pub mod json;
 pub mod net;
+pub mod parallel;
 pub mod text;
 pub mod warnings;

@@ -10,7 +10,7 @@ use crate::{
     },
     memory::Annotator,
     retrieval,
-    router::{ContextRouter, Parts},
+    router::{ContextRouter, Providers},
     workspace::{View, retry_on_damage},
 };
 
@@ -25,7 +25,10 @@ pub fn tools(settings: &Settings, router: ContextRouter) -> Vec<Tool> {
     );
     let may_write = settings.adapters.allow_writes && !settings.read_only;
     let tool = Tool::new("get_context", &description, move |call, request: ContextRequest| {
-        router.route(&request, &Parts { retriever: call.view, graph: call.view, host: call.host, caller: call.caller })
+        router.route(
+            &request,
+            &Providers { retriever: call.view, graph: call.view, host: call.host, caller: call.caller },
+        )
     });
     vec![tool.with_effect(if may_write { Effect::Changes } else { Effect::Reads })]
 }
@@ -53,7 +56,7 @@ impl GraphView for View<'_> {
         self.loaded_org().map(|_| self.org()?.slice_of(id)).transpose()
     }
 
-    /// Never fails: the documents are worth having even while the snapshot is broken, and by now the router may have
+    /// Returns no error: the documents are worth having even while the snapshot is broken, and by now the router may have
     /// run a tool that must not be run again.
     fn links(&self, ids: &[&str], scope: Option<&[String]>, limit: usize) -> Result<Vec<Vec<GraphLink>>> {
         let links = retry_on_damage(self, |view| {

@@ -8,6 +8,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use crate::{
     contracts::{CallError, Caller, CancellableHost},
+    support::parallel,
     transport::protocol::{Outbox, describe},
 };
 
@@ -47,7 +48,7 @@ impl Calls {
         let permits = |count| Arc::new(Semaphore::new(count));
         Self {
             host,
-            cores: permits(rayon::current_num_threads() * 2),
+            cores: permits(*parallel::CORES * 2),
             permits: permits(MAX_CALLS),
             status_permits: permits(RESERVED_PERMITS),
             write_permits: permits(RESERVED_PERMITS),

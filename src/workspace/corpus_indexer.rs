@@ -25,9 +25,9 @@ use crate::{
     },
     retrieval::{
         Analyzer, BlockBuilder,
-        tantivy::{Commit, IndexStore, TantivyReader},
+        tantivy::{Commit, Comparison, IndexStore, TantivyReader},
     },
-    support::{cache::Progress, files},
+    support::{cache::Progress, files, parallel},
 };
 
 /// This file in an index's folder names the cached conversions that the index uses, so that they do not expire.
@@ -104,28 +104,34 @@ impl CorpusIndexer {
         if job.rebuild {
             conversions.forget_unfinished();
         }
-        let mut listings = Vec::new();
-        let lock = self.store.lock_if_behind(|commit| {
+        let comparison = self.store.lock_if_behind(|commit| {
             let indexed = commit.filter(|_| !job.rebuild).map(|commit| &commit.notes);
-            listings = self.lister.list(indexed.unwrap_or(&Manifest::default()), job);
-            let is_current = indexed.is_some_and(|manifest| manifest.matches(&listings));
-            if job.is_slow_check && !is_current {
+            let listings = self.lister.list(indexed.unwrap_or(&Manifest::default()), job);
+            if indexed.is_some_and(|manifest| manifest.matches(&listings)) {
+                return Comparison::Current(listings);
+            }
+            if job.is_slow_check {
                 // No event has announced this change, so calls would not wait for the update otherwise.
                 (job.nudge)(None);
             }
-            is_current
+            Comparison::Behind(listings)
         });
-        let Some(lock) = lock else { return Ok(listings) };
+        let (listings, lock) = match comparison {
+            Comparison::Current(listings) => return Ok(listings),
+            Comparison::Behind(behind) => behind,
+        };
         let base = self.base().filter(|_| !job.rebuild);
         let is_incremental = base.is_some();
         // One thread that indexes keeps up with about four that read files.
-        let writers = (rayon::current_num_threads() / 4).clamp(1, 4);
+        let writers = (*parallel::CORES / 4).clamp(1, 4);
         let replaced = self.store.write(&lock, is_incremental, self.builder.clone(), writers, |sink| {
             let (mut manifest, mut ledger) = base.unwrap_or_default();
             corpus::update(&mut manifest, &mut ledger, &listings, &conversions, sink, job.progress)?;
-            list_conversions(&self.folder, &manifest);
             Ok((manifest, ledger))
         })?;
+        if let Some(commit) = &self.store.commit {
+            list_conversions(&self.folder, &commit.notes);
+        }
         if let Some(replaced) = replaced.filter(|_| is_incremental) {
             job.files_read_again = self.lister.files_read_again(&replaced.notes, &listings);
         }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// More changed files than this are a checkout or a sync, rather than files that are always changing.
-const MAX_PACED: usize = 100;
+const MAX_BUSY_FILES: usize = 100;
 /// How long a server holds an update back for new files to be converted. Most take far less.
 const CONVERSION_WAIT: Duration = Duration::from_millis(400);
 /// Calls wait for an update, so a server takes in only about this much converted text with each.
@@ -103,6 +103,6 @@ impl CorpusLister {
                 }
             }
         }
-        if paths.len() > MAX_PACED { Vec::new() } else { paths }
+        if paths.len() > MAX_BUSY_FILES { Vec::new() } else { paths }
     }
 }

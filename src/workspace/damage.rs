@@ -19,7 +19,7 @@ pub fn retry_on_damage<T>(view: &View, call: impl Fn(&View) -> Result<T>) -> Res
     }
 }
 
-/// The compiled graph is not checked as it is read, so damage to it shows as a panic. Its checksum tells that from a bug.
+/// The compiled graph is not checked as it is read, so damage to it shows as a panic. A panic with a good checksum is a bug.
 fn attempt<T>(view: &View, call: impl Fn(&View) -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(|| call(view))).unwrap_or_else(|panic| {
         let snapshot = view.snapshot.get().and_then(|snapshot| snapshot.copy.clone());

@@ -82,6 +82,20 @@ impl View<'_> {
         }
         states
     }
+
+    /// Loads every part, and returns the sources that fall short.
+    pub fn all_shortfalls(&self) -> Vec<SourceState> {
+        self.loaded_corpus();
+        self.loaded_snapshot();
+        self.loaded_org();
+        self.entries().ok();
+        self.shortfalls()
+    }
+
+    /// Whether the index may be behind the document `id`, among the parts that this call has looked at.
+    pub fn is_in_doubt(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
+        self.shortfalls().iter().any(|state| state.casts_doubt_on(id, is_record, is_served_verbatim))
+    }
 }
 
 impl SourceState {
@@ -224,7 +238,7 @@ impl SourceState {
     }
 
     /// Whether this shortfall means that the index may be wrong about what the document `id` says now.
-    pub fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
+    fn casts_doubt_on(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
         let is_within = id
             .strip_prefix(&self.name)
             .is_some_and(|below| self.name.is_empty() || below.is_empty() || below.starts_with('/'));

@@ -125,7 +125,7 @@ impl Workspace {
     }
 
     /// Starts every reload that is due, so that they run side by side.
-    pub fn wake(&self) {
+    fn wake(&self) {
         self.parts().for_each(Part::wake);
     }
 

@@ -23,7 +23,7 @@ pub trait Part {
     fn cache_folder(&self) -> Option<PathBuf>;
 }
 
-/// Memories need no thread of their own: each call reads the lines that are new, so a write shows at once.
+/// Memories are never reloaded or rebuilt as a whole: each call reads the lines that are new.
 impl Part for memory::Store {
     fn latest_reader(&self) -> Option<Arc<dyn IndexReader>> {
         Some(Arc::new(self.index.reader(self.entries().ok()?)))

@@ -122,7 +122,7 @@ impl<T: SourceCopy> Reloading<T> {
             }
         }
         if let Some(copy) = state.copy.take_if(|copy| !is_intact(&**copy)) {
-            // Files that were only altered may still pass their checksums. Damaged ones have passed them already.
+            // Altered files are verified and opened again. Damage that a reader has met calls for a rebuild.
             state.rebuild |= copy.mapped_files().iter().any(|files| files.is_damaged());
             state.wants_previous = !state.rebuild;
             is_due = true;

@@ -20,8 +20,7 @@ const NO_SOURCE: &str = "There are no documents to search. Start boop in a git c
 pub enum Searched {
     Everything,
     Documents,
-    /// The snapshot and the memories.
-    Graph,
+    GraphAndMemories,
 }
 
 impl View<'_> {
@@ -37,7 +36,7 @@ impl View<'_> {
     /// A searcher by words alone. A first index that is not ready is an error, and a broken source is only a gap.
     pub fn searcher(&self, searched: Searched) -> Result<Searcher<'_>> {
         let workspace = self.workspace;
-        let has_documents = searched != Searched::Graph;
+        let has_documents = searched != Searched::GraphAndMemories;
         let has_graph = searched != Searched::Documents;
         if has_graph && let Some(snapshot) = &workspace.snapshot {
             // The snapshot then reloads while this call waits for the corpus.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rayon::prelude::*;
+use parking_lot::Mutex;
 
 use super::reloadable::{Malformed, Reload, Reloadable, SourceCopy};
 use crate::{
@@ -16,18 +16,19 @@ use crate::{
     graph::{self, Compiled, Snapshot},
     retrieval::{
         Analyzer, BlockBuilder,
-        tantivy::{Commit, IndexLock, IndexStore, TantivyReader},
+        tantivy::{Commit, Comparison, IndexLock, IndexStore, TantivyReader},
     },
     support::{
         cache::{CacheKey, CacheKind, Progress, Stamp, VerifiedFiles},
         files::{self, Location, VersionedFile},
+        parallel,
     },
 };
 
 /// With this heap a million nodes make about four segments, which is too few for tantivy to merge them.
 const WRITER_HEAP: usize = 96 << 20;
 const MAX_WRITERS: usize = 4;
-const MIN_NODES_PER_THREAD: usize = 10_000;
+const NODES_PER_BATCH: usize = 10_000;
 
 pub struct SnapshotCopy {
     pub compiled: Compiled,
@@ -90,20 +91,20 @@ impl SnapshotIndexer {
             let has_failed = || matches!(compiled.get(), Some(Err(_)));
             progress.start(snapshot.nodes.len() as u64);
             let builder = BlockBuilder { analyzer: analyzer.clone(), index_chars: None };
-            let writers =
-                (snapshot.nodes.len() / MIN_NODES_PER_THREAD).clamp(1, rayon::current_num_threads().min(MAX_WRITERS));
+            let writers = (snapshot.nodes.len() / NODES_PER_BATCH).clamp(1, parallel::CORES.min(MAX_WRITERS));
             let written = store.write(lock, false, builder, writers, |sink| {
-                // A pool of its own keeps this long job from holding up the short ones that calls give to rayon.
-                let pool = rayon::ThreadPoolBuilder::new().build()?;
                 std::thread::scope(|scope| {
                     scope.spawn(|| compiled.get_or_init(compile));
                     let authored = snapshot.authored_links();
-                    let add = |node: &&str| {
-                        ensure!(!has_failed(), "the graph is not valid");
-                        progress.advance(1);
-                        authored.document_of(node).map_or(Ok(()), |document| sink.add(0, document))
-                    };
-                    pool.install(|| snapshot.nodes.par_iter().with_min_len(MIN_NODES_PER_THREAD).try_for_each(add))
+                    let batches = Mutex::new(snapshot.nodes.chunks(NODES_PER_BATCH));
+                    let next_batch = || batches.lock().next().filter(|_| !has_failed());
+                    parallel::on_each_thread(writers, || {
+                        for node in std::iter::from_fn(next_batch).flatten() {
+                            progress.advance(1);
+                            authored.document_of(node).map_or(Ok(()), |document| sink.add(0, document))?;
+                        }
+                        Ok(())
+                    })
                 })?;
                 ensure!(!has_failed(), "the graph is not valid");
                 Ok((stamp, ()))
@@ -193,15 +194,13 @@ impl Reloadable for SnapshotIndexer {
 
     fn reload(&mut self, job: &mut Reload) -> Result<SnapshotCopy> {
         job.require(&self.compiler.file.path, self.compiler.stamp())?;
-        let mut cached = None;
-        let lock = self.store.lock_if_behind(|commit| {
+        let comparison = self.store.lock_if_behind(|commit| {
             let current = commit.filter(|commit| !job.rebuild && self.compiler.stamp().ok() == Some(commit.notes));
-            cached = current.and_then(|commit| self.compiler.cached(commit));
-            cached.is_some()
+            current.and_then(|commit| self.compiler.cached(commit)).map_or(Comparison::Behind(()), Comparison::Current)
         });
-        match lock {
-            Some(lock) => self.build(&lock, job.progress),
-            None => Ok(cached.expect("the index is current only if its copy is cached")),
+        match comparison {
+            Comparison::Current(copy) => Ok(copy),
+            Comparison::Behind(((), lock)) => self.build(&lock, job.progress),
         }
     }
 }

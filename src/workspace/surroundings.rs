@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{health, searching::Searched, view::View};
+use super::{Workspace, damage::retry_on_damage, health, searching::Searched, view::View};
 use crate::{
-    contracts::CallError,
+    contracts::{CallError, ContextDocument, RetrievalRequest},
     corpus::{Corpus, SourceKind},
     graph::Compiled,
-    memory::{Entries, Store, Surroundings},
+    memory::{Entries, Served, Store, Surroundings},
     retrieval::{Analyzer, Searcher, tantivy::TantivyReader},
 };
 
+/// `document` and `search_memories` retry on damage themselves, since their callers go on after an error.
 impl Surroundings for View<'_> {
     fn store(&self) -> &Store {
         &self.workspace.memory
@@ -35,30 +36,36 @@ impl Surroundings for View<'_> {
         &self.workspace.files
     }
 
-    fn documents_searcher(&self) -> Result<Searcher<'_>> {
-        self.searcher(Searched::Documents)
+    fn document(&self, name: &str, is_record: bool) -> Result<Served> {
+        let blocks = retry_on_damage(self, |view| view.searcher(Searched::Documents)?.document(name))?;
+        let is_in_doubt = match blocks.as_ref().map(|blocks| &blocks[0].header) {
+            Some(header) => self.is_in_doubt(&header.id, header.path.is_empty(), !header.is_converted),
+            None => !could_have(self.workspace, name, is_record) || self.is_in_doubt(name, is_record, false),
+        };
+        Ok(Served { blocks, is_in_doubt })
     }
 
-    fn memories_searcher(&self) -> Result<Searcher<'_>> {
-        self.searcher(Searched::Graph)
+    fn search_memories(&self, request: &RetrievalRequest) -> Result<Vec<ContextDocument>> {
+        retry_on_damage(self, |view| Ok(view.searcher(Searched::GraphAndMemories)?.search(request)?.results))
+    }
+
+    fn unknown_document(&self, name: &str) -> Result<String> {
+        self.searcher(Searched::Documents)?.unknown_document(name)
     }
 
     fn add_meaning(&self, searcher: &mut Searcher, query: &str) -> Result<()> {
         self.workspace.embeddings.iter().try_for_each(|service| service.add_meaning(searcher, query, &self.deadline))
     }
 
-    fn could_have(&self, id: &str, is_record: bool) -> bool {
-        let corpus = &self.workspace.files;
-        let has_records =
-            || corpus.sources.iter().any(|source| SourceKind::of(&source.location.path) == SourceKind::Records);
-        self.workspace.cluster.is_some() || if is_record { has_records() } else { corpus.source_of(id).is_some() }
-    }
-
-    fn is_in_doubt(&self, id: &str, is_record: bool, is_served_verbatim: bool) -> bool {
-        self.shortfalls().iter().any(|state| state.casts_doubt_on(id, is_record, is_served_verbatim))
-    }
-
     fn gaps(&self) -> Vec<String> {
         health::gaps(&self.shortfalls())
     }
+}
+
+/// Whether one of this process's sources could hold the document `id`. Others on the same journal may have more.
+fn could_have(workspace: &Workspace, id: &str, is_record: bool) -> bool {
+    let corpus = &workspace.files;
+    let has_records =
+        || corpus.sources.iter().any(|source| SourceKind::of(&source.location.path) == SourceKind::Records);
+    workspace.cluster.is_some() || if is_record { has_records() } else { corpus.source_of(id).is_some() }
 }

@@ -1,6 +1,9 @@
 //! Hands out the parts of the workspace as one call sees them.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 
@@ -51,6 +54,12 @@ impl<'a> View<'a> {
             snapshot: snapshot.map(Loaded::from).map(OnceLock::from).unwrap_or_default(),
             ..Self::new(workspace, Deadline::default())
         }
+    }
+
+    /// A new view that waits no longer than `limit` for all reloads together.
+    pub fn hurried(&self, limit: Duration) -> Self {
+        self.workspace.wake();
+        Self::new(self.workspace, self.deadline.sooner(limit))
     }
 
     pub fn loaded_corpus(&self) -> Option<&Loaded<CorpusCopy>> {

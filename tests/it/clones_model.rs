@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{checkout::Tree, support::*};
@@ -203,7 +204,7 @@ fn no_git_command_loses_or_revives_a_memory_or_fails() {
 #[test]
 #[ignore = "takes minutes"]
 fn nor_in_ten_thousand_writes() {
-    let [writes, kills] =
-        (100..200).map(|seed| run(seed, 100)).fold([0, 0], |sum, new| [sum[0] + new[0], sum[1] + new[1]]);
+    let runs = (100..200_u64).into_par_iter().map(|seed| run(seed, 100));
+    let [writes, kills] = runs.reduce(|| [0, 0], |sum, new| [sum[0] + new[0], sum[1] + new[1]]);
     println!("{writes} acknowledged writes and {kills} kills");
 }

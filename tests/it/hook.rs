@@ -1,8 +1,9 @@
 //! `boop hook` helps, and never gets in the way.
 
+use axum::{http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::{mock::mock_server, support::*};
 
 fn hook(project: &Project, input: impl ToString, flags: &[&str]) -> String {
     let file = std::fs::File::open(project.write("event", input.to_string()).path("event")).unwrap();
@@ -84,4 +85,16 @@ fn it_offers_new_text_at_once_and_no_old_conversion() {
     project.write("p/d/deploy.md", "We deploy the okapi service on Sundays.");
     let _busy = project.lock_indexes();
     assert_eq!(hook(&project, prompt("deploy okapi service"), &[]), "");
+}
+
+#[test]
+fn memories_are_offered_while_opensearch_fails() {
+    let project = Project::new();
+    let url = mock_server(|_, _, _| StatusCode::FORBIDDEN.into_response());
+    let config = json!({"retrieval": {"adapter": "opensearch", "url": url}});
+    project.write("p/a.md", "").write_json("my.json", config);
+    project.serve(&["--config", "my.json"]).remember("Promote the quokka replica first.");
+    let prompt = event("UserPromptSubmit", "prompt", "promote the quokka replica");
+    let config = project.path("my.json");
+    eventually(|| hook(&project, &prompt, &["--config", config.to_str().unwrap()]).contains("replica first"));
 }

@@ -36,6 +36,19 @@ fn kill_9_at_any_stage_of_indexing_leaves_a_working_server() {
 }
 
 #[test]
+fn a_memory_is_flagged_even_by_the_call_that_meets_damage() {
+    let project = Project::new();
+    let mut server = project.write("d/a.md", "The ibis is white.").serve(&["--corpus", "d"]);
+    server.call("booboo_remember", json!({"text": "The ibis is white.", "about": ["d/a.md"]}));
+    project.write("d/a.md", "The ibis is scarlet.");
+    eventually(|| server.find("scarlet") == ["d/a.md"]);
+    for path in project.cache_files().iter().filter(|file| file.to_str().unwrap().ends_with("blocks")) {
+        fs::File::options().write(true).open(path).unwrap().write_all(&[0xff; 8]).unwrap();
+    }
+    assert_eq!(server.call("recall", json!({}))["entries"][0]["changed"], json!(["d/a.md"]));
+}
+
+#[test]
 fn one_altered_byte_in_any_cache_file_changes_no_answer() {
     let project = Project::new();
     let flags = ["--corpus", "c.jsonl", "--snapshot", "g.json"];

@@ -14,7 +14,7 @@ use crate::{
         records::Failure,
         sink::Sink,
     },
-    support::{cache::Progress, warnings::Warnings},
+    support::{cache::Progress, parallel, warnings::Warnings},
 };
 
 /// Reads the changed files of one source, on every core.
@@ -32,11 +32,11 @@ pub fn update_files(
     }
     let listed = files.iter_mut().filter_map(|(id, state)| Some((id, listing.files.get(id)?, state)));
     let changed: Vec<_> = listed.filter(|(_, file, state)| !state.is_current(file)).collect();
-    let thread_count = rayon::current_num_threads().min(changed.len()).max(1);
+    let thread_count = parallel::CORES.min(changed.len());
     let queue = Mutex::new(changed.into_iter());
     let next = || queue.lock().next();
     // Each thread keeps one reader, since a reader starts a parser process.
-    let read_files = |_: rayon::BroadcastContext| {
+    let read_files = || {
         let mut reader = Reader::new(conversions);
         while let Some((id, file, state)) = next() {
             update_file(state, id, file, &mut reader, sink)?;
@@ -44,8 +44,7 @@ pub fn update_files(
         }
         Ok(())
     };
-    // A pool of its own keeps this long job from holding up the short ones that calls give to rayon.
-    rayon::ThreadPoolBuilder::new().num_threads(thread_count).build()?.broadcast(read_files).into_iter().collect()
+    parallel::on_each_thread(thread_count, read_files)
 }
 
 fn update_file(state: &mut FileState, id: &str, file: &ListedFile, reader: &mut Reader, sink: &dyn Sink) -> Result<()> {

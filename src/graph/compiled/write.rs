@@ -3,7 +3,6 @@
 use std::{borrow::Cow, io::Write};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::{
     columns::ColumnsBuilder,
@@ -99,7 +98,7 @@ impl Nodes<'_> {
             names.push(&self.ids.as_strings().get(node).to_lowercase());
         }
         let mut sorted: Vec<_> = (0..2 * ranked.len() as u32).collect();
-        sorted.par_sort_unstable_by_key(|&name| names.as_strings().bytes(name));
+        sorted.sort_unstable_by_key(|&name| names.as_strings().bytes(name));
         (ranked, names, sorted)
     }
 

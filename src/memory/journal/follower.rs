@@ -9,7 +9,6 @@ use std::{
     sync::Arc,
 };
 
-use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -18,7 +17,7 @@ use crate::{
         entries::{Change, Entries, Origins},
         line::{Piece, pieces},
     },
-    support::{cache::Stamp, files::Location, warnings::Warnings},
+    support::{cache::Stamp, files::Location, parallel, warnings::Warnings},
 };
 
 const BATCH: u64 = 1 << 20;
@@ -196,5 +195,5 @@ fn read_changes(batch: &[u8]) -> Vec<(&[u8], Changes)> {
         .scan(0, |start, end| Some(&batch[std::mem::replace(start, end)..end]))
         .filter(|line| !line.is_empty())
         .collect();
-    lines.into_par_iter().with_min_len(MIN_LINES_PER_THREAD).map(|line| (line, changes_in(line))).collect()
+    parallel::map(&lines, MIN_LINES_PER_THREAD, |&line| (line, changes_in(line)))
 }

@@ -9,7 +9,6 @@ use std::{
 };
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::{folder::SharedFolder, format};
 use crate::{
@@ -17,7 +16,7 @@ use crate::{
         entries::{Change, Entries, Origins},
         journal::Outcome,
     },
-    support::{cache::Stamp, files::Location, warnings::Warnings},
+    support::{cache::Stamp, files::Location, parallel, warnings::Warnings},
 };
 
 /// A file that is edited in place leaves its folder's stamp as it was, so the files' own are compared this often.
@@ -95,16 +94,15 @@ impl SharedFollower {
         }
 
         let mut outcome = Outcome::Unchanged;
-        let in_parallel = new.par_iter().with_min_len(MIN_FILES_PER_THREAD);
-        let contents: Vec<_> = in_parallel.filter_map(|(name, _)| Some((name, read(folder.as_ref()?, name)))).collect();
-        for (name, content) in contents {
+        let read = |(name, _): &&(OsString, DirEntry)| Some((name.clone(), read(folder.as_ref()?, name)));
+        for (name, content) in parallel::map(&new, MIN_FILES_PER_THREAD, read).into_iter().flatten() {
             let state = content.map_or_else(ReadState::Skipped, |(stamp, change)| {
                 let state = if entries.contradicts(&change) { ReadState::Contradicts } else { ReadState::Read };
                 Arc::make_mut(entries).apply(change, Origins::SHARED_FILE);
                 outcome = Outcome::Grown;
                 state(stamp)
             });
-            self.files.insert(name.clone(), state);
+            self.files.insert(name, state);
         }
         self.stamp = stamp;
         self.is_unsure = is_racy;

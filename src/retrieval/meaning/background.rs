@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::service::{EmbeddingService, ROUND_TEXTS};
 use crate::{
     retrieval::{Damaged, IndexReader},
-    support::deadline::Deadline,
+    support::{deadline::Deadline, parallel},
 };
 
 const IDLE_PAUSE: Duration = Duration::from_secs(1);
@@ -49,7 +49,7 @@ pub fn embed_in_background(service: &Arc<EmbeddingService>, latest_readers: impl
 /// Returns whether there was anything to embed.
 fn embed_round(service: &EmbeddingService, latest_readers: impl Fn() -> Readers) -> Result<bool> {
     let model = service.load()?;
-    let threads = (rayon::current_num_threads() - 1).max(1);
+    let threads = (*parallel::CORES - 1).max(1);
     let mut texts = service.catalogs.take_wanted(ROUND_TEXTS * threads);
     if texts.is_empty() {
         // The readers are dropped before the model runs, since a write copies the memories while a reader holds them.

@@ -1,6 +1,6 @@
 //! Which vector each passage of a segment has, so that a scan need read no text.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -20,7 +20,7 @@ pub struct Catalogs {
     /// A segment's catalog outlasts a commit, so a small change to a large index costs little.
     by_segment: Mutex<HashMap<u128, Arc<RwLock<Catalog>>>>,
     /// The passages that queries have hit and that have no vector, the latest first. They are embedded before any other.
-    wanted: Mutex<VecDeque<Text>>,
+    wanted: Mutex<Vec<Text>>,
 }
 
 #[derive(Default)]
@@ -132,9 +132,9 @@ impl Catalogs {
         Ok(texts)
     }
 
-    pub fn want(&self, text: Text) {
+    pub fn want(&self, texts: Vec<Text>) {
         let mut wanted = self.wanted.lock();
-        wanted.push_front(text);
+        wanted.splice(..0, texts);
         wanted.truncate(MAX_WANTED);
     }
 

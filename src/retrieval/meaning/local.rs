@@ -15,7 +15,7 @@ use rten::{ModelOptions, RunOptions, ThreadPool, Value};
 use tokenizers::{Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::contracts::Embedder;
+use crate::{contracts::Embedder, support::parallel};
 
 /// Where a folder may have its model, the quickest first.
 const MODEL_FILES: [&str; 4] = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
@@ -61,7 +61,7 @@ impl LocalEmbedder {
             takes_first_token: pooling["pooling_mode_cls_token"] == true,
             digest: digest.digest(),
             idle_pools: Mutex::default(),
-            query_pool: Arc::new(ThreadPool::with_num_threads(rayon::current_num_threads().min(MAX_QUERY_THREADS))),
+            query_pool: Arc::new(ThreadPool::with_num_threads(parallel::CORES.min(MAX_QUERY_THREADS))),
         })
     }
 

@@ -17,6 +17,7 @@ use crate::{
     support::{
         cache::{CacheKey, CacheKind, Progress, upkeep},
         deadline::Deadline,
+        parallel,
         text::quoted,
     },
 };
@@ -181,9 +182,7 @@ impl Model {
                 }
                 anyhow::Ok(())
             };
-            // A pool of its own keeps this long job from holding up the short ones that calls give to rayon.
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-            pool.broadcast(|_| work()).into_iter().collect::<Result<()>>()?;
+            parallel::on_each_thread(threads, work)?;
             store.refresh()?;
         }
         Ok(())

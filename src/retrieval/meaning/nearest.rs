@@ -3,19 +3,22 @@
 use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use anyhow::Result;
-use rayon::prelude::*;
+use parking_lot::Mutex;
 
 use super::{
     catalog::{Catalogs, PassageRow},
-    model::{Model, Privacy},
+    model::{Model, Privacy, Text},
     store::Rows,
     texts::texts_of,
     vector::Vector,
 };
-use crate::retrieval::{
-    block::Block,
-    filter::Filter,
-    reader::{IndexReader, IndexSegment},
+use crate::{
+    retrieval::{
+        block::Block,
+        filter::Filter,
+        reader::{IndexReader, IndexSegment},
+    },
+    support::parallel,
 };
 
 /// A scan of fewer passages than this is not worth handing to another thread.
@@ -25,6 +28,14 @@ pub struct Meaning {
     model: Arc<Model>,
     catalogs: Arc<Catalogs>,
     vector: Vector,
+    /// The passages of good hits that have no vector. They are queued for embedding when the search ends.
+    wanted: Mutex<Vec<Text>>,
+}
+
+impl Drop for Meaning {
+    fn drop(&mut self) {
+        self.catalogs.want(std::mem::take(self.wanted.get_mut()));
+    }
 }
 
 /// A passage that lies near a query.
@@ -39,7 +50,7 @@ pub struct Neighbor<'a> {
 
 impl Meaning {
     pub fn new(model: Arc<Model>, catalogs: Arc<Catalogs>, vector: Vector) -> Self {
-        Self { model, catalogs, vector }
+        Self { model, catalogs, vector, wanted: Mutex::default() }
     }
 
     /// Up to `limit` passages that pass `filter` and are more similar than `least`, the nearest first.
@@ -88,7 +99,7 @@ impl Meaning {
         let similarity = |passage: &PassageRow| {
             rows.vector(passage.row).map_or(0.0, |vector| self.model.similarity(self.vector.cosine(&vector)))
         };
-        passages.par_iter().with_min_len(MIN_PASSAGES_PER_THREAD).map(similarity).collect()
+        parallel::map(passages, MIN_PASSAGES_PER_THREAD, similarity)
     }
 
     /// The similarity of each passage that has a vector. If the block `is_wanted`, the others are queued for embedding.
@@ -99,7 +110,7 @@ impl Meaning {
             let vector = rows.find(text.key).and_then(|row| rows.vector(row));
             similarities[number] = vector.map(|vector| self.model.similarity(self.vector.cosine(&vector)));
             if is_wanted && similarities[number].is_none() {
-                self.catalogs.want(text);
+                self.wanted.lock().push(text);
             }
         }
         similarities

@@ -19,13 +19,16 @@ use super::{
 use crate::{
     config::{Embeddings, ModelSource},
     retrieval::{Damaged, IndexReader, Searcher, check_query},
-    support::{cache::Progress, deadline::Deadline, text::first_chars},
+    support::{cache::Progress, deadline::Deadline, parallel, text::first_chars},
 };
 
 /// How many texts each thread embeds before it lets other processes, and the latest queries' hits, go first.
 pub(super) const ROUND_TEXTS: usize = 128;
-/// How long after a server's start its calls wait for the model to load, and how long each waits for its query's vector.
+/// How long after a server's start its calls wait for the model to load.
 const MODEL_WAIT: Duration = Duration::from_secs(5);
+/// A call waits this long for its query's vector even if its deadline has passed.
+const LEAST_QUERY_WAIT: Duration = Duration::from_secs(1);
+const LONGEST_QUERY_WAIT: Duration = Duration::from_secs(5);
 /// A call embeds up to this many passages itself, so that an edit or a new memory shows in the very next answer.
 const FEW_TEXTS: usize = 16;
 const FEW_TEXTS_WAIT: Duration = Duration::from_millis(200);
@@ -75,7 +78,7 @@ impl EmbeddingService {
         let indexes = &mut searcher.indexes;
         let state = self.with_model(deadline, |model| {
             let count = self.catch_up(model, &indexes.readers, deadline)?;
-            let deadline = deadline.at_least(MODEL_WAIT / 5).sooner(MODEL_WAIT);
+            let deadline = deadline.at_least(LEAST_QUERY_WAIT).sooner(LONGEST_QUERY_WAIT);
             let vector = model.embed_query(first_chars(query.trim(), QUERY_CHARS), &deadline)?;
             indexes.meaning = Some(Meaning::new(model.clone(), self.catalogs.clone(), vector));
             Ok(count)
@@ -192,7 +195,7 @@ impl EmbeddingService {
             let caught_up = are_few.then(|| embed_some(FEW_TEXTS, 1, &deadline.sooner(FEW_TEXTS_WAIT)).ok());
             return Ok(caught_up.flatten().unwrap_or(count));
         }
-        let cores = rayon::current_num_threads();
+        let cores = *parallel::CORES;
         self.progress.start(count.missing as u64);
         while count.missing > 0 {
             let missing_before = count.missing;

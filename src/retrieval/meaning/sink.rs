@@ -14,7 +14,7 @@ use crate::{
     corpus::{Origin, Sink},
     document::Document,
     retrieval::BlockBuilder,
-    support::deadline::Deadline,
+    support::{deadline::Deadline, parallel},
 };
 
 pub struct EmbeddingSink {
@@ -30,7 +30,7 @@ impl EmbeddingSink {
             model: service.load()?,
             builder: builder.into(),
             waiting: Mutex::default(),
-            threads: rayon::current_num_threads(),
+            threads: *parallel::CORES,
         })
     }
 

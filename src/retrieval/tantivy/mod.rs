@@ -12,4 +12,4 @@ mod top;
 mod writer;
 
 pub use reader::TantivyReader;
-pub use store::{Commit, IndexLock, IndexStore};
+pub use store::{Commit, Comparison, IndexLock, IndexStore};

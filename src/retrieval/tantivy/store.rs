@@ -46,6 +46,12 @@ pub struct IndexStore<N> {
     pub commit: Option<Commit<N>>,
 }
 
+/// Whether an index is in step with its source, with what was found out on the way.
+pub enum Comparison<C, B> {
+    Current(C),
+    Behind(B),
+}
+
 /// The right to write to an index.
 pub enum IndexLock {
     OnDisk { _file: File },
@@ -110,20 +116,26 @@ impl<N: BorshSerialize + BorshDeserialize> IndexStore<N> {
         self.commit.as_ref()
     }
 
-    /// Takes the write lock, unless `is_current` finds the latest commit in step with the source. If another process
-    /// commits while this one waits for the lock, `is_current` is asked again.
-    pub fn lock_if_behind(&mut self, mut is_current: impl FnMut(Option<&Commit<N>>) -> bool) -> Option<IndexLock> {
+    /// Has `compare` hold the latest commit against the source, and takes the write lock if the index is behind. If another
+    /// process commits while this one waits for the lock, the two are compared again.
+    pub fn lock_if_behind<C, B>(
+        &mut self,
+        mut compare: impl FnMut(Option<&Commit<N>>) -> Comparison<C, B>,
+    ) -> Comparison<C, (B, IndexLock)> {
         // An index that had to move to memory goes back to its folder as soon as that can be written.
         let is_writable =
             || files::create_private_folder(&self.folder).and_then(|()| try_writing(&self.folder)).is_ok();
         self.fallback.take_if(|_| is_writable());
         self.follow_other_writers();
-        if is_current(self.commit.as_ref()) {
-            return None;
-        }
+        let found = match compare(self.commit.as_ref()) {
+            Comparison::Current(found) => return Comparison::Current(found),
+            Comparison::Behind(found) => found,
+        };
         let lock = self.lock();
-        let was_updated_meanwhile = self.follow_other_writers() && is_current(self.commit.as_ref());
-        (!was_updated_meanwhile).then_some(lock)
+        match if self.follow_other_writers() { compare(self.commit.as_ref()) } else { Comparison::Behind(found) } {
+            Comparison::Current(found) => Comparison::Current(found),
+            Comparison::Behind(found) => Comparison::Behind((found, lock)),
+        }
     }
 
     /// Returns whether there was a newer commit to open.
@@ -150,7 +162,7 @@ impl<N: BorshSerialize + BorshDeserialize> IndexStore<N> {
         ensure!(index.schema() == schema(), "its fields are not boop's");
         let payload = Payload::of(&index)?;
         let (totals, notes): (Totals, N) = self.read_checked(&payload.file("notes"), payload.notes_hash)?;
-        let verified = self.check_seals(&index, is_just_written)?;
+        let verified = self.verify_files(&index, is_just_written)?;
         let reader = Arc::new(TantivyReader::open(&index, totals, verified)?);
         ensure!(Payload::of(&index)? == payload, "it changed while it was opened");
         Ok(Commit { reader, notes, payload })
@@ -169,7 +181,7 @@ impl<N: BorshSerialize + BorshDeserialize> IndexStore<N> {
         Ok(borsh::from_slice(&bytes)?)
     }
 
-    fn check_seals(&self, index: &Index, is_just_written: impl Fn(&str) -> bool) -> Result<VerifiedFiles> {
+    fn verify_files(&self, index: &Index, is_just_written: impl Fn(&str) -> bool) -> Result<VerifiedFiles> {
         if self.fallback.is_some() {
             return Ok(VerifiedFiles::default());
         }

@@ -19,7 +19,7 @@ use super::stamp::Stamp;
 use crate::support::files;
 
 const RECORD: &str = "seals";
-/// To bound the cost for each call, the stamps are checked again only after this long for every file but the first.
+/// The pause between two checks of the stamps grows by this much with each further file, which bounds their cost.
 const PAUSE_PER_FILE: Duration = Duration::from_millis(2);
 
 #[derive(Default)]

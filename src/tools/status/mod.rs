@@ -1,5 +1,6 @@
 //! What is in the workspace, counted, and what is wrong with it.
 
+mod liveness;
 mod probes;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
@@ -7,9 +8,9 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::liveness::health;
 use super::{mounts::Mount, tool::Tool};
 use crate::{
-    contracts::Health,
     corpus::SourceReport,
     graph::{Compiled, Graph},
     retrieval::meaning::EmbeddingState,
@@ -104,7 +105,7 @@ pub enum IndexState {
 impl Status {
     /// What is being served. A server waits only briefly for an update, and then reports that it is building.
     pub fn of_service(view: &View, mounts: &[Arc<Mount>]) -> Self {
-        let hurried = hurried(view, Duration::from_secs(2));
+        let hurried = view.hurried(Duration::from_secs(2));
         let readers = || hurried.searcher(Searched::Everything).map(|searcher| searcher.indexes.readers);
         let embeddings = view.workspace.embeddings.as_ref();
         let embeddings = embeddings.map(|service| service.state(&readers().unwrap_or_default(), &hurried.deadline));
@@ -131,7 +132,7 @@ impl Status {
 
     fn new(view: &View, embeddings: Option<&EmbeddingState>) -> Self {
         let Workspace { settings, memory, .. } = view.workspace;
-        let states = all_shortfalls(view);
+        let states = view.all_shortfalls();
         let mut status =
             Self { version: env!("CARGO_PKG_VERSION").into(), read_only: settings.read_only, ..Self::default() };
         if let Some(copy) = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref()) {
@@ -212,43 +213,4 @@ impl Status {
     pub fn failed(problem: String) -> Self {
         Self { version: env!("CARGO_PKG_VERSION").into(), problems: vec![problem], ..Self::default() }
     }
-}
-
-/// The answer of `/health`, which is cheap enough for anyone to ask as often as they like.
-pub fn health(view: &View) -> Health {
-    let deadline = &view.deadline;
-    let view = hurried(view, Duration::from_millis(500));
-    let states = all_shortfalls(&view);
-    let corpus = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref());
-    let mut health = Health {
-        documents: corpus.map_or(0, |copy| copy.report.documents()),
-        // While any index is being built for the first time, every search waits.
-        can_serve: states.iter().all(|state| state.coverage != Coverage::Unbuilt),
-        has_problem: states.iter().any(|state| state.problem.is_some())
-            || view.workspace.embeddings.as_ref().is_some_and(|embeddings| embeddings.has_failed()),
-    };
-    if let Some(cluster) = &view.workspace.cluster {
-        match cluster.about(deadline) {
-            Ok(about) => health.documents = about.documents,
-            Err(_) => health.can_serve = false,
-        }
-    }
-    // Whatever else is broken, documents are worth serving.
-    let is_broken = corpus.is_some_and(|copy| copy.report.problems().next().is_some()) || view.snapshot().is_err();
-    health.can_serve &= !is_broken || health.documents > 0;
-    health
-}
-
-/// A view that waits no longer than `limit` for all reloads together.
-fn hurried<'a>(view: &View<'a>, limit: Duration) -> View<'a> {
-    view.workspace.wake();
-    View::new(view.workspace, view.deadline.sooner(limit))
-}
-
-fn all_shortfalls(view: &View) -> Vec<SourceState> {
-    view.loaded_corpus();
-    view.loaded_snapshot();
-    view.loaded_org();
-    view.entries().ok();
-    view.shortfalls()
 }
