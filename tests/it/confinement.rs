@@ -77,7 +77,7 @@ fn links_that_stay_inside_are_followed() {
     assert_eq!(server.find("ibis"), ["docs/a.md"]);
     symlink("v2", project.path("clone/next")).unwrap();
     fs::rename(project.path("clone/next"), project.path("clone/docs")).unwrap();
-    eventually(|| server.find("egret") == ["docs/a.md"]);
+    assert_eq!(server.find("egret"), ["docs/a.md"]);
 }
 
 #[test]

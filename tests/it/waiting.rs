@@ -80,7 +80,12 @@ fn a_call_that_is_cancelled_or_fails_uses_up_nothing_of_its_session() {
     let answered = ask(&mut server, "get_context", request.clone());
     assert_mentions(server.receive(), &["egret number0", r#"\"turn\":1"#]);
     cancel(&mut server, answered);
-    eventually(|| ids(&server.call("get_context", request.clone())["documents"]) == ["r0"]);
+    let mut uncancelled_calls = 0;
+    eventually(|| {
+        uncancelled_calls += 1;
+        let again = server.call("get_context", request.clone());
+        ids(&again["documents"]) == ["r0"] && again["session"]["turn"] == uncancelled_calls
+    });
     assert!(ids(&server.call("get_context", request)["documents"]).is_empty());
 }
 
