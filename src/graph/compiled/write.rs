@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     columns::ColumnsBuilder,
-    file::{ArrayWriter, StringsBuilder},
+    file::{ArrayWriter, Strings, StringsBuilder},
     layout::{Contents, NONE, Summary, id_slot},
     notes::NotesBuilder,
 };
@@ -97,8 +97,7 @@ impl Nodes<'_> {
             names.push(&self.labels[node as usize].to_lowercase());
             names.push(&self.ids.as_strings().get(node).to_lowercase());
         }
-        let mut sorted: Vec<_> = (0..2 * ranked.len() as u32).collect();
-        sorted.sort_unstable_by_key(|&name| names.as_strings().bytes(name));
+        let sorted = alphabetical(names.as_strings());
         (ranked, names, sorted)
     }
 
@@ -185,4 +184,16 @@ fn adjacency(nodes: usize, ends: &[[u32; 2]]) -> (Vec<u32>, Vec<[u32; 2]>) {
         }
     }
     (starts, edges)
+}
+
+/// The numbers of `names` in alphabetical order.
+fn alphabetical(names: Strings) -> Vec<u32> {
+    // A copy of each name's first bytes settles most comparisons, without a cache miss in the text.
+    let with_prefix = |number| {
+        let mut bytes = names.bytes(number).iter().copied();
+        (u128::from_be_bytes(std::array::from_fn(|_| bytes.next().unwrap_or(0))), number)
+    };
+    let mut order: Vec<_> = (0..names.ends.len() as u32).map(with_prefix).collect();
+    order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| names.bytes(a.1).cmp(names.bytes(b.1))));
+    order.into_iter().map(|(_, number)| number).collect()
 }
