@@ -1,5 +1,5 @@
-//! A segment's file of blocks, in place of tantivy's document store. A query fetches dozens of blocks, and the store
-//! would walk a skip list for each.
+//! A segment's file of blocks, in place of tantivy's document store. A query fetches dozens of blocks, and fetching them
+//! from the store makes a search take half as long again.
 //!
 //! The stored blocks lie end to end, and then comes a table with a row for each.
 
