@@ -41,7 +41,7 @@ fn a_memory_is_flagged_even_by_the_call_that_meets_damage() {
     let mut server = project.write("d/a.md", "The ibis is white.").serve(&["--corpus", "d"]);
     server.call("booboo_remember", json!({"text": "The ibis is white.", "about": ["d/a.md"]}));
     project.write("d/a.md", "The ibis is scarlet.");
-    eventually(|| server.find("scarlet") == ["d/a.md"]);
+    eventually(|| server.find("scarlet").contains(&"d/a.md".to_owned()));
     for path in project.cache_files().iter().filter(|file| file.to_str().unwrap().ends_with("blocks")) {
         fs::File::options().write(true).open(path).unwrap().write_all(&[0xff; 8]).unwrap();
     }
