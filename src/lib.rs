@@ -22,6 +22,7 @@ mod document;
 mod git;
 mod graph;
 mod memory;
+mod navigation;
 mod retrieval;
 mod router;
 mod site;

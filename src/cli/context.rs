@@ -45,5 +45,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ))?;
     }
     results::remarks(&boop, payload.documents.is_empty(), &payload.unmatched, &payload.gaps);
+    results::suggest(&payload.did_you_mean);
     Ok(())
 }

@@ -11,10 +11,12 @@ mod init;
 mod mcp;
 mod memory;
 mod output;
+mod read;
 mod results;
 mod search;
 mod serve;
 mod status;
+mod usages;
 mod view;
 
 use std::{
@@ -61,6 +63,12 @@ enum Command {
     /// Show what an agent would be given for a query
     #[command(after_help = "Example:\n  boop context --corpus docs --max-tokens 1000 \"how do we fail over?\"")]
     Context(context::Arguments),
+    /// List where a symbol is defined and used, apart from its namesakes
+    #[command(after_help = "Example:\n  boop usages Client.send --depth 2")]
+    Usages(usages::Arguments),
+    /// Print a document, one of its definitions, its outline, or a map of a folder
+    #[command(after_help = "Example:\n  boop read src/client.py --outline")]
+    Read(read::Arguments),
     /// List, correct or forget what agents have saved
     #[command(after_help = "Example:\n  boop memory --changed")]
     Memory(memory::Arguments),
@@ -131,6 +139,8 @@ fn run(command_line: CommandLine) -> Result<ExitCode> {
         Some(Command::Mcp(arguments)) => mcp::run(&arguments)?,
         Some(Command::Search(arguments)) => search::run(&arguments)?,
         Some(Command::Context(arguments)) => context::run(&arguments)?,
+        Some(Command::Usages(arguments)) => usages::run(&arguments)?,
+        Some(Command::Read(arguments)) => read::run(&arguments)?,
         Some(Command::Call(arguments)) => call::run(&arguments)?,
         Some(Command::Eval(arguments)) => eval::run(&arguments)?,
         Some(Command::Init(arguments)) => init::run(arguments)?,

@@ -1,6 +1,7 @@
 //! Prints search results for a person to read.
 
 use std::{
+    collections::BTreeMap,
     fmt::Write as _,
     io::{self, Write},
 };
@@ -110,5 +111,11 @@ pub fn remarks(boop: &Boop, is_empty: bool, unmatched: &[String], gaps: &[String
     }
     if is_empty {
         tell("No results. Try other words, or fewer filters.");
+    }
+}
+
+pub fn suggest(did_you_mean: &BTreeMap<String, String>) {
+    for (word, near) in did_you_mean {
+        tell(format_args!("For {word}, did you mean {near}?"));
     }
 }

@@ -73,5 +73,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let found: Retrieved<ContextDocument> = serde_json::from_str(&answer)?;
     results::documents(&boop, &query, &found.results, Some(320))?;
     results::remarks(&boop, found.results.is_empty(), &found.unmatched, &found.gaps);
+    results::suggest(&found.did_you_mean);
     Ok(())
 }

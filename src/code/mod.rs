@@ -1,14 +1,26 @@
-//! Parses source code with tree-sitter into an outline of its definitions.
+//! Understands source code. One parse gives a file's outline and its [`Symbols`], and a [`Resolver`] ties the references
+//! in those to their definitions.
 
-mod grammar;
-mod macros;
-mod names;
-mod walk;
+mod definitions;
+mod extract;
+mod keys;
+mod language;
+mod preprocess;
+mod resolve;
+mod rules;
+mod sections;
+mod symbols;
 
 use tree_sitter::{ParseOptions, Parser};
 
-pub use self::grammar::Language;
-use crate::document::{Outline, Role, is_minified};
+pub use self::{
+    definitions::Defined,
+    keys::SymbolKey,
+    language::Language,
+    resolve::{Files, Resolver, SourceFile, Target, Tie},
+    symbols::{BindingKind, Symbols},
+};
+use crate::document::{Outline, Role, SymbolTable, is_minified};
 
 /// No person writes a file this long, and parsing one takes a hundred times its size in memory.
 const MAX_BYTES: usize = 1 << 20;
@@ -29,11 +41,20 @@ pub fn outline(language: Language, text: &str) -> Option<Outline> {
         reports_left -= 1;
         if reports_left == 0 { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
     };
-    let blanked = matches!(language, Language::C | Language::Cpp).then(|| macros::blanked(text));
-    let source = blanked.as_deref().unwrap_or(text.as_bytes());
+    let source = preprocess::preprocessed(language, text);
     let mut read = |offset: usize, _| source.get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut count)))?;
-    Some(walk::outline(language, text, tree.root_node()))
+    let mut extracted = extract::extract(language, text, &source, tree.root_node());
+    let outline = sections::outline(text, tree.root_node(), &mut extracted);
+    let symbols = SymbolTable { encoded: borsh::to_vec(&extracted.symbols).ok()?, keys: extracted.symbols.keys() };
+    Some(Outline { symbols, ..outline })
+}
+
+impl Symbols {
+    /// Decodes [`SymbolTable::encoded`]. That is empty for a file that was not parsed.
+    pub fn decode(encoded: &[u8]) -> Option<Self> {
+        borsh::from_slice(encoded).ok()
+    }
 }
 
 #[cfg(test)]

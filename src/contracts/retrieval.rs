@@ -1,4 +1,4 @@
-use std::ops::RangeInclusive;
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -125,6 +125,9 @@ pub struct Retrieved<T> {
     /// The query's words that no index contains.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<String>,
+    /// For an unmatched word, the word of the documents that it is a slip of, or the start of.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub did_you_mean: BTreeMap<String, String>,
     /// An index that was searched is older than its source.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,

@@ -14,9 +14,9 @@ use serde_json::{Map, Value};
 
 pub use self::{
     links::{Address, AddressBook, Link, LinkTargets, wikilinks},
-    outline::{Definition, DefinitionKind, Outline, Section, Table, WrittenLink},
+    outline::{Definition, DefinitionKind, Outline, Section, SymbolTable, Table, WrittenLink},
     passages::{MAX_CHARS, Span},
-    role::{Role, is_minified},
+    role::{Role, is_code, is_minified},
     statements::StatementSplitter,
 };
 use crate::{
@@ -60,6 +60,7 @@ pub struct Document {
     pub path_start: usize,
     pub role: Role,
     pub definitions: Vec<Definition>,
+    pub symbols: SymbolTable,
     pub links: Vec<Link>,
     /// The `#tags` written in the text.
     pub inline_tags: Vec<String>,
@@ -90,6 +91,7 @@ impl Document {
             passages: passages::cut(&self.text, &outline, preferred_chars),
             links: links.collect(),
             definitions: outline.definitions,
+            symbols: outline.symbols,
             inline_tags: if self.file.is_some() { outline.tags } else { Vec::new() },
             ..self
         }

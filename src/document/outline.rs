@@ -21,6 +21,15 @@ pub struct Outline {
     pub boilerplate: Vec<Range<usize>>,
     /// Each `#tag`, without the `#`.
     pub tags: Vec<String>,
+    pub symbols: SymbolTable,
+}
+
+/// What a source file says about its names, in a form that only `code` reads. Empty for any other text.
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
+pub struct SymbolTable {
+    pub encoded: Vec<u8>,
+    /// The keys by which other files' references find this file.
+    pub keys: Vec<String>,
 }
 
 /// A part of the text that always starts a new passage. It ends where the next section starts.

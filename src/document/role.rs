@@ -21,13 +21,18 @@ pub enum Role {
     Bulk,
 }
 
-const CODE: &str = "rs py pyi js mjs cjs jsx ts mts cts tsx go java c h cc cpp cxx hh hpp hxx cs rb php \
+const CODE: &str = "rs py pyi js mjs cjs jsx ts mts cts tsx go java c h cc cpp cxx hh hpp hxx cs rb rake php \
     kt kts scala swift m mm dart lua pl pm r jl ex exs erl hs ml clj zig nim fs vb groovy vue svelte sh bash ps1";
 const DATA: &str = "json jsonl ndjson geojson xml sql csv tsv";
 /// A file of data that is larger than this was not written by hand.
 const DUMP_BYTES: usize = 256 << 10;
 /// Code longer than this with no blank line is taken to be generated.
 const UNBROKEN_BYTES: usize = 32 << 10;
+
+/// Whether the file at `path` is source code, judging by its extension.
+pub fn is_code(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| is_among(&extension.to_lowercase(), CODE))
+}
 
 impl Role {
     /// Classifies a file. `path` is `/`-separated and relative to the source's folder.
@@ -36,7 +41,7 @@ impl Role {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let extension = extension.to_lowercase();
         let lower_name = name.to_lowercase();
-        let is_code = is_among(&extension, CODE);
+        let is_code = is_code(name) || extension.is_empty() && text.starts_with("#!");
         let folders = folders.to_lowercase();
         // For code, a folder name's suffix counts too, as in `Shop.Tests` or `shop-examples`.
         let is_in = |names: &str| {

@@ -76,6 +76,8 @@ pub struct Block {
     pub addresses: Vec<Key>,
     /// The document's metadata as a JSON object. Set in the first block only.
     pub metadata: String,
+    /// A source file's encoded [`Symbols`](crate::code::Symbols). Set in the first block only.
+    pub symbols: Packed<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
@@ -116,6 +118,8 @@ pub struct PassageSpan {
     pub end: u32,
     pub lines: [u32; 2],
     pub heading: String,
+    /// How many headings `heading` is below.
+    pub depth: u8,
     pub columns: String,
     pub page: Option<u32>,
     /// `starts_section`, `leads_on` and `is_sequel` are copied from [`Span`](crate::document::Span).
@@ -201,6 +205,16 @@ impl Block {
             date: header.date.clone(),
             ..ContextDocument::default()
         }
+    }
+
+    /// The text of a document, from all of its blocks in order.
+    pub fn whole_text(blocks: &[Self]) -> String {
+        blocks.iter().map(|block| block.text.as_str()).collect()
+    }
+
+    /// The number of the line that the block's text starts in.
+    pub fn first_line(&self) -> u32 {
+        if self.offset == 0 { 1 } else { self.passages[0].lines[0] }
     }
 
     pub fn tokens_of(&self, passage: usize) -> &[TokenHash] {

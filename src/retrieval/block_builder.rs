@@ -9,6 +9,7 @@ use super::{
     mentions,
 };
 use crate::{
+    code::SymbolKey,
     contracts::Kind,
     document::{Definition, Document, LinkTargets, Span},
     support::{
@@ -132,6 +133,7 @@ impl BlockBuilder {
                     [*line, *line + count_newlines(&text[span.range.clone()])]
                 },
                 heading: span.heading.clone(),
+                depth: span.ancestors.lines().count().min(u8::MAX.into()) as u8,
                 columns: span.columns.clone(),
                 page: span.page,
                 starts_section: span.starts_section,
@@ -177,6 +179,14 @@ impl BlockBuilder {
             });
             keys.push(Key::definition("", name));
             keys.extend((!owner.is_empty()).then(|| Key::definition(owner, name)));
+        }
+        if end > indexed_end || hides_words(text, offset..end, spans) {
+            keys.push(Key::partly_indexed());
+        }
+        if is_first && !document.symbols.encoded.is_empty() {
+            block.symbols = document.symbols.encoded.clone().into();
+            keys.extend(document.symbols.keys.iter().map(|key| Key::symbol(key)));
+            keys.extend(SymbolKey::of_path(&document.id).map(|key| Key::symbol(&key.to_string())));
         }
         if !is_first {
             keys.push(Key::continuation());
@@ -230,6 +240,18 @@ impl BlockBuilder {
         }
         Head { terms, name_len, file_name }
     }
+}
+
+/// Whether a word in `block` may lack its terms: it is in front matter or base64, or a passage ends in the middle of it.
+fn hides_words(text: &str, block: Range<usize>, spans: &[Span]) -> bool {
+    let starts = [block.start].into_iter().chain(spans.iter().map(|span| span.range.end));
+    let ends = spans.iter().map(|span| span.range.start).chain([block.end]);
+    starts.zip(ends).any(|(start, end)| match text[start..end].trim() {
+        "" if start == end => {
+            text[..start].ends_with(char::is_alphanumeric) && text[end..].starts_with(char::is_alphanumeric)
+        }
+        between => !between.is_empty(),
+    })
 }
 
 /// Returns the range of passage indexes for each block.

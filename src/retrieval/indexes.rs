@@ -46,6 +46,49 @@ impl Indexes<'_> {
         Ok(terms.iter().map(|phrase| blocks * shares.by_ref().take(phrase.len()).product::<f32>()).collect())
     }
 
+    /// For each of `terms`, how many blocks have it.
+    pub fn frequencies(&self, terms: &[&str]) -> Result<Vec<u64>> {
+        Ok(summed(terms.len(), self.statistics(terms)?.into_iter().map(|index| index.frequencies)))
+    }
+
+    /// For each of `keys`, how many blocks have it.
+    pub fn count_holders(&self, keys: &[Key]) -> Result<Vec<u64>> {
+        let counts = self.readers.iter().map(|reader| reader.count_holders(keys)).collect::<Result<Vec<_>>>()?;
+        Ok(summed(keys.len(), counts))
+    }
+
+    pub fn has_any(&self, keys: &[Key]) -> Result<bool> {
+        for reader in self.readers.iter().filter(|_| !keys.is_empty()) {
+            if reader.has_any(keys)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Up to `limit` blocks of each index that have `key` and pass `filter`.
+    pub fn lookup(&self, key: &Key, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
+        let mut blocks = Vec::new();
+        for reader in &self.readers {
+            blocks.extend(reader.lookup(std::slice::from_ref(key), filter, limit)?.remove(0));
+        }
+        Ok(blocks)
+    }
+
+    /// The first `limit` ids that start with `prefix`, in order.
+    pub fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {
+        let mut ids =
+            self.readers.iter().map(|reader| reader.ids_from(prefix, limit)).collect::<Result<Vec<_>>>()?.concat();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.truncate(limit);
+        Ok(ids)
+    }
+
+    pub fn first_block_of(&self, id: &str) -> Result<Option<Block>> {
+        Ok(self.lookup(&Key::id(id), &Filter::default().of_first_blocks(), 1)?.into_iter().next())
+    }
+
     /// All of a document's blocks, in order.
     pub fn blocks_of(&self, id: &str) -> Result<Option<Vec<Block>>> {
         for reader in &self.readers {
@@ -62,4 +105,11 @@ impl Indexes<'_> {
         }
         Ok(None)
     }
+}
+
+/// Adds up lists of `length` counts, position by position.
+fn summed(length: usize, lists: impl IntoIterator<Item = Vec<u64>>) -> Vec<u64> {
+    lists
+        .into_iter()
+        .fold(vec![0; length], |sums, list| sums.iter().zip(list).map(|(sum, count)| sum + count).collect())
 }

@@ -68,6 +68,16 @@ impl Key {
         symbol_letters(one).eq(symbol_letters(other))
     }
 
+    /// The key of a source file's first block, for one of the keys of its symbols.
+    pub fn symbol(key: &str) -> Self {
+        Self::new('y', key)
+    }
+
+    /// The key of blocks that have words which their terms lack.
+    pub fn partly_indexed() -> Self {
+        Self::new('u', "")
+    }
+
     pub fn file_name(name: &str) -> Self {
         Self::address(&Address::file_name(name))
     }
@@ -97,7 +107,7 @@ impl Key {
         Self::new('b', cluster.unwrap_or_default())
     }
 
-    pub(super) fn folder(id: &str) -> Self {
+    pub fn folder(id: &str) -> Self {
         Self::new('p', id)
     }
 

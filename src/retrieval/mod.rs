@@ -14,6 +14,7 @@ mod key;
 mod links;
 pub mod meaning;
 mod mentions;
+mod near_words;
 pub mod opensearch;
 mod packed;
 mod passages;
@@ -26,7 +27,7 @@ mod reader;
 mod searcher;
 pub mod tantivy;
 
-pub use analyzer::{Analyzer, NaturalLanguage, term_hash, words};
+pub use analyzer::{Analyzer, NaturalLanguage, is_unspaced, term_hash, words};
 pub use block::{Block, SortKey};
 pub use block_builder::BlockBuilder;
 pub use filter::Filter;

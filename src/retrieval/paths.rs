@@ -18,7 +18,7 @@ use crate::{
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
-/// How many ids of each index are searched for suggestions when a path is not found.
+/// How many ids are searched for suggestions when a path is not found.
 const MAX_SUGGESTED_FROM: usize = 10_000;
 
 /// All the blocks of the document with this id or path, in order. An exact id wins.
@@ -30,7 +30,7 @@ pub fn document_at(indexes: &Indexes, corpus: &Corpus, name: &str) -> Result<Opt
 pub fn narrow(filter: &mut Filter, indexes: &Indexes, corpus: &Corpus, path: &str, has_gaps: bool) -> Result<()> {
     for ids in corpus.readings_of(path) {
         let keys: Vec<_> = ids.iter().flat_map(|id| [Key::id(id), Key::folder(id)]).collect();
-        if has_any(indexes, &keys)? {
+        if indexes.has_any(&keys)? {
             filter.groups.push(keys);
             return Ok(());
         }
@@ -53,13 +53,17 @@ pub fn narrow(filter: &mut Filter, indexes: &Indexes, corpus: &Corpus, path: &st
     Ok(())
 }
 
-fn has_any(indexes: &Indexes, keys: &[Key]) -> Result<bool> {
-    for reader in indexes.readers.iter().filter(|_| !keys.is_empty()) {
-        if reader.has_any(keys)? {
-            return Ok(true);
+/// The id of the folder with this id or path. That of `.`, which stands for everything, is empty.
+pub fn folder_at(indexes: &Indexes, corpus: &Corpus, name: &str) -> Result<Option<String>> {
+    if name.trim() == "." {
+        return Ok(Some(String::new()));
+    }
+    for id in corpus.readings_of(name).flatten().filter(|_| !name.trim().is_empty()) {
+        if indexes.has_any(&[Key::folder(&id)])? {
+            return Ok(Some(id));
         }
     }
-    Ok(false)
+    Ok(None)
 }
 
 /// Returns the ids that match any of `patterns`, or lie in a folder that does, keyed by [`SortKey::hash_of_id`].
@@ -71,11 +75,9 @@ fn matching_ids(indexes: &Indexes, patterns: &[String]) -> Result<HashMap<u64, S
             anyhow!("`path`: {} is no folder or file, and no glob either: {}", quoted(pattern), error.kind())
         })?;
         let literal_start = pattern.split(WILDCARDS).next().unwrap_or_default();
-        for reader in &indexes.readers {
-            let ids = reader.ids_from(literal_start, usize::MAX)?.into_iter();
-            let ids = ids.filter(|id| with_folders(id).any(|path| glob.is_match(path)));
-            matching.extend(ids.map(|id| (SortKey::hash_of_id(&id), id)));
-        }
+        let ids = indexes.ids_from(literal_start, usize::MAX)?.into_iter();
+        let ids = ids.filter(|id| with_folders(id).any(|path| glob.is_match(path)));
+        matching.extend(ids.map(|id| (SortKey::hash_of_id(&id), id)));
     }
     Ok(matching)
 }
@@ -87,10 +89,7 @@ fn with_folders(id: &str) -> impl Iterator<Item = &str> {
 
 /// Returns a sentence that suggests paths similar to `wrong`, or else lists some top-level folders.
 fn near_paths(indexes: &Indexes, corpus: &Corpus, wrong: &str) -> Result<String> {
-    let mut ids = Vec::new();
-    for reader in &indexes.readers {
-        ids.extend(reader.ids_from("", MAX_SUGGESTED_FROM)?);
-    }
+    let ids = indexes.ids_from("", MAX_SUGGESTED_FROM)?;
     let paths: BTreeSet<_> = ids.iter().flat_map(|id| with_folders(id)).collect();
     let below_sources = paths.iter().filter_map(|path| corpus.source_of(path)?.path_in(path));
     let near = suggestion(wrong, paths.iter().copied().chain(below_sources).filter(|path| !path.is_empty()));

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    analyzer::{Analyzer, TermRole, TokenHash, words},
+    analyzer::{Analyzer, TermRole, TokenHash, term_hash, words},
     intent::Intent,
 };
 use crate::support::text::shorten;
@@ -224,6 +224,12 @@ impl Query {
         let wanted: f32 = weights().chain(self.unmatched.iter().map(|_| mean)).take(ENOUGH_TERMS).sum();
         let found: f32 = weights().enumerate().filter(|(term, _)| has_term(*term)).map(|(_, weight)| weight).sum();
         if found > 0.0 { (found / wanted).min(1.0) } else { 0.0 }
+    }
+
+    pub fn of_term(term: &str) -> Self {
+        let (text, hash) = (term.to_owned(), term_hash(term));
+        let term = Term { text, hash, is_whole: false, query_frequency: 1.0, weight: 1.0, document_frequency: 1 };
+        Self { terms: vec![term], ..Self::default() }
     }
 
     /// Returns a query that has only the term at position `term`.

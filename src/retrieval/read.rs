@@ -42,7 +42,7 @@ pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
         is_masked: first.header.is_masked,
         kind: first.header.kind(),
         title: first.header.title.clone(),
-        text: blocks.iter().map(|block| block.text.as_str()).collect(),
+        text: Block::whole_text(blocks),
         path: first.header.path.clone(),
         is_converted: first.header.is_converted,
         pages,

@@ -1,6 +1,6 @@
 //! What the ranker needs from an engine.
 
-use std::fmt;
+use std::{fmt, ops::ControlFlow};
 
 use anyhow::Result;
 
@@ -34,6 +34,21 @@ pub trait IndexReader: Send + Sync {
         Ok(self.lookup(keys, &Filter::default(), 1)?.iter().any(|blocks| !blocks.is_empty()))
     }
 
+    /// For each of `keys`, how many blocks have it.
+    fn count_holders(&self, keys: &[Key]) -> Result<Vec<u64>> {
+        Ok(self.lookup(keys, &Filter::default(), usize::MAX)?.iter().map(|blocks| blocks.len() as u64).collect())
+    }
+
+    /// Visits each block that passes `filter`, and has all of `terms` or is only partly indexed. A journal visits none.
+    fn scan(&self, _terms: &[String], _filter: &Filter, _visit: &mut BlockVisitor) -> Result<()> {
+        Ok(())
+    }
+
+    /// Terms that are a slip or two away from `term`, and some that start with it. A journal has only hashes, and gives none.
+    fn terms_near(&self, _term: &str) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Up to `limit` document ids that start with `prefix`.
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>>;
 
@@ -47,6 +62,8 @@ pub trait IndexReader: Send + Sync {
         Vec::new()
     }
 }
+
+pub type BlockVisitor<'a> = dyn FnMut(Block) -> ControlFlow<()> + 'a;
 
 /// Tells whether the block with a number passes a filter. The numbers must be given in rising order.
 pub type BlockPredicate<'a> = Box<dyn Fn(u32) -> bool + 'a>;

@@ -1,6 +1,6 @@
 //! Everything searchable at one moment, and the answers that can be made from it.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -9,6 +9,7 @@ use super::{
     filter::Filter,
     highlight::focus,
     indexes::Indexes,
+    near_words,
     passages::{self, rounded, show},
     paths,
     query::{Query, check_query},
@@ -50,12 +51,33 @@ pub struct Writeup {
 }
 
 impl Searcher<'_> {
-    /// Reads the whole document whose id or path is `name`.
-    pub fn read(&self, name: &str) -> Result<WholeDocument> {
-        let Some(blocks) = self.document(name)? else { bail!(self.unknown_document(name)?) };
-        read::read(&self.indexes, &blocks)
+    /// Puts together the document that has these `blocks`.
+    pub fn read(&self, blocks: &[Block]) -> Result<WholeDocument> {
+        read::read(&self.indexes, blocks)
     }
 
+    /// The id of the folder whose id or path is `name`.
+    pub fn folder(&self, name: &str) -> Result<Option<String>> {
+        paths::folder_at(&self.indexes, self.corpus, name)
+    }
+
+    pub fn filter_of_path(&self, path: Option<&str>) -> Result<Filter> {
+        self.narrowed(Filter::default(), path)
+    }
+
+    fn narrowed(&self, mut filter: Filter, path: Option<&str>) -> Result<Filter> {
+        if let Some(path) = path {
+            paths::narrow(&mut filter, &self.indexes, self.corpus, path, !self.gaps.is_empty())?;
+        }
+        Ok(filter)
+    }
+
+    /// The word of the documents that `word` is a slip of, or the start of.
+    pub fn near_word(&self, word: &str) -> Result<Option<String>> {
+        near_words::near_word(&self.indexes, word)
+    }
+
+    /// All the blocks of the document whose id or path is `name`.
     pub fn document(&self, name: &str) -> Result<Option<Vec<Block>>> {
         paths::document_at(&self.indexes, self.corpus, name)
     }
@@ -116,10 +138,7 @@ impl Searcher<'_> {
         let writeup = |hit: &Hit| {
             let Scored { block, .. } = &hit.blocks[0];
             let loaded = if block.is_partial() { self.indexes.blocks_of(&block.header.id)? } else { None };
-            let text = loaded.as_ref().map_or_else(
-                || block.text.to_string(),
-                |blocks| blocks.iter().map(|block| block.text.as_str()).collect(),
-            );
+            let text = loaded.as_deref().map_or_else(|| block.text.to_string(), Block::whole_text);
             let metadata: Map<String, Value> = loaded.as_ref().map_or(block, |blocks| &blocks[0]).metadata();
             let field = |key| json::get_ignoring_case(&metadata, key).and_then(scalar_text).map(String::from);
 
@@ -155,14 +174,12 @@ impl Searcher<'_> {
         results: impl FnOnce(&[Hit], &Query) -> Result<Vec<T>>,
     ) -> Result<Retrieved<T>> {
         check_query(&request.query)?;
-        let mut filter = Filter::of(request)?;
-        if let Some(path) = &request.path {
-            paths::narrow(&mut filter, &self.indexes, self.corpus, path, !self.gaps.is_empty())?;
-        }
+        let filter = self.narrowed(Filter::of(request)?, request.path.as_deref())?;
         let query = self.indexes.query(&request.query)?;
         let hits = rank(&self.indexes, &query, &filter, request.limit)?;
         Ok(Retrieved {
             results: results(&hits, &query)?,
+            did_you_mean: near_words::for_unmatched(&self.indexes, &query.unmatched)?,
             unmatched: query.unmatched,
             stale: self.stale,
             gaps: self.gaps.clone(),

@@ -114,6 +114,7 @@ impl ContextRouter {
             payload.gaps = found.gaps;
         }
         payload.unmatched = unspent.take_list("unmatched", found.unmatched, budget / 10);
+        payload.did_you_mean = unspent.take_list("did_you_mean", found.did_you_mean, budget / 10).into_iter().collect();
 
         // Pack the memories and the best passage next, so that nothing optional can crowd them out.
         let mut packer = Packer::new(found.results, &session.sent, budget / 3);

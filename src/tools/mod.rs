@@ -20,6 +20,7 @@ mod search;
 mod status;
 mod telemetry;
 mod tool;
+mod usages;
 mod writeups;
 
 pub use host::Boop;

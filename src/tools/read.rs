@@ -1,8 +1,8 @@
-use std::mem::take;
+use std::{cell::LazyCell, mem::take};
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     schema::default,
@@ -12,6 +12,7 @@ use crate::{
     contracts::{BYTES_PER_TOKEN, ContextDocument, Excerpt, Kind},
     corpus::secrets::MASK,
     memory::Annotator,
+    navigation::{self, FolderMap, Outline, OutlineAnswer},
     retrieval::WholeDocument,
     support::text::{count_newlines, first_chars, json_len, json_prefix, quoted},
     workspace::Searched,
@@ -20,7 +21,8 @@ use crate::{
 pub fn tools() -> Vec<Tool> {
     vec![Tool::new(
         "read",
-        "Open a result by its id or path. Gives the whole text or a range of lines, with its links and backlinks; go on from next_line.",
+        "Open a document by its id or path: all of it, some lines, one symbol, or its outline; go on from next_line. \
+         A folder, or \".\", gives a map of what is in it.",
         read,
     )]
 }
@@ -29,6 +31,10 @@ pub fn tools() -> Vec<Tool> {
 #[serde(deny_unknown_fields)]
 struct Arguments {
     id: String,
+    /// Only this definition or heading.
+    symbol: Option<String>,
+    /// Signatures or headings, in place of the text.
+    outline: Option<bool>,
     #[serde(default = "default::<1>")]
     #[schemars(range(min = 1))]
     from_line: usize,
@@ -46,8 +52,48 @@ struct Arguments {
     max_tokens: usize,
 }
 
-fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
-    let mut document = call.view.searcher(Searched::Everything)?.read(&arguments.id)?;
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Answer {
+    Text(Box<Excerpt>),
+    Outline(OutlineAnswer),
+    Map(FolderMap),
+}
+
+fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
+    let searcher = call.view.searcher(Searched::Everything)?;
+    let Some(blocks) = searcher.document(&arguments.id)? else {
+        let map = navigation::map(&call.view.searcher(Searched::Documents)?, &arguments.id, arguments.max_tokens)?;
+        let Some(map) = map else { bail!(searcher.unknown_document(&arguments.id)?) };
+        ensure!(
+            arguments.symbol.is_none(),
+            "{} is a folder. `usages` finds the file that defines a symbol",
+            quoted(&arguments.id)
+        );
+        return Ok(Answer::Map(map));
+    };
+    let outline = LazyCell::new(|| Outline::of(&blocks));
+    if let Some(symbol) = &arguments.symbol {
+        let [first, last] = outline.lines_of(symbol, arguments.from_line)?;
+        arguments.from_line = arguments.from_line.max(first);
+        arguments.to_line = Some(arguments.to_line.map_or(last, |line| line.min(last)));
+        ensure!(
+            arguments.from_line <= last,
+            "`from_line` is past {}, which has lines {first} to {last}",
+            quoted(symbol)
+        );
+    }
+    let mut document = searcher.read(&blocks)?;
+    let note = about(call, &mut document);
+    if arguments.outline == Some(true) {
+        let lines = wanted_lines(&document, &arguments)?;
+        return Ok(Answer::Outline(outline.answer(lines, note.stale, arguments.max_tokens)?));
+    }
+    Ok(Answer::Text(excerpt(document, note, &arguments)?.into()))
+}
+
+/// What the index does not know about `document`. An entry also gains the links to its corrections.
+fn about(call: &Call, document: &mut WholeDocument) -> Excerpt {
     let id = document.id.clone();
     let entries = call.view.entries().ok().filter(|_| document.kind != Kind::Document);
     let is_in_journal = entries.is_some_and(|entries| entries.overlay.find(&id).is_some());
@@ -57,7 +103,7 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
     }
     let mut note = ContextDocument { id: id.clone(), kind: document.kind, ..ContextDocument::default() };
     Annotator::new(call.view).annotate(&mut note);
-    let about_it = Excerpt {
+    Excerpt {
         kind: note.kind,
         in_snapshot: matches!(note.kind, Kind::Memory | Kind::Report) && !is_in_journal,
         author: note.author,
@@ -68,10 +114,9 @@ fn read(call: &Call, arguments: Arguments) -> Result<Excerpt> {
         changed: note.changed,
         superseded: entries.is_some_and(|entries| entries.supersessions.is_superseded(&id)),
         superseded_by: entries.and_then(|entries| entries.successors(&id).max()).map(str::to_owned),
-        stale: call.view.shortfalls().iter().any(|state| state.makes_stale(&document, is_in_journal)),
+        stale: call.view.shortfalls().iter().any(|state| state.makes_stale(document, is_in_journal)),
         ..Excerpt::default()
-    };
-    excerpt(document, about_it, &arguments)
+    }
 }
 
 /// Cuts `document` to the lines that were asked for. `note` has the fields that do not come from the index.
@@ -197,7 +242,7 @@ mod tests {
             max_tokens in 200..600usize,
         ) {
             let text = lines.iter().map(|(word, times)| word.repeat(*times)).collect::<Vec<_>>().join("\n") + "\n";
-            let mut arguments = Arguments { id: "d".into(), from_line: 1, to_line: None, page: None, from_column: 1, max_tokens };
+            let mut arguments = Arguments { id: "d".into(), symbol: None, outline: None, from_line: 1, to_line: None, page: None, from_column: 1, max_tokens };
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);

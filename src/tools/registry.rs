@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{get_context, graph, memory, mounted::Mounted, org, read, recall, search, status, tool::Tool, writeups};
+use super::{
+    get_context, graph, memory, mounted::Mounted, org, read, recall, search, status, tool::Tool, usages, writeups,
+};
 use crate::{
     config::{Settings, Source},
     contracts::{Telemetry, ToolDefinition},
@@ -32,6 +34,7 @@ impl Registry {
         let families = [
             get_context::tools(settings, router),
             search::tools(settings),
+            usages::tools(),
             read::tools(),
             recall::tools(),
             status::tools(mounts.to_vec()),

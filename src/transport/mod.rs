@@ -2,6 +2,7 @@
 
 mod calls;
 pub mod http;
+mod instructions;
 pub mod limits;
 mod mcp;
 pub mod protocol;

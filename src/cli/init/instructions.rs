@@ -8,11 +8,12 @@ const TEXT: &str = "\
 ## Context and memory (boop)
 
 - When you start or resume work, call boop's `recall`. Before a task, call `get_context`.
+- For callers, implementors and the tests to run, call `usages` rather than grep. `read` gives a symbol, an outline or a map.
 - Save lasting decisions and traps with `booboo_remember`, naming the files that they rest on in `about`. Pass
   `personal: true` for the user's own preferences.
 - Check a memory that has `changed` before you rely on it. When you finish, file a `booboo_report`.
 - Commit new files in `.boop/memories/` with your work, and never edit them.
-- With only a shell: `boop context \"question\"`, `boop search \"words\"`, `boop memory`, and
+- With only a shell: `boop context \"question\"`, `boop usages NAME`, `boop read FILE --outline`, `boop memory`, and
   `boop call booboo_remember '{\"text\": \"…\"}'`.";
 
 pub fn advice() -> String {

@@ -11,7 +11,10 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::language::Grammar;
-pub use self::{language::NaturalLanguage, words::words};
+pub use self::{
+    language::NaturalLanguage,
+    words::{is_unspaced, parts, words},
+};
 use crate::support::text::first_chars;
 
 /// Long enough for a SHA-512 in hexadecimal.
@@ -117,6 +120,13 @@ impl Analyzer {
             .filter(|token| token.role() != TermRole::Stopword)
             .map(TokenHash::hash)
             .collect()
+    }
+
+    /// The terms that any text has which has `text`, even as a part of a longer word such as `text.py`.
+    pub fn terms_within(&self, text: &str) -> Vec<String> {
+        let Terms { text, tokens } = self.clone().terms(text);
+        let parts = text.split(' ').zip(tokens).filter(|(_, token)| token.role() != TermRole::Whole);
+        parts.map(|(term, _)| term.to_owned()).collect()
     }
 
     pub fn append(&mut self, text: &str, terms: &mut Terms) {

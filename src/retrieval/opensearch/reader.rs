@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 
 use super::{client::Effort, cluster::Cluster};
 use crate::{
-    retrieval::{Block, Filter, IndexReader, Key, Query, TermStatistics},
+    retrieval::{
+        Block, Filter, IndexReader, Key, Query, TermStatistics, near_words::allowed_slips, reader::BlockVisitor,
+    },
     support::deadline::Deadline,
 };
 
@@ -51,6 +53,10 @@ pub fn hits(response: &Value) -> impl Iterator<Item = &Value> {
     response["hits"]["hits"].as_array().into_iter().flatten()
 }
 
+fn total(response: &Value) -> u64 {
+    response["hits"]["total"]["value"].as_u64().unwrap_or(0)
+}
+
 fn any_of(keys: &[Key]) -> Value {
     json!({"terms": {"keys": keys.iter().map(Key::as_str).collect::<Vec<_>>()}})
 }
@@ -72,8 +78,7 @@ impl IndexReader for ClusterReader {
         let responses = self.search(
             terms.iter().map(|term| json!({"size": 0, "track_total_hits": true, "query": {"term": {"terms": term}}})),
         )?;
-        let frequencies =
-            responses.iter().map(|response| response["hits"]["total"]["value"].as_u64().unwrap_or(0)).collect();
+        let frequencies = responses.iter().map(total).collect();
         Ok(TermStatistics { blocks: about.blocks, terms: about.terms, frequencies })
     }
 
@@ -105,6 +110,40 @@ impl IndexReader for ClusterReader {
         keys.iter()
             .map(|key| responses.get(key.as_str()).map_or(Ok(Vec::new()), |response| self.blocks(response)))
             .collect()
+    }
+
+    fn count_holders(&self, keys: &[Key]) -> Result<Vec<u64>> {
+        let count = |key: &Key| json!({"size": 0, "track_total_hits": true, "query": {"term": {"keys": key.as_str()}}});
+        Ok(self.search(keys.iter().map(count))?.iter().map(total).collect())
+    }
+
+    fn scan(&self, terms: &[String], filter: &Filter, visit: &mut BlockVisitor) -> Result<()> {
+        const PAGE: usize = 200;
+        let has_terms = terms.iter().take(Query::MAX_TERMS).map(|term| json!({"term": {"terms": term}}));
+        let has_terms: Vec<_> = has_terms.chain([json!({"exists": {"field": "place"}})]).collect();
+        let wanted = json!({"bool": {"should": [{"bool": {"filter": has_terms}}, any_of(&[Key::partly_indexed()])]}});
+        let mut after = json!([""]);
+        loop {
+            let query = filtered(wanted.clone(), filter);
+            let search = json!({"size": PAGE, "query": query, "sort": ["place"], "search_after": after, "track_total_hits": false});
+            let found = self.search([search].into_iter())?.remove(0);
+            let is_stopped = self.blocks(&found)?.into_iter().try_for_each(&mut *visit).is_break();
+            match hits(&found).nth(PAGE - 1) {
+                Some(last) if !is_stopped => after = last["sort"].clone(),
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// A cluster may forbid the queries that would complete a term, so this finds only slips.
+    fn terms_near(&self, term: &str) -> Result<Vec<String>> {
+        let slips = allowed_slips(term.chars().count());
+        let suggester =
+            json!({"field": "terms", "suggest_mode": "always", "max_edits": slips, "prefix_length": 0, "size": 20});
+        let found =
+            self.search([json!({"size": 0, "suggest": {"near": {"text": term, "term": suggester}}})].into_iter())?;
+        let options = found[0]["suggest"]["near"][0]["options"].as_array().into_iter().flatten();
+        Ok(options.filter_map(|option| Some(option["text"].as_str()?.to_owned())).collect())
     }
 
     fn ids_from(&self, prefix: &str, limit: usize) -> Result<Vec<String>> {

@@ -3,6 +3,7 @@
 mod blocks;
 mod directory;
 mod document;
+mod near_terms;
 mod reader;
 mod schema;
 mod segment;

@@ -11,6 +11,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use tantivy::{DocAddress, Index, schema::IndexRecordOption};
 
 use super::{
+    near_terms::NearTerms,
     segment::Segment,
     top::{Cursor, TopBlocks},
 };
@@ -22,7 +23,7 @@ use crate::{
         key::Key,
         meaning::Privacy,
         query::{Query, TermStatistics},
-        reader::{BlockPredicate, Damaged, IndexReader, IndexSegment},
+        reader::{BlockPredicate, BlockVisitor, Damaged, IndexReader, IndexSegment},
     },
     support::cache::VerifiedFiles,
 };
@@ -169,6 +170,40 @@ impl IndexReader for TantivyReader {
                 }
             }
             Ok(false)
+        })
+    }
+
+    fn count_holders(&self, keys: &[Key]) -> Result<Vec<u64>> {
+        let count =
+            |key: &Key| self.segments.iter().map(|segment| Ok(segment.with_key(key.as_str())?.count() as u64)).sum();
+        guarded(&self.verified, || keys.iter().map(count).collect())
+    }
+
+    fn scan(&self, terms: &[String], filter: &Filter, visit: &mut BlockVisitor) -> Result<()> {
+        for segment in &self.segments {
+            let docs = guarded(&self.verified, || {
+                let Some(passes) = segment.predicate(filter)? else { return Ok(Vec::new()) };
+                let mut docs = segment.with_all_terms(terms)?;
+                docs.extend(segment.with_key(Key::partly_indexed().as_str())?);
+                docs.sort_unstable();
+                docs.dedup();
+                docs.retain(|&doc| passes(doc));
+                Ok(docs)
+            })?;
+            for doc in docs {
+                if visit(guarded(&self.verified, || segment.block(doc))?).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn terms_near(&self, term: &str) -> Result<Vec<String>> {
+        let near = NearTerms::of(term);
+        guarded(&self.verified, || {
+            let found = self.segments.iter().map(|segment| near.within(segment.terms.terms()));
+            Ok(found.collect::<Result<Vec<_>>>()?.concat())
         })
     }
 

@@ -64,6 +64,14 @@ impl Segment {
         Ok(self.live(postings(&self.terms, term)?))
     }
 
+    pub fn with_all_terms(&self, terms: &[String]) -> Result<Vec<DocId>> {
+        let lists = terms.iter().map(|term| postings(&self.terms, term)).collect::<Result<Option<Vec<_>>>>()?;
+        let Some(mut lists) = lists else { return Ok(Vec::new()) };
+        lists.sort_by_key(|list| std::cmp::Reverse(list.doc_freq()));
+        let Some(rarest) = lists.pop() else { return Ok(self.reader.doc_ids_alive().collect()) };
+        Ok(self.live(Some(rarest)).filter(|&doc| lists.iter_mut().all(|list| has(list, doc))).collect())
+    }
+
     pub fn with_origin(&self, origin: Origin) -> Result<impl Iterator<Item = DocId>> {
         let term = tantivy::Term::from_field_u64(ORIGIN, origin);
         Ok(self.live(self.reader.inverted_index(ORIGIN)?.read_postings(&term, IndexRecordOption::Basic)?))

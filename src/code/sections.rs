@@ -1,12 +1,14 @@
-//! Builds an outline by walking a syntax tree.
+//! Divides source code into sections along its definitions, by walking its syntax tree.
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use tree_sitter::Node;
 
 use super::{
-    grammar::{Construct, Language},
-    names::{Named, Setting},
+    definitions::Defined,
+    extract::Extracted,
+    symbols::{BindingId, BindingKind, Symbols},
 };
 use crate::document::{Definition, DefinitionKind, MAX_CHARS, Outline, Section};
 
@@ -18,15 +20,18 @@ const WRAPPER_BYTES: usize = 3 * MAX_CHARS;
 /// A licence header must start within this many bytes of the start of the file.
 const HEADER_BYTES: usize = 400;
 
-pub fn outline(language: Language, text: &str, root: Node) -> Outline {
-    let mut walk = OutlineBuilder { text, outline: Outline::default(), stretches: Vec::new() };
-    let setting = Setting { language, text, is_in_function: false, is_in_type: false };
-    walk.visit_children(root, &Scope { setting, heading: String::new(), finds_definitions: true }, 0, 0);
+/// Also records in `extracted` where the comments before each definition start.
+pub fn outline(text: &str, root: Node, extracted: &mut Extracted) -> Outline {
+    let Extracted { symbols, defined_by } = extracted;
+    let mut walk = OutlineBuilder { text, symbols, defined_by, outline: Outline::default(), stretches: Vec::new() };
+    walk.visit_children(root, &Scope { heading: String::new(), finds_definitions: true }, 0, 0);
     walk.finish()
 }
 
 struct OutlineBuilder<'a> {
     text: &'a str,
+    symbols: &'a mut Symbols,
+    defined_by: &'a HashMap<usize, BindingId>,
     outline: Outline,
     stretches: Vec<Stretch>,
 }
@@ -40,16 +45,14 @@ struct Stretch {
 }
 
 /// The definition that encloses a node.
-#[derive(Clone)]
-struct Scope<'a> {
-    setting: Setting<'a>,
+struct Scope {
     heading: String,
     finds_definitions: bool,
 }
 
-impl<'a> OutlineBuilder<'a> {
+impl OutlineBuilder<'_> {
     /// `lead` is where `parent` starts, with whatever comments and attributes come before it.
-    fn visit_children(&mut self, parent: Node, scope: &Scope<'a>, lead: usize, depth: u16) {
+    fn visit_children(&mut self, parent: Node, scope: &Scope, lead: usize, depth: u16) {
         let is_long = parent.byte_range().len() > MAX_CHARS / 2;
         if depth > MAX_DEPTH || !is_long && !scope.finds_definitions {
             return;
@@ -82,30 +85,21 @@ impl<'a> OutlineBuilder<'a> {
     }
 
     /// `start` is `None` for a node in the middle of a line that it shares with others.
-    fn visit(&mut self, node: Node, scope: &Scope<'a>, start: Option<usize>, depth: u16) {
+    fn visit(&mut self, node: Node, scope: &Scope, start: Option<usize>, depth: u16) {
         let lead = start.unwrap_or(node.start_byte());
-        let construct = scope.setting.language.construct(node.kind()).filter(|_| scope.finds_definitions);
-        let Some(named) = construct.and_then(|construct| scope.setting.named(node, construct)) else {
-            let is_in_function =
-                scope.setting.is_in_function || matches!(construct, Some(Construct::Closure | Construct::Function));
-            if is_in_function == scope.setting.is_in_function {
-                return self.visit_children(node, scope, lead, depth);
-            }
-            let inner = Scope { setting: Setting { is_in_function, ..scope.setting }, ..scope.clone() };
-            return self.visit_children(node, &inner, lead, depth);
+        let Some(&id) = self.defined_by.get(&node.id()).filter(|_| scope.finds_definitions) else {
+            return self.visit_children(node, scope, lead, depth);
         };
-        let heading = self.define(&named, scope);
-        let is_function = named.kind == Some(DefinitionKind::Function);
+        self.symbols.bindings[id as usize].lead = lead as u32;
+        let defined = Defined { symbols: self.symbols, id };
+        self.outline.definitions.extend(ranked_definition(defined));
+        let is_function = ranked_kind(defined) == Some(DefinitionKind::Function) || defined.kind() == BindingKind::Test;
+        let is_listed = is_one_of_a_list(defined, node);
         let inner = Scope {
-            setting: Setting {
-                is_in_function: is_function,
-                is_in_type: named.kind == Some(DefinitionKind::Type),
-                ..scope.setting
-            },
-            heading,
+            heading: defined.heading(),
             finds_definitions: !is_function || node.byte_range().len() > WRAPPER_BYTES,
         };
-        let Some(start) = start.filter(|&start| self.starts_stretch(node, start, scope)) else {
+        let Some(start) = start.filter(|&start| !is_listed && self.starts_stretch(start, scope)) else {
             return self.visit_children(node, &inner, lead, depth);
         };
         self.begin_stretch(start, &inner.heading, false);
@@ -144,28 +138,11 @@ impl<'a> OutlineBuilder<'a> {
             || text.starts_with("require")
     }
 
-    /// Records the definition, if `named` is one, and returns its qualified name.
-    fn define(&mut self, named: &Named, scope: &Scope) -> String {
-        let owner = named.owner.unwrap_or_else(|| scope.heading.rsplit('.').next().unwrap_or_default());
-        if let Some(kind) = named.kind {
-            let definition =
-                Definition { offset: named.offset, name: named.name.to_owned(), owner: owner.to_owned(), kind };
-            self.outline.definitions.push(definition);
-        }
-        let parts = [&*scope.heading, named.owner.unwrap_or_default(), named.name];
-        let heading = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
-        // A long name is truncated from the front, because its innermost parts are the most specific.
-        heading[heading.ceil_char_boundary(heading.len().saturating_sub(200))..].to_owned()
-    }
-
-    /// Whether `node` starts a section. Enum and interface members do not, nor do nodes that share a start or a line.
-    fn starts_stretch(&self, node: Node, start: usize, scope: &Scope) -> bool {
-        let is_member = node.kind().starts_with("enum")
-            && !matches!(node.kind(), "enum_item" | "enum_declaration" | "enum_specifier")
-            || matches!(node.kind(), "method_elem" | "method_signature");
+    /// Whether a definition at `start` starts a section. One that shares its start or its line with another does not.
+    fn starts_stretch(&self, start: usize, scope: &Scope) -> bool {
         let is_after =
             |last: &Stretch| last.start < start || last.start == start && last.resumes && last.heading == scope.heading;
-        !is_member && self.line_start(start) == Some(start) && self.stretches.last().is_none_or(is_after)
+        self.line_start(start) == Some(start) && self.stretches.last().is_none_or(is_after)
     }
 
     fn begin_stretch(&mut self, start: usize, heading: &str, resumes: bool) {
@@ -208,4 +185,28 @@ impl<'a> OutlineBuilder<'a> {
 
 fn is_preamble(node: Node) -> bool {
     node.kind().ends_with("comment") || matches!(node.kind(), "attribute_item" | "decorator")
+}
+
+/// Whether the definition is best read with its neighbours, as a variant, a method of an interface or `mod net;` is.
+fn is_one_of_a_list(defined: Defined, node: Node) -> bool {
+    defined.kind() == BindingKind::Variant
+        || defined.kind() == BindingKind::Module && defined.binding().body.is_none()
+        || matches!(node.kind(), "method_elem" | "method_signature" | "enumerator")
+}
+
+/// The definition as the ranking knows it.
+fn ranked_definition(defined: Defined) -> Option<Definition> {
+    let owner = defined.path().into_iter().nth_back(1).unwrap_or_default().to_owned();
+    Some(Definition { offset: defined.offset(), name: defined.name().to_owned(), owner, kind: ranked_kind(defined)? })
+}
+
+fn ranked_kind(defined: Defined) -> Option<DefinitionKind> {
+    match defined.kind() {
+        BindingKind::Type | BindingKind::Alias => Some(DefinitionKind::Type),
+        BindingKind::Function | BindingKind::Property | BindingKind::Constructor => Some(DefinitionKind::Function),
+        BindingKind::Constant => Some(DefinitionKind::Constant),
+        BindingKind::Declaration | BindingKind::Variant => Some(DefinitionKind::Declaration),
+        BindingKind::Module => defined.binding().body.map(|_| DefinitionKind::Declaration),
+        _ => None,
+    }
 }

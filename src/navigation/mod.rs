@@ -1,0 +1,17 @@
+//! Finds one's way in the corpus: where a symbol is used, what a file defines, and what a folder holds.
+
+mod files;
+mod map;
+mod occurrences;
+mod outline;
+mod page;
+mod reach;
+mod symbol;
+mod usages;
+
+pub use self::{
+    map::{FolderMap, map},
+    outline::{Outline, OutlineAnswer},
+    page::{Lines, Usages},
+    usages::{UsagesRequest, usages},
+};
