@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Language,
-    symbols::{Binding, BindingId, BindingKind, ScopeKind, Symbols},
-};
+use super::symbols::{Binding, BindingId, BindingKind, ScopeKind, Symbols};
 
 /// A longer heading is cut at the front, because its innermost parts are the most specific.
 const MAX_HEADING_BYTES: usize = 200;
@@ -37,66 +34,16 @@ impl Symbols {
         // A decorator or a return type comes before the name of its definition.
         let next = self.bindings[after as usize..].iter().take(8).position(|binding| binding.kind.is_outlined());
         let nearest = next.map(|skipped| after + skipped as BindingId).into_iter().chain(after.checked_sub(1));
-        let mut candidates = nearest.flat_map(|id| Defined { symbols: self, id }.with_parents());
-        candidates.find(|defined| defined.kind().is_outlined() && defined.extent().contains(&(offset as usize)))
+        let candidates = nearest.flat_map(|id| Defined { symbols: self, id }.with_parents());
+        let around =
+            candidates.filter(|defined| defined.kind().is_outlined() && defined.extent().contains(&(offset as usize)));
+        around.min_by_key(|defined| defined.extent().len())
     }
 
     pub fn is_import_at(&self, offset: u32) -> bool {
         let is_around = |binding: &Binding| binding.range.contains(&offset) && binding.kind.forwards();
         self.bindings.iter().any(|binding| is_around(binding) && self.scope(binding.scope).kind == ScopeKind::Module)
             && self.definition_around(offset).is_none()
-    }
-
-    /// The comment or docstring that says what the file is for, without its markers. `text` is the file's start.
-    /// A comment on the first definition counts if that has the file's name, `stem`.
-    pub fn opening_remark(&self, text: &str, stem: &str) -> Option<String> {
-        let first = self.outlined().find(|defined| defined.kind() != BindingKind::Module);
-        let end =
-            first.map_or(text.len(), |first| if first.name() == stem { first.offset() } else { first.extent().start });
-        let is_docstring = |range: &&Range<u32>| {
-            text[..range.start as usize].trim_end_matches(['r', 'u']).ends_with('\n') || range.start == 0
-        };
-        let is_early = |range: &&Range<u32>| range.end as usize <= end.min(text.len());
-        let docstrings = self
-            .strings
-            .iter()
-            .take(1)
-            .filter(is_early)
-            .filter(is_docstring)
-            .filter(|_| self.language == Language::Python);
-        let mut remarks = Vec::<Range<usize>>::new();
-        for range in docstrings.chain(self.comments.iter().take_while(is_early)) {
-            match remarks.last_mut() {
-                Some(last) if (last.end..=last.end + 1).contains(&(range.start as usize)) => {
-                    last.end = range.end as usize
-                }
-                _ => remarks.push(range.start as usize..range.end as usize),
-            }
-        }
-        let is_marker = |c: char| c.is_whitespace() || "/*!#-=\"'".contains(c);
-        let is_formality = |remark: &str| {
-            let marks = [
-                "copyright",
-                "licen",
-                "coding:",
-                "eslint",
-                "@ts-",
-                "go:build",
-                "+build",
-                "frozen_string",
-                "noqa",
-                "<?",
-                "todo",
-            ];
-            remark.starts_with("#!") || marks.iter().any(|mark| remark.to_lowercase().contains(mark))
-        };
-        let at_line_start = remarks.into_iter().filter(|range| range.start == 0 || text[..range.start].ends_with('\n'));
-        let mut paragraphs =
-            at_line_start.map(|range| &text[range]).filter(|remark| !is_formality(remark)).map(|remark| {
-                let lines = remark.lines().map(|line| line.trim_matches(is_marker)).skip_while(|line| line.is_empty());
-                Vec::from_iter(lines.take_while(|line| !line.is_empty())).join(" ")
-            });
-        paragraphs.find(|paragraph| paragraph.contains(' ') && !paragraph.starts_with('@'))
     }
 }
 

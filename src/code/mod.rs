@@ -5,6 +5,7 @@ mod definitions;
 mod extract;
 mod keys;
 mod language;
+mod opening;
 mod preprocess;
 mod resolve;
 mod rules;

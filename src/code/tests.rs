@@ -200,6 +200,59 @@ function connect() {}
 }
 
 #[test]
+fn the_other_languages() {
+    for (language, source) in [
+        (
+            Kotlin,
+            "const val LIMIT = 3\nclass Client {\n  val port = 1\n  fun send() { val local = 1 }\n}\nfun connect() {}",
+        ),
+        (
+            Swift,
+            "let LIMIT = 3\nstruct Client {\n  var port = 1\n  func send() { let local = 1 }\n}\nfunc connect() {}",
+        ),
+        (
+            Scala,
+            "val LIMIT = 3\nclass Client {\n  val port = 1\n  def send(): Unit = { val local = 1 }\n}\ndef connect() = 1",
+        ),
+        (
+            Dart,
+            "const LIMIT = 3;\nclass Client {\n  int port = 1;\n  void send() { var local = 1; }\n}\nvoid connect() {}",
+        ),
+        (
+            Component,
+            "<p>class Html</p>\n<script>\nconst LIMIT = 3\nclass Client { send() {} }\nfunction connect() {}\n</script>",
+        ),
+    ] {
+        assert_defines(language, source, BASICS);
+    }
+    assert_defines(
+        Elixir,
+        "defmodule Net.Client do\n  def send(body), do: body\nend",
+        "declared Client, fn Client.send",
+    );
+    assert_defines(Lua, "local LIMIT = 3\nfunction Client:send() local x = 1 end", "const LIMIT, fn Client.send");
+    assert_defines(Shell, "LIMIT=3\nconnect() {\n  port=1\n}", "const LIMIT, fn connect");
+}
+
+#[test]
+fn a_test_is_headed_by_its_title() {
+    let found = passages(JavaScript, "setUp();\n\nit('sends a parcel', () => {\n  send();\n});\n");
+    assert_eq!(found[1].0, "sends a parcel");
+}
+
+#[test]
+fn a_file_s_opening_remark_is_neither_its_licence_nor_about_its_first_line() {
+    let remark = |language, source: &str| {
+        let symbols = Symbols::decode(&outline(language, source).unwrap().symbols.encoded).unwrap();
+        symbols.opening_remark(source, "Post").unwrap_or_default()
+    };
+    assert_eq!(remark(Python, "# Copyright us\n\"\"\"Sends\nparcels.\n\nMore.\"\"\"\nimport os"), "Sends parcels.");
+    assert_eq!(remark(Rust, "//! Sends\n//! parcels.\n\nuse std::io;"), "Sends parcels.");
+    assert_eq!(remark(Java, "import a.B;\n/**\n * Sends parcels.\n */\nclass Post {}"), "Sends parcels.");
+    assert_eq!(remark(Rust, "/// The most parcels.\nconst LIMIT: u8 = 3;"), "");
+}
+
+#[test]
 fn a_definition_has_its_comments_and_its_qualified_name() {
     let send = "    /// Sends.\n    #[inline]\n    fn send() {}";
     let stop = "    // Stops.\n    fn stop() {}\n}";
@@ -227,18 +280,24 @@ fn a_syntax_error_costs_no_other_definition() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(96))]
+    #![proptest_config(crate::seeded(400))]
 
     #[test]
     fn any_text_is_cut_without_loss(
-        language in prop::sample::select(&[Rust, Python, JavaScript, TypeScript, Tsx, Go, Java, C, Cpp, CSharp, Ruby, Php]),
+        language in prop::sample::select(&[
+            C, Cpp, CSharp, Component, Dart, Elixir, Go, Java, JavaScript, Kotlin, Lua, Php, Python, Ruby, Rust, Scala, Shell,
+            Swift, Tsx, TypeScript,
+        ]),
         pieces in prop::collection::vec(
-            "(<\\?php |(fn|def|func|function|void) é\\(\\)|class A|const B = 1|// 貘|# c|/\\*|\\*/|end|[{}:;\"(]|\n|\n  | )",
+            "(<\\?php |(fn|def|func|function|void) é\\(\\)|class A|<script>|import é\\.b|é::|\\.é|const B = 1|// 貘|# c|/\\*|\\*/|end|[{}:;\"(]|\n|\n  | )",
             0..60,
         ),
     ) {
         let source = pieces.concat();
         let kept: String = passages(language, &source).into_iter().map(|(_, text)| text).collect();
+        if let Some(symbols) = outline(language, &source).and_then(|outline| Symbols::decode(&outline.symbols.encoded)) {
+            prop_assert!(symbols.outlined().all(|defined| defined.signature(&source).len() <= 160));
+        }
         prop_assert_eq!(kept.split_whitespace().collect::<String>(), source.split_whitespace().collect::<String>());
     }
 }

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::{
     document::{Role, is_code},
-    retrieval::{Block, Filter, Indexes},
-    support::{deadline::Deadline, text::count_newlines},
+    retrieval::{Block, Filter, Indexes, is_unspaced},
+    support::text::count_newlines,
 };
 
 const MAX_LINE_BYTES: usize = 160;
@@ -33,15 +33,11 @@ pub struct FoundLine {
     pub text: String,
 }
 
-#[derive(Default)]
-pub struct Occurrences {
-    /// By the documents' ids.
-    pub files: BTreeMap<String, FileOccurrences>,
-    /// The deadline came before every block had been read.
-    pub is_cut_short: bool,
-}
+/// By the documents' ids.
+pub type Occurrences = BTreeMap<String, FileOccurrences>;
 
-pub fn find(indexes: &Indexes, needle: Needle, filter: &Filter, deadline: &Deadline) -> Result<Occurrences> {
+/// Stops early once there is no time left.
+pub fn find(indexes: &Indexes, needle: Needle, filter: &Filter, has_time: &dyn Fn() -> bool) -> Result<Occurrences> {
     let terms = match needle {
         Needle::Word(word) => indexes.analyzer.terms_within(word),
         // The first and the last word may be parts of longer ones.
@@ -50,52 +46,49 @@ pub fn find(indexes: &Indexes, needle: Needle, filter: &Filter, deadline: &Deadl
     let mut found = Occurrences::default();
     for reader in &indexes.readers {
         reader.scan(&terms, filter, &mut |block| {
-            found.is_cut_short = deadline.remaining().is_zero();
-            if found.is_cut_short {
+            if !has_time() {
                 return ControlFlow::Break(());
             }
-            found.add(&block, needle);
+            add(&mut found, &block, needle);
             ControlFlow::Continue(())
         })?;
     }
     Ok(found)
 }
 
-impl Occurrences {
-    fn add(&mut self, block: &Block, needle: Needle) {
-        let (Needle::Word(wanted) | Needle::Text(wanted)) = needle;
-        let text = block.text.as_str();
-        let is_apart = |at: &usize| {
-            let (before, after) = (text[..*at].chars().next_back(), text[at + wanted.len()..].chars().next());
-            matches!(needle, Needle::Text(_)) || !before.into_iter().chain(after).any(is_in_name)
-        };
-        let mut starts = memchr::memmem::find_iter(text.as_bytes(), wanted).filter(is_apart).peekable();
-        if starts.peek().is_none() {
-            return;
-        }
-        let header = &block.header;
-        let file = self.files.entry(header.id.clone()).or_insert_with(|| FileOccurrences {
-            role: header.role,
-            is_code: !header.path.is_empty() && (is_code(&header.id) || matches!(header.role, Role::Code | Role::Test)),
-            lines: BTreeMap::new(),
+fn add(found: &mut Occurrences, block: &Block, needle: Needle) {
+    let (Needle::Word(wanted) | Needle::Text(wanted)) = needle;
+    let text = block.text.as_str();
+    let is_apart = |at: &usize| {
+        let (before, after) = (text[..*at].chars().next_back(), text[at + wanted.len()..].chars().next());
+        matches!(needle, Needle::Text(_)) || !before.into_iter().chain(after).any(is_in_name)
+    };
+    let mut starts = memchr::memmem::find_iter(text.as_bytes(), wanted).filter(is_apart).peekable();
+    if starts.peek().is_none() {
+        return;
+    }
+    let header = &block.header;
+    let file = found.entry(header.id.clone()).or_insert_with(|| FileOccurrences {
+        role: header.role,
+        is_code: !header.path.is_empty() && (is_code(&header.id) || matches!(header.role, Role::Code | Role::Test)),
+        lines: BTreeMap::new(),
+    });
+    let (mut line, mut counted) = (block.first_line(), 0);
+    for start in starts {
+        line += count_newlines(&text[std::mem::replace(&mut counted, start)..start]);
+        let found = file.lines.entry(line).or_insert_with(|| {
+            let passage = block.passages.partition_point(|passage| passage.start as usize <= start);
+            let heading = passage.checked_sub(1).map(|passage| block.passages[passage].heading.clone());
+            let text = line_around(text, start, wanted.len()).to_owned();
+            FoundLine { offsets: Vec::new(), heading: heading.unwrap_or_default(), text }
         });
-        let (mut line, mut counted) = (block.first_line(), 0);
-        for start in starts {
-            line += count_newlines(&text[std::mem::replace(&mut counted, start)..start]);
-            let found = file.lines.entry(line).or_insert_with(|| {
-                let passage = block.passages.partition_point(|passage| passage.start as usize <= start);
-                let heading = passage.checked_sub(1).map(|passage| block.passages[passage].heading.clone());
-                let text = line_around(text, start, wanted.len()).to_owned();
-                FoundLine { offsets: Vec::new(), heading: heading.unwrap_or_default(), text }
-            });
-            found.offsets.push(block.offset + start as u32);
-        }
+        found.offsets.push(block.offset + start as u32);
     }
 }
 
 /// Scripts that are written without spaces, such as Chinese, border a name without becoming a part of it.
 pub fn is_in_name(c: char) -> bool {
-    c == '_' || c.is_alphanumeric() && !crate::retrieval::is_unspaced(c)
+    c == '_' || c.is_alphanumeric() && !is_unspaced(c)
 }
 
 /// The trimmed line that has the `length` bytes at `start`. Of a long line, a part that has them.

@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::usages::UsagesRequest;
 use crate::{
     code::Tie,
     contracts::BYTES_PER_TOKEN,
@@ -77,23 +76,23 @@ pub enum Row {
 }
 
 impl Usages {
-    /// Adds as many of `rows` as fit, from the request's offset on.
-    pub(super) fn with_page(mut self, rows: Vec<Row>, request: &UsagesRequest) -> Result<Self> {
+    /// Adds as many of `rows` as fit, from `offset` on.
+    pub(super) fn with_page(mut self, rows: &[Row], offset: usize, max_tokens: usize) -> Result<Self> {
         /// No row takes fewer bytes.
         const SHORTEST_ROW: usize = 3;
-        let budget = request.max_tokens * BYTES_PER_TOKEN;
-        let rest = rows.get(request.offset..).unwrap_or_default();
+        let budget = max_tokens * BYTES_PER_TOKEN;
+        let rest = rows.get(offset..).unwrap_or_default();
         let gap_chars = budget / 4 / self.gaps.len().max(1);
         self.gaps = self.gaps.iter().map(|gap| shorten(gap, gap_chars)).collect();
         let page_of = |count: usize| {
-            let mut page = Self { next_offset: (count < rest.len()).then(|| request.offset + count), ..self.clone() };
+            let mut page = Self { next_offset: (count < rest.len()).then(|| offset + count), ..self.clone() };
             rest[..count].iter().cloned().for_each(|row| page.add(row));
             page
         };
         let count = largest(rest.len().min(budget / SHORTEST_ROW), |count| json_len(&page_of(count)) <= budget);
         let least = page_of(count.max(1).min(rest.len()));
         let needed = json_len(&least).div_ceil(BYTES_PER_TOKEN);
-        ensure!(needed <= request.max_tokens, "`max_tokens` is too small for the next line; give at least {needed}");
+        ensure!(needed <= max_tokens, "`max_tokens` is too small for the next line; give at least {needed}");
         Ok(least)
     }
 

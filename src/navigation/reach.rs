@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
-use super::{
-    occurrences::Needle,
-    usages::{Definition, Finder, TiedLines, rank_of},
-};
+use super::finder::{Definition, Finder, reading_order};
 use crate::{
     code::{BindingKind, Defined, Target, Tie},
     retrieval::Filter,
@@ -16,59 +14,45 @@ use crate::{
 /// How many definitions are searched for in all. Each costs about as much as one call.
 const MAX_FOLLOWED: usize = 1000;
 
-/// The file and heading of each definition that leads to `target` in up to `depth` steps, source before tests.
-/// `direct` has the lines that pass `filter`. A way may lead through files that do not.
+/// The file and heading of each definition that leads to `target` in up to `depth` steps, the nearest first.
+/// Only those that pass `filter` are given, but a way may lead through others.
 pub fn callers<'a>(
-    finder: &mut Finder<'a>,
+    finder: &Finder<'a>,
     target: &Target<'a>,
-    direct: &TiedLines,
     depth: usize,
     filter: &Filter,
 ) -> Result<Vec<(String, String)>> {
-    if depth == 1 {
-        return Ok(Vec::new());
-    }
-    let mut reached = BTreeSet::new();
+    let mut reached = IndexSet::new();
     let mut followed = BTreeSet::new();
     let mut next: Vec<_> = target.definitions().collect();
     for step in 1..=depth {
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        for (file, defined) in std::mem::take(&mut next) {
+        for (file, defined) in next.drain(..) {
             if followed.len() == MAX_FOLLOWED {
-                finder.gaps.insert(format!(
-                    "`reached_by` is incomplete: it stopped after {MAX_FOLLOWED} callers, in step {step}."
-                ));
+                finder.note_gap(format!("`reached_by` is incomplete from step {step} on: there are too many callers."));
             } else if followed.insert((&file.id, defined.offset())) {
                 by_name.entry(defined.name()).or_default().push((file, defined));
             }
         }
+        let mut in_step = BTreeSet::new();
         for (name, definitions) in by_name {
             let target = finder.resolver.target(definitions);
-            let mut lines_within = |filter: &Filter| {
-                let found = finder.find(Needle::Word(name), filter)?;
-                finder.tied_lines(name, found, &target, filter)
-            };
-            let found =
-                if step == 1 && filter.admits_everything() { None } else { Some(lines_within(&Filter::default())?) };
-            let shown = if filter.admits_everything() { None } else { Some(lines_within(filter)?) };
-            for (key @ (id, _), line) in
-                found.as_ref().unwrap_or(direct).iter().filter(|(_, line)| line.tie == Tie::Use)
-            {
-                let Some(file) = finder.resolver.file(id).filter(|file| !file.symbols.is_import_at(line.offset)) else {
-                    continue;
-                };
+            let lines = finder.tied_lines(name, &target, &Filter::default())?;
+            let shown = (!filter.admits_everything()).then(|| finder.tied_lines(name, &target, filter)).transpose()?;
+            for (key @ (id, _), line) in lines.iter().filter(|(_, line)| line.tie == Tie::Use) {
+                let file = finder.resolver.file(id).filter(|file| !file.symbols.is_import_at(line.offset));
+                let Some(file) = file else { continue };
                 let caller = file.symbols.definition_around(line.offset);
                 if shown.as_ref().is_none_or(|shown| shown.contains_key(key)) {
                     let place = caller.map(|caller| (caller.offset(), caller.heading())).unwrap_or_default();
-                    reached.insert((rank_of(line.role), id.clone(), place));
+                    in_step.insert((reading_order(line.role), id.clone(), place));
                 }
                 next.extend(caller.and_then(called_as).map(|defined| -> Definition { (file, defined) }));
             }
         }
+        reached.extend(in_step.into_iter().map(|(_, id, (_, heading))| (id, heading)));
     }
-    let mut callers: Vec<_> = reached.into_iter().map(|(_, id, (_, heading))| (id, heading)).collect();
-    callers.dedup();
-    Ok(callers)
+    Ok(reached.into_iter().collect())
 }
 
 /// The definition that others name in order to run `defined`.

@@ -57,7 +57,7 @@ fn a_mounted_tool_is_offered_validated_and_run_only_through_the_router() {
             && !environment.contains("SECRET")
             && !status.to_string().contains("hunter2")
     );
-    assert_eq!(status["adapters"]["servers"]["shop"], json!({"tools": 17, "ok": true}));
+    assert_eq!(status["adapters"]["servers"]["shop"], json!({"tools": 18, "ok": true}));
 
     let mut trusting = mount(&project, true);
     assert_eq!(trusting.request("tools/list", json!({}))["result"]["tools"][0]["annotations"]["readOnlyHint"], false);

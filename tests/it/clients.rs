@@ -12,6 +12,7 @@ use crate::support::*;
 fn example_arguments(tool: &str) -> Value {
     match tool {
         "get_context" | "search" | "search_writeups" => json!({"query": "database failover"}),
+        "usages" => json!({"symbol": "MAX_ATTEMPTS"}),
         "read" => json!({"id": "handbook/failover.md"}),
         "status" | "recall" | "booboo_stats" | "booboo_count" | "booboo_org" => json!({}),
         "booboo_remember" | "booboo_report" => json!({"text": "A note."}),
@@ -34,7 +35,7 @@ async fn rmcp_lists_and_calls_every_tool_in_both_lifecycles() {
             tokio::process::Command::from(project.command(&["--config", EXAMPLE_CONFIG, "--journal", "j.jsonl"]));
         let client = ().serve_with_lifecycle(TokioChildProcess::new(command).unwrap(), lifecycle).await.unwrap();
         let tools = client.list_all_tools().await.unwrap();
-        assert_eq!(tools.len(), 17);
+        assert_eq!(tools.len(), 18);
         for tool in tools {
             let arguments = example_arguments(&tool.name).as_object().unwrap().clone();
             let result = client
@@ -52,9 +53,9 @@ async fn rmcp_lists_and_calls_every_tool_in_both_lifecycles() {
 fn what_a_model_must_read_is_short() {
     let project = Project::new();
     let mut server = project.serve(&["--config", EXAMPLE_CONFIG]);
-    assert!(server.request("tools/list", json!({}))["result"].to_string().len() <= 11_500);
+    assert!(server.request("tools/list", json!({}))["result"].to_string().len() <= 13_000);
     let mut plain = project.write("c.json", "[]").serve(&["--corpus", "c.json"]);
-    assert!(plain.request("tools/list", json!({}))["result"].to_string().len() <= 7500);
+    assert!(plain.request("tools/list", json!({}))["result"].to_string().len() <= 9000);
     assert!((500..2000).contains(&server.instructions.len()));
 }
 

@@ -184,7 +184,7 @@ fn a_bridge_outlives_a_server_that_starts_late_stops_and_returns() {
     let mut bridge = Server::start(project.command(&[]).env("CTF_RAG_URL", &url).env("BOOP_TOKEN", "sesame"));
     let listed =
         |bridge: &mut Server| bridge.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len();
-    assert_eq!(listed(&mut bridge), 9);
+    assert_eq!(listed(&mut bridge), 10);
     assert_mentions(bridge.refusal("status", json!({})), &[&url]);
 
     let mut http = start();

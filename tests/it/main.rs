@@ -32,6 +32,7 @@ mod memory;
 mod mock;
 mod model;
 mod mounts;
+mod navigation;
 mod notes;
 mod office_files;
 mod payloads;

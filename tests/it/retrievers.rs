@@ -79,6 +79,13 @@ fn reads_and_follows_links(Engine { server, .. }: &mut Engine) {
     assert_eq!(server.find("bittern rare"), [&id, "d/vast.txt"]);
 }
 
+fn finds_every_line_and_near_words(Engine { server, .. }: &mut Engine) {
+    assert_eq!(server.call("usages", json!({"symbol": "crane"}))["counts"]["mentions"], 300);
+    assert_eq!(server.call("usages", json!({"symbol": "ittern boom"}))["mentions"]["d/vast.txt"][0][0], 4001);
+    assert_eq!(server.call("search", json!({"query": "bitetrn"}))["did_you_mean"], json!({"bitetrn": "bittern"}));
+    assert_mentions(server.call("read", json!({"id": "d"})), &["d/sub/notes.md", "d/start.md"]);
+}
+
 fn follows_changes(engine: &mut Engine) {
     engine.project.write("d/vast.txt", "Now short, with a heron.").write("many.jsonl", many_records("crane", 299));
     let printed = engine.index(&[]);
@@ -112,7 +119,7 @@ macro_rules! suite {
     ($($(#[$attribute:meta])* $engine:ident: $retrieval:expr;)*) => {$(
         mod $engine {
             use super::*;
-            suite!(@cases [$(#[$attribute])*] $retrieval; finds_and_filters reads_and_follows_links follows_changes);
+            suite!(@cases [$(#[$attribute])*] $retrieval; finds_and_filters reads_and_follows_links finds_every_line_and_near_words follows_changes);
         }
     )*};
     (@cases $attributes:tt $retrieval:expr; $($case:ident)*) => {$(suite!(@case $attributes $retrieval; $case);)*};

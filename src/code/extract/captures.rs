@@ -217,7 +217,7 @@ impl<'tree> Captures<'tree> {
             captured.extend(matched.captures().iter().map(|capture| (meaning(capture.index), capture.node)));
             found.add(Match { pattern: matched.pattern_index, captured: &captured });
         }
-        found.marks.sort_by_key(|(_, node)| node.start_byte());
+        found.marks.sort_by_cached_key(|(_, node)| node.start_byte());
         found.definitions.sort_by_key(|definition| definition.pattern);
         found.scopes.sort_by_key(|scope| scope.pattern);
         found

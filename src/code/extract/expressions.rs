@@ -143,7 +143,7 @@ impl<'a, 'tree> ExpressionBuilder<'a, 'tree> {
         let mut shapes: Vec<_> = self.captures.shapes.values().filter(is_reference).collect();
         // A path goes before the names in it, which would otherwise pass for references of their own.
         let is_path = |shape: &Shape| matches!(shape.form, Form::Path(_) | Form::AbsolutePath);
-        shapes.sort_unstable_by_key(|shape| (shape.node.start_byte(), Reverse(shape.node.end_byte()), !is_path(shape)));
+        shapes.sort_by_cached_key(|shape| (shape.node.start_byte(), Reverse(shape.node.end_byte()), !is_path(shape)));
         for shape in shapes {
             if !self.references.contains_key(&(shape.node.start_byte() as u32)) {
                 self.of(shape.node);

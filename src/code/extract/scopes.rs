@@ -33,7 +33,7 @@ impl<'tree> ScopeTree<'tree> {
             };
         }
         let mut constructs: Vec<_> = by_node.into_values().collect();
-        constructs.sort_unstable_by_key(|scope| {
+        constructs.sort_by_cached_key(|scope| {
             (scope.node.start_byte(), Reverse(scope.node.end_byte()), Reverse(scope.node.descendant_count()))
         });
 

@@ -30,7 +30,9 @@
 (enum_specifier name: (_) @name body: (_)) @define.type
 (enumerator name: (_) @name) @define.constant @global
 (type_definition type: (_) @type declarator: (_) @name) @define.alias
-(function_definition declarator: (_) @name) @define.function
+(function_definition !type declarator: (_) @name) @define.function
+; After an error in one member, a whole class can be parsed as a later member's return type.
+((function_definition type: (_) @_returned declarator: (_) @name) @define.function (#not-match? @_returned "\\{"))
 (parameter_declaration type: (_) @type declarator: (_) @name) @define.local
 (field_declaration type: (_) @type declarator: (_) @name) @define.field
 (declaration type: (_) @type declarator: (_) @name) @define.variable

@@ -1,4 +1,4 @@
-[(comment) (documentation_comment)] @comment
+[(comment) (block_comment) (documentation_comment) (documentation_block_comment)] @comment
 (string_literal) @string
 
 ; Expressions and types

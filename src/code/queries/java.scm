@@ -64,4 +64,4 @@
 ; Imports
 (package_declaration [(identifier) (scoped_identifier)] @path.absolute @package)
 (import_declaration (scoped_identifier) @path.absolute @name .) @define.import
-(import_declaration (scoped_identifier) @path.absolute @glob (asterisk))
+(import_declaration [(identifier) (scoped_identifier)] @path.absolute @glob (asterisk))

@@ -22,7 +22,7 @@
 [(string_literal) (raw_string_literal) (primitive_type)] @builtin
 ; A macro's arguments are only tokens.
 (token_tree ["." "::"] . (identifier) @member)
-(token_tree (identifier) @receiver . "::" . (identifier) @member)
+(token_tree [(identifier) (crate) (super)] @receiver . "::" . (identifier) @member)
 (token_tree (identifier) @label . ":")
 
 ; Paths and types
@@ -104,6 +104,7 @@
 (use_wildcard (_) @glob)
 (use_list [(identifier) (scoped_identifier)] @name @define.import)
 (scoped_use_list path: (_) @name list: (use_list (self))) @define.import
+(scoped_use_list path: (_) @value list: (use_list (use_as_clause path: (self) alias: (_) @name))) @define.import
 (scoped_use_list
   path: (_) @receiver
   list: (use_list

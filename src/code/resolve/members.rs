@@ -7,22 +7,14 @@ use foldhash::HashSet;
 use super::{
     BindingRef, Resolution, Resolver, ScopeRef, SourceFile,
     names::Wanted,
-    values::{Library, LibraryKind, Value},
+    values::{Ancestry, Library, LibraryKind, Value},
 };
 use crate::code::{
     SymbolKey,
     keys::qualified,
-    rules::ModuleSystem,
+    rules::{ModuleSystem, Rules},
     symbols::{BindingKind, Expression, ScopeKind},
 };
-
-/// A type and all of its supertypes.
-#[derive(Default)]
-pub struct Ancestry<'a> {
-    /// The project's own types, in the order in which their members are looked for.
-    pub types: Vec<ScopeRef<'a>>,
-    pub library_types: Vec<Library<'a>>,
-}
 
 impl<'a> Resolver<'a> {
     /// Looks for a member of `receiver`, which is written in the file `from`.
@@ -69,7 +61,7 @@ impl<'a> Resolver<'a> {
             return Resolution::Unbound(self.rust_parent(scope));
         }
         let mut found = self.in_modules(scopes, wanted, &mut HashSet::default());
-        if let Some(folder) = scope.file.id.strip_suffix("__init__.py").map(|_| scope.file.folder()) {
+        if let Some(folder) = scope.file.id.ends_with("__init__.py").then(|| scope.file.folder()) {
             // `from . import json` in a package finds the submodule, and not the name that it binds itself.
             found.retain(|&binding| !imports_from_own_package(binding));
             if found.is_empty() {
@@ -210,7 +202,7 @@ impl<'a> Resolver<'a> {
 }
 
 impl<'a> Library<'a> {
-    fn member(&self, name: &str, rules: &crate::code::rules::Rules) -> Resolution<'a> {
+    fn member(&self, name: &str, rules: &Rules) -> Resolution<'a> {
         let item =
             |kind| Resolution::Unbound(Value::Library(Library { name: name.to_owned(), kind, arguments: Vec::new() }));
         let may_pass_on = !self.is_builtin(rules) && !rules.has_exact_namespaces;

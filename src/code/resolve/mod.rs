@@ -3,29 +3,33 @@
 //! The resolver never guesses. Where it cannot tell what a name or a receiver is, the answer is `Unknown`, and so is
 //! whatever depends on it.
 
+mod evaluation;
+mod handles;
+mod ids;
 mod members;
 mod memo;
 mod modules;
 mod names;
+mod overrides;
+mod target;
 mod ties;
 mod values;
 
-use std::{cell::RefCell, hash::Hash, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    rc::Rc,
+};
 
 use foldhash::HashMap;
 use typed_arena::Arena;
 
-pub use self::ties::{Target, Tie};
+pub use self::{handles::SourceFile, target::Target, ties::Tie};
 use self::{
-    members::Ancestry,
+    handles::{BindingRef, ExpressionRef, ScopeRef},
     memo::{Memo, Questions},
-    modules::Manifests,
-    values::Value,
+    values::{Ancestry, Resolution, Value},
 };
-use super::{
-    Defined, SymbolKey, Symbols,
-    symbols::{Binding, BindingId, Expression, ExpressionId, Scope, ScopeId},
-};
+use super::{SymbolKey, Symbols};
 
 /// The files of a project, by their ids.
 pub trait Files {
@@ -37,34 +41,6 @@ pub trait Files {
     fn with_key(&self, key: SymbolKey) -> Vec<String>;
     /// The ids of the files that have this name, in any folder.
     fn named(&self, file_name: &str) -> Vec<String>;
-}
-
-pub struct SourceFile {
-    pub id: String,
-    pub symbols: Symbols,
-}
-
-/// A binding, scope or expression of a file. `Kind` says which.
-struct InFile<'a, Kind> {
-    file: &'a SourceFile,
-    id: u32,
-    kind: std::marker::PhantomData<Kind>,
-}
-
-type BindingRef<'a> = InFile<'a, Binding>;
-type ScopeRef<'a> = InFile<'a, Scope>;
-type ExpressionRef<'a> = InFile<'a, Expression>;
-
-/// What a name refers to.
-#[derive(Clone)]
-enum Resolution<'a> {
-    /// One binding, or several that the language does not tell apart by name, such as overloads.
-    Bindings(Vec<BindingRef<'a>>),
-    /// Something that no file binds: a library's item, a namespace, or a module that is a file.
-    Unbound(Value<'a>),
-    /// No scope has the name.
-    Missing,
-    Unknown,
 }
 
 /// Answers questions about one version of a project, and remembers its answers.
@@ -80,6 +56,22 @@ pub struct Resolver<'a> {
     values: Memo<ExpressionRef<'a>, Value<'a>>,
     ancestries: Memo<ScopeRef<'a>, Rc<Ancestry<'a>>>,
     questions: Questions,
+}
+
+/// What the project's manifests say. Each kind is read when it is first needed.
+#[derive(Default)]
+struct Manifests {
+    /// The folder and the module path of each `go.mod`.
+    go_modules: OnceCell<Vec<(String, String)>>,
+    /// The name and the root file of each library crate.
+    crates: OnceCell<Vec<(String, String)>>,
+    packages: OnceCell<Vec<Package>>,
+}
+
+/// A `package.json`.
+struct Package {
+    folder: String,
+    manifest: serde_json::Value,
 }
 
 impl<'a> Resolver<'a> {
@@ -114,99 +106,5 @@ impl<'a> Resolver<'a> {
     }
 }
 
-impl SourceFile {
-    fn binding(&self, id: BindingId) -> BindingRef<'_> {
-        InFile::new(self, id)
-    }
-
-    fn scope(&self, id: ScopeId) -> ScopeRef<'_> {
-        InFile::new(self, id)
-    }
-
-    fn expression(&self, id: ExpressionId) -> ExpressionRef<'_> {
-        InFile::new(self, id)
-    }
-
-    fn bindings_named(&self, name: &str) -> impl Iterator<Item = BindingRef<'_>> + use<'_> {
-        self.symbols.bindings_named(name).iter().map(|&id| self.binding(id))
-    }
-
-    fn folder(&self) -> &str {
-        modules::parent(&self.id).unwrap_or_default()
-    }
-}
-
-impl<'a, Kind> InFile<'a, Kind> {
-    fn new(file: &'a SourceFile, id: u32) -> Self {
-        Self { file, id, kind: std::marker::PhantomData }
-    }
-}
-
-impl<'a> BindingRef<'a> {
-    fn get(self) -> &'a Binding {
-        self.file.symbols.binding(self.id)
-    }
-
-    fn name(self) -> &'a str {
-        self.file.symbols.name(self.get().name)
-    }
-
-    fn scope(self) -> ScopeRef<'a> {
-        self.file.scope(self.get().scope)
-    }
-
-    fn defined(self) -> Defined<'a> {
-        Defined { symbols: &self.file.symbols, id: self.id }
-    }
-}
-
-impl<'a> ScopeRef<'a> {
-    fn get(self) -> &'a Scope {
-        self.file.symbols.scope(self.id)
-    }
-
-    fn parent(self) -> Option<Self> {
-        self.get().parent.map(|id| self.file.scope(id))
-    }
-
-    fn binding(self) -> Option<BindingRef<'a>> {
-        self.get().binding.map(|id| self.file.binding(id))
-    }
-
-    /// The scope's bindings of `name`, apart from members of other types that are written in it.
-    fn bindings_named(self, name: &str) -> impl Iterator<Item = BindingRef<'a>> + use<'a> {
-        self.file.bindings_named(name).filter(move |binding| {
-            let Binding { scope, owner, kind, .. } = binding.get();
-            *scope == self.id && owner.is_none() && kind.is_nameable()
-        })
-    }
-}
-
-impl<'a> ExpressionRef<'a> {
-    fn get(self) -> &'a Expression {
-        self.file.symbols.expression(self.id)
-    }
-}
-
-// Deriving these would ask the same of `Kind`, and would compare whole files.
-impl<Kind> Clone for InFile<'_, Kind> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<Kind> Copy for InFile<'_, Kind> {}
-
-impl<Kind> PartialEq for InFile<'_, Kind> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.file, other.file) && self.id == other.id
-    }
-}
-
-impl<Kind> Eq for InFile<'_, Kind> {}
-
-impl<Kind> Hash for InFile<'_, Kind> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.file), self.id).hash(state);
-    }
-}
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{BindingRef, ExpressionRef, Resolution, Resolver, ScopeRef, SourceFile, values::Value};
+use super::{BindingRef, ExpressionRef, Resolution, Resolver, ScopeRef, SourceFile, ids::parent, values::Value};
 use crate::code::{
     SymbolKey,
     keys::{qualified, with_outer},
@@ -83,16 +83,10 @@ impl<'a> Resolver<'a> {
         let Some(value) = value.map(|value| binding.file.expression(value)) else { return vec![binding] };
         let resolution = match *value.get() {
             Expression::Scope(scope) => return vec![binding.file.scope(scope).binding().unwrap_or(binding)],
-            Expression::Module(_) => match self
-                .whole_export(&self.evaluate(value))
-                .and_then(|whole| whole.get().value.map(|value| (whole, value)))
-            {
-                Some((whole, value)) if matches!(whole.file.expression(value).get(), Expression::Scope(_)) => {
-                    return self.follow(whole);
-                }
-                Some((whole, value)) => self.resolve(whole.file.expression(value)),
-                None => Resolution::Unknown,
-            },
+            Expression::Module(_) => self.questions.ask(&self.resolutions, value, Resolution::Unknown, || {
+                let whole = self.whole_export(&self.evaluate(value));
+                whole.map_or(Resolution::Unknown, |whole| Resolution::Bindings(self.follow(whole)))
+            }),
             _ => self.resolve(value),
         };
         match resolution {
@@ -191,7 +185,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn in_go_package(&self, folder: &str, wanted: Wanted<'a>) -> Vec<BindingRef<'a>> {
-        self.sharers("go", wanted.name, wanted, |id| super::modules::parent(id).unwrap_or_default() == folder)
+        self.sharers("go", wanted.name, wanted, |id| parent(id).unwrap_or_default() == folder)
     }
 
     fn sharers(
@@ -250,12 +244,6 @@ impl<'a> Resolver<'a> {
         };
         // Where two globs have a name, the later one hides the earlier, or else the code does not compile.
         scope.get().globs.iter().rev().map(in_glob).find(|found| !found.is_empty()).unwrap_or_default()
-    }
-}
-
-impl<'a> Resolution<'a> {
-    pub fn into_bindings(self) -> Vec<BindingRef<'a>> {
-        if let Self::Bindings(bindings) = self { bindings } else { Vec::new() }
     }
 }
 

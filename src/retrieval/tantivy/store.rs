@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use tantivy::{
     Index, IndexSettings,
     directory::{Directory, RamDirectory},
+    merge_policy::LogMergePolicy,
     store::Compressor,
 };
 use xxhash_rust::xxh3::xxh3_64;
@@ -237,6 +238,7 @@ impl<N: BorshSerialize + BorshDeserialize> IndexStore<N> {
             let base = base.map(|commit| &*commit.reader);
             let mut writer =
                 Writer::new(index.writer_with_num_threads(threads, self.heap_bytes * threads)?, builder, base);
+            writer.inner.set_merge_policy(Box::new(merge_policy()));
             // A killed writer leaves files whose names the next commit may need.
             writer.inner.garbage_collect_files().wait()?;
             if base.is_none() {
@@ -299,4 +301,12 @@ impl<N: BorshSerialize + BorshDeserialize> IndexStore<N> {
         // The builder's plain `create` is private. The folder holds no index by now.
         Ok(builder.open_or_create(self.directory()?)?)
     }
+}
+
+/// By default, all segments of under 10,000 blocks are merged together, so every seventh edit would rewrite a whole index.
+fn merge_policy() -> LogMergePolicy {
+    let mut policy = LogMergePolicy::default();
+    policy.set_min_layer_size(100);
+    policy.set_del_docs_ratio_before_merge(0.5);
+    policy
 }

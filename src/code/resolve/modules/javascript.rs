@@ -2,20 +2,15 @@
 
 use serde_json::Value as Json;
 
-use super::{ancestors, join, parent};
 use crate::code::resolve::{
-    Resolver,
+    Package, Resolver,
+    ids::{ancestors, join, parent},
     values::{LibraryKind, Value},
 };
 
 const EXTENSIONS: [&str; 11] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "d.ts", "vue", "svelte"];
 /// How many `tsconfig.json` files may extend each other.
 const MAX_EXTENDED: usize = 5;
-
-pub struct Package {
-    folder: String,
-    manifest: Json,
-}
 
 impl<'a> Resolver<'a> {
     pub(super) fn javascript_module(&self, from: &str, specifier: &str) -> Value<'a> {

@@ -4,26 +4,15 @@ mod javascript;
 mod python;
 mod rust;
 
-use std::cell::OnceCell;
-
 use super::{
     Resolver, SourceFile,
+    ids::{ancestors, join, parent},
     values::{LibraryKind, Value},
 };
 use crate::code::{
     rules::ModuleSystem,
     symbols::{FILE_SCOPE, Identifier},
 };
-
-/// What the project's manifests say. Each kind is read when it is first needed.
-#[derive(Default)]
-pub struct Manifests {
-    /// The folder and the module path of each `go.mod`.
-    go_modules: OnceCell<Vec<(String, String)>>,
-    /// The name and the root file of each library crate.
-    crates: OnceCell<Vec<(String, String)>>,
-    packages: OnceCell<Vec<javascript::Package>>,
-}
 
 impl<'a> Resolver<'a> {
     pub(super) fn module(&self, file: &'a SourceFile, written: Identifier) -> Value<'a> {
@@ -93,27 +82,4 @@ impl<'a> Resolver<'a> {
         let folders = self.manifests_named("pubspec.yaml").filter(|(_, text)| is_it(text));
         self.first_file(folders.map(|(folder, _)| join(&folder, &format!("lib/{path}")))).unwrap_or(Value::Unknown)
     }
-}
-
-/// The folder of a file or folder. The top folder's id is empty, and it has none.
-pub fn parent(id: &str) -> Option<&str> {
-    (!id.is_empty()).then(|| id.rsplit_once('/').map_or("", |(folder, _)| folder))
-}
-
-/// `folder` and the folders around it, innermost first.
-fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| parent(folder))
-}
-
-/// The id that the relative `path` leads to from `folder`.
-fn join(folder: &str, path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

@@ -1,10 +1,10 @@
 //! Python's modules and packages.
 
-use super::{ancestors, join, parent};
 use crate::code::{
     SymbolKey,
     resolve::{
         Resolution, Resolver,
+        ids::{ancestors, join, parent},
         values::{LibraryKind, Value},
     },
 };

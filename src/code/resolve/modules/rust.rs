@@ -1,9 +1,9 @@
 //! Rust's crates and modules.
 
-use super::{join, parent};
 use crate::code::{
     resolve::{
         Resolver, ScopeRef, SourceFile,
+        ids::{join, parent},
         values::{LibraryKind, Value},
     },
     symbols::{BindingKind, FILE_SCOPE, ScopeKind},
