@@ -82,6 +82,7 @@ fn print_outline(answer: &OutlineAnswer) -> Result<()> {
     if answer.truncated {
         output::line("Some are left out: raise --max-tokens, or give --symbol")?;
     }
+    answer.gaps.iter().for_each(output::tell);
     Ok(())
 }
 

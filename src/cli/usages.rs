@@ -22,6 +22,9 @@ pub struct Arguments {
     /// With 2 to 5, also list callers of callers, and tests
     #[arg(long, value_name = "STEPS")]
     depth: Option<usize>,
+    /// List less: code, without mentions; callers, by name; tests that reach it at any depth; subtypes or overrides
+    #[arg(long, value_parser = ["code", "callers", "tests", "subtypes"])]
+    only: Option<String>,
     /// Go on where an earlier answer stopped
     #[arg(long, value_name = "N")]
     offset: Option<usize>,
@@ -36,10 +39,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { symbol, defined_in, path, depth, offset, max_tokens, json, flags } = arguments;
+    let Arguments { symbol, defined_in, path, depth, only, offset, max_tokens, json, flags } = arguments;
     let boop = Boop::new(flags, RunMode::Command)?;
     let given = json!({
-        "symbol": symbol, "defined_in": defined_in, "path": path, "depth": depth, "offset": offset, "max_tokens": max_tokens,
+        "symbol": symbol, "defined_in": defined_in, "path": path, "depth": depth, "only": only,
+        "offset": offset, "max_tokens": max_tokens,
     });
     let answer = call(&boop, "usages", given)?;
     if *json {
@@ -65,6 +69,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         "\nLines in all: uses {}, possible {}, mentions {}, namesakes (not listed) {}",
         counts.uses, counts.possible, counts.mentions, counts.others
     ))?;
+    if let Some(left) = found.unfollowed {
+        output::line(format_args!("Not followed further: callers {}, possible uses {}", left.callers, left.possible))?;
+    }
     if let Some(offset) = found.next_offset {
         output::line(format_args!("There is more: add --offset {offset}, or raise --max-tokens"))?;
     }

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::symbols::{Binding, BindingId, BindingKind, ScopeKind, Symbols};
+use super::{
+    Language,
+    symbols::{Binding, BindingId, BindingKind, ScopeKind, Symbols},
+};
 
 /// A longer heading is cut at the front, because its innermost parts are the most specific.
 const MAX_HEADING_BYTES: usize = 200;
@@ -38,6 +41,12 @@ impl Symbols {
         let around =
             candidates.filter(|defined| defined.kind().is_outlined() && defined.extent().contains(&(offset as usize)));
         around.min_by_key(|defined| defined.extent().len())
+    }
+
+    /// Whether the name at `offset` is that of a supertype, where a subtype is declared.
+    pub fn is_base_at(&self, offset: u32) -> bool {
+        let bases = self.scopes.iter().flat_map(|scope| &scope.bases);
+        bases.filter_map(|&base| self.last_identifier(base)).any(|identifier| identifier.offset == offset)
     }
 
     pub fn is_import_at(&self, offset: u32) -> bool {
@@ -79,6 +88,14 @@ impl<'a> Defined<'a> {
         std::iter::successors(Some(self), |defined| defined.parent())
     }
 
+    /// The method with the longest name, if this is a Go interface.
+    pub fn telltale_method(self) -> Option<Self> {
+        let methods = self.symbols.outlined().filter(|method| method.kind() == BindingKind::Declaration);
+        let own =
+            methods.filter(|method| method.binding().parent == Some(self.id) && self.symbols.language == Language::Go);
+        own.max_by_key(|method| method.name().len())
+    }
+
     /// Whether other files can name the definition.
     pub fn is_top_level(self) -> bool {
         self.symbols.scope(self.binding().scope).kind == ScopeKind::Module && self.binding().owner.is_none()
@@ -118,6 +135,9 @@ impl<'a> Defined<'a> {
         let Binding { range, offset, body, .. } = self.binding();
         let body_start = body.map(|body| self.symbols.scope(body).body_start).filter(|start| start > offset);
         let line_start = text[..*offset as usize].rfind('\n').map_or(0, |at| at + 1);
+        // Modifiers such as `export` lie outside the definition, but another definition on its line is no part of it.
+        let before = text.get(line_start..range.start as usize).unwrap_or_default();
+        let line_start = line_start + before.rfind(['{', '}', ';']).map_or(0, |at| at + 1);
         let written = text.get(line_start..body_start.unwrap_or(range.end) as usize).unwrap_or_default();
         let mut signature = String::new();
         let code = (line_start..).zip(written.bytes()).filter(|&(at, _)| !self.symbols.is_comment_at(at as u32));

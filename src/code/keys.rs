@@ -15,7 +15,7 @@ pub enum SymbolKey<'a> {
     Opens { family: &'a str, name: &'a str },
     /// The file adds members to a type of this name, outside the type's own body.
     Extends(&'a str),
-    /// The file is the Python module or package of this name.
+    /// The file is the module of this name, or the root file of a package of it.
     Module(&'a str),
     /// The file uses this name of another file's.
     Borrows(&'a str),
@@ -24,8 +24,7 @@ pub enum SymbolKey<'a> {
 impl<'a> SymbolKey<'a> {
     /// The key that a file has by its path alone.
     pub fn of_path(id: &'a str) -> Option<Self> {
-        let module = id.strip_suffix("/__init__.py").or_else(|| id.strip_suffix(".py"))?;
-        module.rsplit('/').next().map(Self::Module)
+        module_path(id).rsplit('/').next().map(Self::Module)
     }
 }
 
@@ -39,6 +38,12 @@ impl std::fmt::Display for SymbolKey<'_> {
             Self::Borrows(name) => write!(out, "<{name}"),
         }
     }
+}
+
+/// The path by which a file is imported: its id without the extension, or the folder of a package's root file.
+pub fn module_path(id: &str) -> &str {
+    let path = id.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(id, |(path, _)| path);
+    ["/__init__", "/index", "/init", "/mod"].iter().find_map(|root| path.strip_suffix(root)).unwrap_or(path)
 }
 
 pub fn qualified(namespace: &str, name: &str) -> String {

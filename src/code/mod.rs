@@ -16,7 +16,7 @@ use tree_sitter::{ParseOptions, Parser};
 
 pub use self::{
     definitions::Defined,
-    keys::SymbolKey,
+    keys::{SymbolKey, module_path},
     language::Language,
     resolve::{Files, Resolver, SourceFile, Target, Tie},
     symbols::{BindingKind, Symbols},

@@ -46,6 +46,9 @@ fn is_formality(remark: &str) -> bool {
 
 fn first_paragraph(remark: &str) -> String {
     let is_marker = |c: char| c.is_whitespace() || "/*!#-=~^\"'".contains(c);
-    let lines = remark.lines().map(|line| line.trim_matches(is_marker)).skip_while(|line| line.is_empty());
+    let lines = remark
+        .lines()
+        .map(|line| line.trim_matches(is_marker))
+        .skip_while(|line| line.is_empty() || line.starts_with('@'));
     Vec::from_iter(lines.take_while(|line| !line.is_empty() && !line.starts_with('@'))).join(" ")
 }

@@ -1,4 +1,4 @@
-//! Blanks out what a grammar cannot read. Only spaces replace it, so that byte offsets do not change.
+//! Blanks out what a grammar cannot read. Byte offsets do not change.
 
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -10,6 +10,7 @@ pub fn preprocessed(language: Language, text: &str) -> Cow<'_, [u8]> {
     match language {
         Language::C | Language::Cpp => without_declaration_macros(text).into(),
         Language::Rust => with_macros_as_calls(text).into(),
+        Language::TypeScript => with_signatures_apart(text).into(),
         Language::Component => scripts_only(text).into(),
         _ => text.as_bytes().into(),
     }
@@ -26,6 +27,24 @@ fn with_macros_as_calls(source: &str) -> Vec<u8> {
     for call in USUAL.find_iter(source) {
         let bang = call.end() - 2;
         bytes[if call.as_str().ends_with('[') { call.start() } else { bang }..=bang].fill(b' ');
+    }
+    bytes
+}
+
+/// Without a semicolon, the grammar takes the `<T>` that opens a call signature for the arguments of the type before it.
+fn with_signatures_apart(source: &str) -> Vec<u8> {
+    let mut bytes = source.as_bytes().to_vec();
+    let (mut line_start, mut follows_type) = (0, false);
+    for line in source.split_inclusive('\n') {
+        let code = line.trim();
+        if follows_type && code.starts_with('<') && line.starts_with([' ', '\t']) {
+            bytes[line_start] = b';';
+        }
+        if !code.is_empty() && !code.starts_with(['/', '*']) {
+            follows_type =
+                code.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '>' | ']')) && !code.ends_with("=>");
+        }
+        line_start += line.len();
     }
     bytes
 }

@@ -38,6 +38,8 @@ pub struct Rules {
     pub builtins: &'static str,
     /// Library types whose values may be of any type.
     pub opaque_types: &'static str,
+    /// Library types that a project cannot derive from.
+    pub final_types: &'static str,
     /// Generic library types that have the members of their first argument.
     pub transparent_types: &'static str,
     /// Methods that give a value of their receiver's type, as far as its members and elements go.
@@ -92,6 +94,7 @@ const PLAIN: Rules = Rules {
     super_names: "",
     builtins: "",
     opaque_types: "",
+    final_types: "",
     transparent_types: "",
     identity_methods: "",
     first_argument_methods: "",
@@ -136,7 +139,7 @@ pub static GO: Rules = Rules {
     shared_namespace: Some("go"),
     has_structural_types: true,
     constructs_by_call: true,
-    builtins: "bool byte error float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64",
+    builtins: "bool byte float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64",
     ..PLAIN
 };
 
@@ -145,7 +148,8 @@ pub static JAVA: Rules = Rules {
     own_file_wins: true,
     has_exact_namespaces: true,
     extends_library_types: false,
-    opaque_types: "Object var",
+    opaque_types: "Cloneable Object Serializable var",
+    final_types: "Boolean Class Double Field Integer Long Method Optional String StringBuilder",
     identity_methods: "iterator listIterator",
     last_argument_methods: "get getFirst getLast getOrDefault getValue next orElse orElseThrow peek poll pop remove",
     ..OBJECT_ORIENTED
@@ -206,7 +210,8 @@ pub static PYTHON: Rules = Rules {
     self_names: "self",
     self_type_names: "cls Self",
     builtins: "Exception bool bytearray bytes dict float frozenset int list set str tuple",
-    opaque_types: "Any Callable NewType Type TypeVar Union",
+    opaque_types: "ABC Any Callable Generic NewType Protocol Type TypeVar Union",
+    final_types: "bool bytes float int",
     transparent_types: "Annotated ClassVar Final Optional",
     identity_methods: "copy",
     last_argument_methods: "get pop setdefault",

@@ -32,6 +32,9 @@ pub struct Symbols {
     pub(super) references: Vec<ExpressionId>,
     pub comments: Vec<Range<u32>>,
     pub(super) strings: Vec<Range<u32>>,
+    pub(super) loops: Vec<Range<u32>>,
+    /// Where the first syntax error is, or the first syntax that the grammar does not know.
+    pub first_error: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
@@ -285,14 +288,18 @@ impl Symbols {
     }
 
     /// The last name in a path or type: `Client` in `net::Client<T>`.
-    pub(super) fn last_name(&self, id: ExpressionId) -> Option<&str> {
+    pub(super) fn last_identifier(&self, id: ExpressionId) -> Option<Identifier> {
         match *self.expression(id) {
-            Expression::Member(receiver, identifier) if self.name(identifier.name) == "prototype" => {
-                self.last_name(receiver)
+            Expression::Member(receiver, member) if self.name(member.name) == "prototype" => {
+                self.last_identifier(receiver)
             }
-            Expression::Generic(inner, _) => self.last_name(inner),
-            ref other => Some(self.name(other.identifier()?.name)),
+            Expression::Generic(inner, _) | Expression::Apply(Operation::Index, inner) => self.last_identifier(inner),
+            ref other => other.identifier(),
         }
+    }
+
+    pub(super) fn last_name(&self, id: ExpressionId) -> Option<&str> {
+        self.last_identifier(id).map(|identifier| self.name(identifier.name))
     }
 
     pub fn is_comment_at(&self, offset: u32) -> bool {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::occurrences::{self, FileOccurrences, Needle, Occurrences};
 use crate::{
-    code::{Defined, Resolver, SourceFile, Target, Tie},
+    code::{Defined, Resolver, SourceFile, Symbols, Target, Tie, module_path},
     document::Role,
     retrieval::{Filter, Searcher},
     support::deadline::Deadline,
@@ -119,14 +119,16 @@ impl<'a> Finder<'a> {
         Ok(lines)
     }
 
-    /// Every line that has a text which the project does not define. A word may still be defined in code that was not parsed.
+    /// Every line that has a text which the project does not define. A word may still be defined in code that was not parsed, or not wholly.
     pub fn plain_lines(&self, needle: Needle, filter: &Filter) -> Result<TiedLines> {
         let is_word = matches!(needle, Needle::Word(_));
-        self.lines(
-            needle,
-            filter,
-            |file, is_code, _| if is_word && is_code && file.is_none() { Tie::Possible } else { Tie::Mention },
-        )
+        let may_be_code = |symbols: &Symbols, offset| {
+            symbols.first_error.is_some() && !symbols.is_comment_at(offset) && !symbols.is_string_at(offset)
+        };
+        self.lines(needle, filter, |file, is_code, offset| {
+            let is_possible = is_word && is_code && file.is_none_or(|file| may_be_code(&file.symbols, offset));
+            if is_possible { Tie::Possible } else { Tie::Mention }
+        })
     }
 
     /// The lines that have `needle`, each with the firmest tie of its occurrences.
@@ -167,7 +169,7 @@ impl<'a> Finder<'a> {
                     }
                     names.extend(alias.filter(|alias| !names.contains(alias)));
                     // Whoever imports a default export has to write the name of its module.
-                    let next = alias.unwrap_or_else(|| module_name(&file.id));
+                    let next = alias.unwrap_or_else(|| module_path(&file.id).rsplit('/').next().unwrap_or_default());
                     if !searched.contains(&next) {
                         searched.push(next);
                         pending.push(next);
@@ -177,12 +179,6 @@ impl<'a> Finder<'a> {
         }
         Ok(names)
     }
-}
-
-/// The last name in the path by which a script is imported.
-fn module_name(id: &str) -> &str {
-    let mut names = id.rsplit_once('.').map_or(id, |(stem, _)| stem).rsplit('/');
-    names.find(|name| !["index", "init"].contains(name)).unwrap_or(id)
 }
 
 /// Source comes before tests.

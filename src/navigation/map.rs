@@ -165,7 +165,7 @@ impl<'a> Folder<'a> {
 /// How much a newcomer needs to know of a file, judging by what it is for.
 fn weight(id: &str, role: Role) -> f32 {
     match role {
-        _ if id.starts_with('.') || id.contains("/.") => 0.02,
+        _ if id.starts_with('.') || id.contains("/.") => 0.005,
         Role::Code => 1.0,
         Role::Text if summary::is_readme(id) => 1.0,
         Role::Text if [".md", ".mdx", ".rst", ".txt", ".adoc"].iter().any(|ending| id.ends_with(ending)) => 0.2,

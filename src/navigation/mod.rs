@@ -8,6 +8,7 @@ mod occurrences;
 mod outline;
 mod page;
 mod reach;
+mod subtypes;
 mod summary;
 mod symbol;
 mod usages;

@@ -87,7 +87,7 @@ fn add(found: &mut Occurrences, block: &Block, needle: Needle) {
 }
 
 /// Scripts that are written without spaces, such as Chinese, border a name without becoming a part of it.
-pub fn is_in_name(c: char) -> bool {
+fn is_in_name(c: char) -> bool {
     c == '_' || c.is_alphanumeric() && !is_unspaced(c)
 }
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::symbol::{Fit, Symbol};
 use crate::{
-    code::{BindingKind, Defined, Symbols},
+    code::{Defined, Symbols},
     contracts::BYTES_PER_TOKEN,
+    document::is_code,
     retrieval::Block,
     support::text::{json_len, quoted, suggestion},
 };
@@ -26,6 +27,8 @@ pub struct OutlineAnswer {
     pub truncated: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
 }
 
 pub struct Outline {
@@ -35,6 +38,8 @@ pub struct Outline {
     lines: LineIndex,
     /// The sections of a document that is not code.
     sections: Vec<Entry>,
+    /// Why definitions may be missing.
+    gap: Option<String>,
 }
 
 #[derive(Clone)]
@@ -50,15 +55,31 @@ impl Outline {
         let text = Block::whole_text(blocks);
         let symbols = Symbols::decode(&blocks[0].symbols);
         let sections = if symbols.is_none() { sections(blocks) } else { Vec::new() };
-        Self { id: blocks[0].header.id.clone(), lines: LineIndex::of(&text), text, symbols, sections }
+        let (header, lines) = (&blocks[0].header, LineIndex::of(&text));
+        let gap = match symbols.as_ref().map(|symbols| symbols.first_error) {
+            Some(Some(offset)) => {
+                let [line, _] = lines.of_range(offset as usize..offset as usize);
+                Some(format!("Line {line} could not be parsed, so definitions near it may be missing."))
+            }
+            None if is_code(&header.id) => {
+                Some("The file is too large to parse, or its language is not known.".to_owned())
+            }
+            _ => None,
+        };
+        Self { id: header.id.clone(), lines, text, symbols, sections, gap }
     }
 
     /// The definitions or sections that start in `lines`. If not all fit, the inner ones are left out first.
     pub fn answer(&self, lines: [usize; 2], stale: bool, max_tokens: usize) -> Result<OutlineAnswer> {
-        let answer = OutlineAnswer { id: self.id.clone(), lines, outline: Vec::new(), truncated: true, stale };
+        let gaps = Vec::from_iter(self.gap.clone());
+        let answer = OutlineAnswer { id: self.id.clone(), lines, outline: Vec::new(), truncated: true, stale, gaps };
         let room = (max_tokens * BYTES_PER_TOKEN).checked_sub(json_len(&answer));
-        let mut room = room
-            .with_context(|| format!("`max_tokens` is too small for this id; give at least {}", json_len(&answer)))?;
+        let mut room = room.with_context(|| {
+            format!(
+                "`max_tokens` is too small for this id; give at least {}",
+                json_len(&answer).div_ceil(BYTES_PER_TOKEN)
+            )
+        })?;
         let within = lines[0]..=lines[1];
         let definitions = self.symbols.iter().flat_map(Symbols::outlined).map(|defined| Entry {
             lines: self.lines.of_range(defined.extent()),
@@ -67,7 +88,7 @@ impl Outline {
         });
         let all = definitions.chain(self.sections.iter().cloned());
         let mut entries: Vec<_> = all.filter(|entry| within.contains(&entry.lines[0])).enumerate().collect();
-        entries.dedup_by(|(_, a), (_, b)| a.lines == b.lines && a.depth == b.depth);
+        entries.dedup_by(|(_, a), (_, b)| a.lines == b.lines && a.text == b.text);
         entries.sort_by_key(|(_, entry)| entry.depth);
         let mut rows = Vec::new();
         let count = entries.len();
@@ -86,27 +107,24 @@ impl Outline {
     }
 
     /// The lines of the definition or section called `written`. Of several, the one that has `line` is meant.
-    pub fn lines_of(&self, written: &str, line: usize) -> Result<[usize; 2]> {
+    pub fn lines_of(&self, written: &str, line: Option<usize>) -> Result<[usize; 2]> {
         let mut found = self.named(written);
         // Overloads, or a getter and its setter, are read together.
         found.dedup_by(|next, joined| {
-            let is_next = next.text == joined.text && next.lines[0] <= joined.lines[1] + 3;
+            let is_next = self.symbols.is_some() && next.text == joined.text && next.lines[0] <= joined.lines[1] + 3;
             joined.lines[1] = if is_next { next.lines[1].max(joined.lines[1]) } else { joined.lines[1] };
             is_next
         });
-        let has_line = |entry: &&Entry| (entry.lines[0]..=entry.lines[1]).contains(&line);
-        match (&found[..], found.iter().find(has_line).filter(|_| line > 1)) {
+        let has_line = |entry: &&Entry| line.is_some_and(|line| (entry.lines[0]..=entry.lines[1]).contains(&line));
+        match (&found[..], found.iter().find(has_line)) {
             ([only], _) | (_, Some(only)) => Ok(only.lines),
             ([], _) => {
                 let headings = self.symbols.iter().flat_map(Symbols::outlined).map(Defined::heading);
                 let known: Vec<_> = headings.chain(self.sections.iter().map(|section| section.text.clone())).collect();
                 let last_names = known.iter().filter_map(|heading| heading.rsplit('.').next());
                 let near = suggestion(written, last_names.chain(known.iter().map(String::as_str)));
-                bail!(
-                    "{} has no definition or heading {}.{near} `outline` lists them all",
-                    quoted(&self.id),
-                    quoted(written)
-                )
+                let advice = self.gap.as_deref().unwrap_or("`outline` lists them all");
+                bail!("{} has no definition or heading {}.{near} {advice}", quoted(&self.id), quoted(written))
             }
             (several, _) => {
                 let places = several
@@ -114,7 +132,7 @@ impl Outline {
                     .take(20)
                     .map(|Entry { text, lines: [first, last], .. }| format!("{text} at {first}-{last}"));
                 let places = Vec::from_iter(places).join(", ");
-                bail!("{} has several: {places}. Give the owner, or `from_line` too", quoted(&self.id))
+                bail!("{} has several: {places}. Give a `from_line` within one", quoted(&self.id))
             }
         }
     }
@@ -134,9 +152,7 @@ impl Outline {
             let is_it = |defined: &Defined| defined.heading() == written || defined.name() == written;
             fitting.extend(symbols.outlined().filter(is_it).map(|defined| (Fit::Exact, defined)));
         }
-        let rank = |(fit, defined): &(Fit, Defined)| {
-            (defined.kind().is_outlined(), *fit, defined.kind() != BindingKind::Declaration)
-        };
+        let rank = |(fit, defined): &(Fit, Defined)| (defined.kind().is_outlined(), *fit);
         let best = fitting.iter().map(rank).max();
         let entry = |(_, defined): &(Fit, Defined)| Entry {
             lines: self.lines.of_range(defined.extent()),

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::reach::Unfollowed;
 use crate::{
     code::Tie,
     contracts::BYTES_PER_TOKEN,
@@ -25,6 +26,8 @@ pub struct Usages {
     pub counts: Counts,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reached_by: Option<IndexMap<String, Vec<String>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfollowed: Option<Unfollowed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<usize>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -92,7 +95,7 @@ impl Usages {
         let count = largest(rest.len().min(budget / SHORTEST_ROW), |count| json_len(&page_of(count)) <= budget);
         let least = page_of(count.max(1).min(rest.len()));
         let needed = json_len(&least).div_ceil(BYTES_PER_TOKEN);
-        ensure!(needed <= max_tokens, "`max_tokens` is too small for the next line; give at least {needed}");
+        ensure!(needed <= max_tokens, "`max_tokens` is too small for one more line; give at least {needed}");
         Ok(least)
     }
 

@@ -4,62 +4,98 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 use super::finder::{Definition, Finder, reading_order};
 use crate::{
     code::{BindingKind, Defined, Target, Tie},
+    document::Role,
     retrieval::Filter,
 };
 
 /// How many definitions are searched for in all. Each costs about as much as one call.
 const MAX_FOLLOWED: usize = 1000;
 
-/// The file and heading of each definition that leads to `target` in up to `depth` steps, the nearest first.
-/// Only those that pass `filter` are given, but a way may lead through others.
-pub fn callers<'a>(
-    finder: &Finder<'a>,
-    target: &Target<'a>,
-    depth: usize,
-    filter: &Filter,
-) -> Result<Vec<(String, String)>> {
-    let mut reached = IndexSet::new();
-    let mut followed = BTreeSet::new();
-    let mut next: Vec<_> = target.definitions().collect();
-    for step in 1..=depth {
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        for (file, defined) in next.drain(..) {
-            if followed.len() == MAX_FOLLOWED {
-                finder.note_gap(format!("`reached_by` is incomplete from step {step} on: there are too many callers."));
-            } else if followed.insert((&file.id, defined.offset())) {
-                by_name.entry(defined.name()).or_default().push((file, defined));
-            }
+/// A definition that leads to the target.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Caller {
+    order: u8,
+    pub id: String,
+    /// The bytes of the definition, or of the use itself if that is at the top level of its file.
+    pub extent: [usize; 2],
+    pub heading: String,
+    pub is_test: bool,
+}
+
+#[derive(Default)]
+pub struct Reach {
+    /// The nearest come first, and of those, source before tests.
+    pub callers: IndexSet<Caller>,
+    pub unfollowed: Unfollowed,
+}
+
+/// Why there may be more callers than were found.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unfollowed {
+    /// Callers outside the tests whose own callers were not looked for.
+    pub callers: usize,
+    /// Lines on the way that are only possible uses.
+    pub possible: usize,
+}
+
+/// The definitions that lead to `target` in up to `depth` steps. Only those that pass `filter` are given, but a way may
+/// lead through others.
+pub fn callers<'a>(finder: &Finder<'a>, target: &Target<'a>, depth: usize, filter: &Filter) -> Result<Reach> {
+    let mut reach = Reach::default();
+    let mut frontier: Vec<_> = target.definitions().collect();
+    let mut seen: BTreeSet<_> = frontier.iter().map(|(file, defined)| (&file.id, defined.offset())).collect();
+    let mut followed = 0;
+    for _ in 0..depth {
+        if frontier.is_empty() || followed > 0 && followed + frontier.len() > MAX_FOLLOWED {
+            break;
+        }
+        followed += frontier.len();
+        let mut by_name = BTreeMap::<_, Vec<Definition>>::new();
+        for (file, defined) in frontier.drain(..) {
+            by_name.entry(defined.name()).or_default().push((file, defined));
         }
         let mut in_step = BTreeSet::new();
         for (name, definitions) in by_name {
             let target = finder.resolver.target(definitions);
             let lines = finder.tied_lines(name, &target, &Filter::default())?;
             let shown = (!filter.admits_everything()).then(|| finder.tied_lines(name, &target, filter)).transpose()?;
+            reach.unfollowed.possible += lines.values().filter(|line| line.tie == Tie::Possible).count();
             for (key @ (id, _), line) in lines.iter().filter(|(_, line)| line.tie == Tie::Use) {
                 let file = finder.resolver.file(id).filter(|file| !file.symbols.is_import_at(line.offset));
                 let Some(file) = file else { continue };
-                let caller = file.symbols.definition_around(line.offset);
+                let around = file.symbols.definition_around(line.offset);
                 if shown.as_ref().is_none_or(|shown| shown.contains_key(key)) {
-                    let place = caller.map(|caller| (caller.offset(), caller.heading())).unwrap_or_default();
-                    in_step.insert((reading_order(line.role), id.clone(), place));
+                    let extent = around.map_or(line.offset as usize..line.offset as usize, Defined::extent);
+                    in_step.insert(Caller {
+                        order: reading_order(line.role),
+                        id: id.clone(),
+                        extent: [extent.start, extent.end],
+                        heading: around.map(Defined::heading).unwrap_or_default(),
+                        is_test: line.role == Role::Test,
+                    });
                 }
-                next.extend(caller.and_then(called_as).map(|defined| -> Definition { (file, defined) }));
+                let next = around.and_then(called_as).filter(|next| seen.insert((&file.id, next.offset())));
+                frontier.extend(next.map(|next| (file, next)));
             }
         }
-        reached.extend(in_step.into_iter().map(|(_, id, (_, heading))| (id, heading)));
+        reach.callers.extend(in_step);
     }
-    Ok(reached.into_iter().collect())
+    reach.unfollowed.callers = frontier.iter().filter(|(file, _)| Role::of_file(&file.id, "") != Role::Test).count();
+    Ok(reach)
 }
 
-/// The definition that others name in order to run `defined`.
+/// The definition that others name in order to run `defined`. Nobody names a test.
 fn called_as(defined: Defined) -> Option<Defined> {
     let is_constructor = ["__init__", "__construct", "initialize"].contains(&defined.name());
+    let is_test = |around: Defined| around.kind() == BindingKind::Test;
     match defined.kind() {
-        BindingKind::Test | BindingKind::Extension | BindingKind::Module => None,
+        _ if defined.with_parents().any(is_test) => None,
+        BindingKind::Extension | BindingKind::Module => None,
         kind if kind == BindingKind::Constructor || is_constructor => defined.parent(),
         _ => Some(defined),
     }

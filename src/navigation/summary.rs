@@ -32,7 +32,7 @@ pub fn of_file(indexes: &Indexes, block: &Block) -> Result<Summary> {
     }
     let text = match (opening.is_empty(), listed.is_empty()) {
         (false, false) => format!("{opening} ({listed})"),
-        (true, true) => counted(symbols.outlined().count(), "definition"),
+        (true, true) if symbols.outlined().next().is_some() => counted(symbols.outlined().count(), "definition"),
         _ => opening + &listed,
     };
     Ok(Summary { text, users: names.first().map_or(0, |(_, users)| *users) })
@@ -74,7 +74,19 @@ fn main_names<'a>(indexes: &Indexes, symbols: &'a Symbols) -> Result<Vec<(&'a st
     sizes.retain(|name, _| symbols.definitions_named(name).any(|defined| is_notable(&defined)));
     let keys: Vec<_> = sizes.keys().map(|name| Key::symbol(&SymbolKey::Borrows(name).to_string())).collect();
     let mut names: Vec<_> = sizes.into_iter().zip(indexes.count_holders(&keys)?).collect();
-    names.sort_by_key(|&((_, size), users)| std::cmp::Reverse((users + 1) * (size as u64).isqrt()));
+    // In most languages a capital marks a type, or in Go what is public.
+    let prominence = |name: &str| {
+        if name.starts_with(char::is_uppercase) {
+            4
+        } else if name.starts_with('_') {
+            1
+        } else {
+            2
+        }
+    };
+    names.sort_by_key(|&((name, size), users)| {
+        std::cmp::Reverse((users + 1) * (size as u64).isqrt() * prominence(name))
+    });
     Ok(names.into_iter().map(|((name, _), users)| (name, users)).collect())
 }
 

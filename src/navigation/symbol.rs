@@ -1,7 +1,8 @@
 //! A symbol as somebody writes it, and the definitions that it fits.
 
-use super::occurrences::is_in_name;
-use crate::code::Defined;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::code::{Defined, module_path};
 
 pub struct Symbol<'a> {
     /// What is written before the name: the definitions or modules around it, outermost first.
@@ -26,7 +27,8 @@ impl<'a> Symbol<'a> {
         let path = written.trim().trim_end_matches("()");
         let is_name = |name: &str| {
             let letters = name.trim_start_matches(['$', '#', '~']).trim_end_matches(['?', '!']);
-            letters.starts_with(|c: char| !c.is_ascii_digit()) && letters.chars().all(|c| is_in_name(c) || c == '$')
+            letters.starts_with(|c: char| !c.is_ascii_digit())
+                && letters.chars().all(|c| c.is_alphanumeric() || is_combining_mark(c) || matches!(c, '_' | '$'))
         };
         let parts = path.split("::").flat_map(|part| part.split(['.', '\\']));
         let split_at_hash = |part: &'a str| match part.split_once('#') {
@@ -45,7 +47,7 @@ impl<'a> Symbol<'a> {
             let mut names = names.iter();
             self.owners.iter().all(|owner| names.any(|name| name == owner))
         };
-        let modules = id.rsplit_once('.').map_or(id, |(stem, _)| stem).split('/');
+        let modules = module_path(id).split('/');
         if self.owners == around {
             Some(Fit::Exact)
         } else if are_among(&around) {

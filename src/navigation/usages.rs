@@ -1,11 +1,9 @@
 //! Answers `usages`.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use anyhow::{Result, ensure};
+use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use typed_arena::Arena;
@@ -16,13 +14,14 @@ use super::{
     occurrences::Needle,
     outline::LineIndex,
     page::{Counts, DefinitionRow, Row, Usages},
-    reach,
+    reach::{self, Reach},
+    subtypes,
     symbol::Symbol,
 };
 use crate::{
     code::{Files, Resolver, Target, Tie},
     document::Role,
-    retrieval::Searcher,
+    retrieval::{Filter, Searcher},
     support::{deadline::Deadline, text::shorten},
 };
 
@@ -43,11 +42,22 @@ pub struct UsagesRequest {
     #[serde(default = "direct_uses")]
     #[schemars(range(min = 1, max = 5))]
     pub depth: usize,
+    /// List less: code, without mentions; callers, by name; tests that reach it at any depth; subtypes or overrides.
+    pub only: Option<Only>,
     #[serde(default)]
     pub offset: usize,
     #[serde(default = "default_budget")]
     #[schemars(range(min = 200, max = 25_000))]
     pub max_tokens: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Only {
+    Code,
+    Callers,
+    Tests,
+    Subtypes,
 }
 
 fn direct_uses() -> usize {
@@ -71,35 +81,74 @@ pub fn usages(searcher: &Searcher, request: &UsagesRequest, deadline: Deadline) 
     let symbol = Symbol::parse(written);
     let definitions = symbol.as_ref().map(|symbol| finder.definitions_of(symbol, request.defined_in.as_deref()));
     let target = resolver.target(definitions.transpose()?.unwrap_or_default());
-    let mut did_you_mean = BTreeMap::new();
-    let lines = match &symbol {
-        Some(symbol) if target.definitions().next().is_some() => finder.tied_lines(symbol.name, &target, &filter)?,
-        Some(Symbol { owners, name }) if owners.is_empty() && finder.has_word(name)? => {
-            finder.plain_lines(Needle::Word(name), &filter)?
+    let (lines, near_name) = match &symbol {
+        _ if target.definitions().next().is_none() => undefined(&finder, written, symbol.as_ref(), &filter)?,
+        Some(symbol) if request.only != Some(Only::Subtypes) => {
+            (finder.tied_lines(symbol.name, &target, &filter)?, None)
         }
-        _ => {
-            let lines = finder.plain_lines(Needle::Text(written), &filter)?;
-            if let Some(symbol) = symbol.as_ref().filter(|symbol| lines.is_empty() || symbol.owners.is_empty()) {
-                did_you_mean.extend(finder.near_name(symbol)?.map(|near| (written.clone(), near)));
-            }
-            lines
-        }
+        _ => (subtypes::lines(&finder, &target, &filter)?, None),
     };
-    let callers = (request.depth > 1).then(|| reach::callers(&finder, &target, request.depth, &filter)).transpose()?;
+    // What nothing defines has no callers or subtypes, and listing none of its lines would pass for "it is not used".
+    let only = request.only.filter(|_| target.definitions().next().is_some());
+    let depth = if only == Some(Only::Tests) { usize::MAX } else { request.depth };
+    let has_reach = depth > 1 || only == Some(Only::Callers);
+    let reach = has_reach.then(|| reach::callers(&finder, &target, depth, &filter)).transpose()?;
 
     let answer = Usages {
         counts: Counts::of(lines.values().map(|line| line.tie)),
-        reached_by: callers.as_ref().map(|_| Default::default()),
+        reached_by: reach.as_ref().map(|_| Default::default()),
+        unfollowed: reach.as_ref().map(|reach| reach.unfollowed).filter(|left| *left != Default::default()),
         gaps: finder.gaps(),
-        did_you_mean,
+        did_you_mean: near_name.map(|near| (written.clone(), near)).into_iter().collect(),
         stale: searcher.stale,
         ..Usages::default()
     };
     let mut rows = definition_rows(&files, &target);
-    rows.extend(callers.into_iter().flatten().map(|(id, heading)| Row::ReachedBy { id, heading }));
-    rows.extend(line_rows(lines, &target));
+    rows.extend(reach.map(|reach| caller_rows(reach, only == Some(Only::Tests))).unwrap_or_default());
+    let is_listed = |tie| match only {
+        Some(Only::Tests) => false,
+        Some(Only::Callers) => tie == Tie::Possible,
+        Some(Only::Code | Only::Subtypes) => matches!(tie, Tie::Use | Tie::Possible),
+        None => matches!(tie, Tie::Use | Tie::Possible | Tie::Mention),
+    };
+    rows.extend(line_rows(lines, &target, is_listed));
     files.check()?;
     answer.with_page(&rows, request.offset, request.max_tokens)
+}
+
+/// The lines that have a text which nothing defines, and the name that may have been meant.
+fn undefined(
+    finder: &Finder,
+    written: &str,
+    symbol: Option<&Symbol>,
+    filter: &Filter,
+) -> Result<(TiedLines, Option<String>)> {
+    let Some(symbol) = symbol else { return Ok((finder.plain_lines(Needle::Text(written), filter)?, None)) };
+    let word = if symbol.owners.is_empty() { symbol.name } else { written.trim() };
+    if finder.has_word(word)? {
+        return Ok((finder.plain_lines(Needle::Word(word), filter)?, None));
+    }
+    Ok((finder.plain_lines(Needle::Text(written), filter)?, finder.near_name(symbol)?))
+}
+
+/// Tests are run by the file or by the name, so a file with many of them gets its first few and a count.
+fn caller_rows(reach: Reach, only_tests: bool) -> Vec<Row> {
+    const MAX_NAMED_TESTS: usize = 3;
+    let callers = reach.callers.into_iter().filter(|caller| caller.is_test || !only_tests);
+    let places: IndexSet<_> = callers.map(|caller| (caller.id, caller.heading)).collect();
+    if !only_tests {
+        return places.into_iter().map(|(id, heading)| Row::ReachedBy { id, heading }).collect();
+    }
+    let mut by_file = IndexMap::<_, Vec<_>>::new();
+    places.into_iter().for_each(|(id, heading)| by_file.entry(id).or_default().push(heading));
+    let rows_of = |(id, mut headings): (String, Vec<String>)| {
+        if headings.len() > MAX_NAMED_TESTS + 1 {
+            let rest = headings.split_off(MAX_NAMED_TESTS);
+            headings.push(format!("and {} more", rest.len()));
+        }
+        headings.into_iter().map(move |heading| Row::ReachedBy { id: id.clone(), heading })
+    };
+    by_file.into_iter().flat_map(rows_of).collect()
 }
 
 fn definition_rows(files: &IndexedFiles, target: &Target) -> Vec<Row> {
@@ -121,10 +170,9 @@ fn definition_rows(files: &IndexedFiles, target: &Target) -> Vec<Row> {
 }
 
 /// The lines to list: uses first, and source before tests. Of each kind, those beside a definition lead.
-fn line_rows(lines: TiedLines, target: &Target) -> impl Iterator<Item = Row> + use<> {
+fn line_rows(lines: TiedLines, target: &Target, is_listed: impl Fn(Tie) -> bool) -> impl Iterator<Item = Row> {
     let homes: BTreeSet<_> = target.definitions().map(|(file, _)| file.id.as_str()).collect();
-    let mut listed: Vec<_> =
-        lines.into_iter().filter(|(_, line)| !matches!(line.tie, Tie::Definition | Tie::Other)).collect();
+    let mut listed: Vec<_> = lines.into_iter().filter(|(_, line)| is_listed(line.tie)).collect();
     listed.sort_by_key(|((id, _), line)| (Reverse(line.tie), reading_order(line.role), !homes.contains(id.as_str())));
     listed.into_iter().map(|((id, number), line)| Row::Line {
         tie: line.tie,

@@ -21,7 +21,7 @@ use crate::{
 pub fn tools() -> Vec<Tool> {
     vec![Tool::new(
         "read",
-        "Open a document by its id or path: all of it, some lines, one symbol, or its outline; go on from next_line. \
+        "Open a document by its id or path. Gives its text, some lines, one symbol or its outline; go on from next_line. \
          A folder, or \".\", gives a map of what is in it.",
         read,
     )]
@@ -35,9 +35,8 @@ struct Arguments {
     symbol: Option<String>,
     /// Signatures or headings, in place of the text.
     outline: Option<bool>,
-    #[serde(default = "default::<1>")]
-    #[schemars(range(min = 1))]
-    from_line: usize,
+    #[schemars(range(min = 1), extend("default" = 1))]
+    from_line: Option<usize>,
     #[schemars(range(min = 1))]
     to_line: Option<usize>,
     /// Only this page of a PDF.
@@ -75,19 +74,27 @@ fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
     let outline = LazyCell::new(|| Outline::of(&blocks));
     if let Some(symbol) = &arguments.symbol {
         let [first, last] = outline.lines_of(symbol, arguments.from_line)?;
-        arguments.from_line = arguments.from_line.max(first);
+        let from_line = arguments.from_line.map_or(first, |line| line.max(first));
+        ensure!(from_line <= last, "`from_line` is past {}, which has lines {first} to {last}", quoted(symbol));
+        arguments.from_line = Some(from_line);
         arguments.to_line = Some(arguments.to_line.map_or(last, |line| line.min(last)));
-        ensure!(
-            arguments.from_line <= last,
-            "`from_line` is past {}, which has lines {first} to {last}",
-            quoted(symbol)
-        );
     }
     let mut document = searcher.read(&blocks)?;
     let note = about(call, &mut document);
     if arguments.outline == Some(true) {
         let lines = wanted_lines(&document, &arguments)?;
         return Ok(Answer::Outline(outline.answer(lines, note.stale, arguments.max_tokens)?));
+    }
+    if arguments.symbol.is_some() {
+        // What is said of the whole file would often outweigh one definition.
+        document = WholeDocument {
+            title: String::new(),
+            path: String::new(),
+            metadata: Default::default(),
+            links: Vec::new(),
+            backlinks: Vec::new(),
+            ..document
+        };
     }
     Ok(Answer::Text(excerpt(document, note, &arguments)?.into()))
 }
@@ -186,7 +193,7 @@ fn wanted_lines(document: &WholeDocument, arguments: &Arguments) -> Result<[usiz
             (format!("page {page} of {id}"), *lines)
         }
     };
-    let from_line = arguments.from_line.max(first as usize);
+    let from_line = arguments.from_line.unwrap_or(1).max(first as usize);
     let to_line = arguments.to_line.unwrap_or(usize::MAX).min(last as usize);
     ensure!(from_line <= last as usize, "`from_line` is {from_line}, but {whole} ends at line {last}");
     ensure!(from_line <= to_line, "`to_line` is before `from_line`, which is {from_line}");
@@ -242,7 +249,7 @@ mod tests {
             max_tokens in 200..600usize,
         ) {
             let text = lines.iter().map(|(word, times)| word.repeat(*times)).collect::<Vec<_>>().join("\n") + "\n";
-            let mut arguments = Arguments { id: "d".into(), symbol: None, outline: None, from_line: 1, to_line: None, page: None, from_column: 1, max_tokens };
+            let mut arguments = Arguments { id: "d".into(), symbol: None, outline: None, from_line: None, to_line: None, page: None, from_column: 1, max_tokens };
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);
@@ -251,7 +258,7 @@ mod tests {
                 joined += &excerpt.text;
                 joined.extend(excerpt.next_column.is_none().then_some('\n'));
                 let Some(next_line) = excerpt.next_line else { break };
-                arguments.from_line = next_line;
+                arguments.from_line = Some(next_line);
                 arguments.from_column = excerpt.next_column.unwrap_or(1);
             }
             prop_assert_eq!(joined, text);

@@ -189,7 +189,7 @@ fn a_bridge_outlives_a_server_that_starts_late_stops_and_returns() {
 
     let mut http = start();
     assert_eq!(bridge.receive()["method"], "notifications/tools/list_changed");
-    assert_eq!(listed(&mut bridge), 17);
+    assert_eq!(listed(&mut bridge), 18);
     let id = bridge.remember("An egret was here.");
     assert_mentions(bridge.refusal("search", json!({})), &["`query`"]);
     assert!(bridge.request("tools/call", json!({"name": "nope"}))["error"].is_object());

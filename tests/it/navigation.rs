@@ -81,6 +81,26 @@ fn depth_reaches_the_tests_even_through_files_outside_the_path() {
 }
 
 #[test]
+fn only_lists_subtypes_callers_or_tests() {
+    let (project, mut server) = shop();
+    project.write("d/fast.py", "from shop.post import Express\n\n\nclass Rocket(Express):\n    def send(self): pass\n");
+    project.write(
+        "d/a.go",
+        "package a\ntype Scale interface{ Weigh() }\ntype Spring struct{}\nfunc (Spring) Weigh() {}\n",
+    );
+    let mut only = |symbol: &str, only: &str| server.call("usages", json!({"symbol": symbol, "only": only}));
+    eventually(|| places(&only("Scale", "subtypes")["possible"]) == ["d/a.go:4"]);
+    assert_eq!(places(&only("Courier", "subtypes")["uses"]), ["d/shop/post.py:13", "d/fast.py:4"]);
+    assert_eq!(places(&only("Courier.send", "subtypes")["possible"]), ["d/fast.py:5"]);
+    assert_eq!(only("Courier.send", "tests")["reached_by"], json!({"d/a_test.py": ["test_shipping"]}));
+    let callers = only("Courier.send", "callers");
+    assert_eq!(callers["reached_by"], json!({"d/shop/orders.py": ["ship"], "d/shop/post.py": ["Courier.resend"]}));
+    assert_eq!((&callers["uses"], &callers["unfollowed"]), (&json!({}), &json!({"callers": 2, "possible": 1})));
+    let code = only("Courier.send", "code");
+    assert_eq!((&code["mentions"], &code["counts"]["mentions"]), (&json!({}), &json!(1)));
+}
+
+#[test]
 fn a_wrong_symbol_gets_the_right_one() {
     let (_project, mut server) = shop();
     for (wrong, right) in [("resedn", "resend"), ("Curier.resend", "Courier.resend"), ("test_ship", "test_shipping")] {
@@ -125,6 +145,10 @@ fn code_that_is_not_parsed_gives_possible_lines_and_the_index_hides_no_line() {
         .write("d/d.txt", format!("{}-weigh-x\n", "a".repeat(1497)));
     let answer = project.serve(&["--corpus", "d"]).call("usages", json!({"symbol": "weigh"}));
     assert_eq!(places(&answer["possible"]), ["d/a.pl:1", "d/a.pl:2"]);
+    assert_mentions(
+        project.run(&["call", "read", r#"{"id": "a.pl", "outline": true}"#, "--corpus", "d"]),
+        &["language is not known"],
+    );
     assert_eq!(places(&answer["mentions"]), ["d/c.md:2", "d/d.txt:1"]);
     assert!(
         answer["mentions"]["d/d.txt"][0][2].as_str().is_some_and(|text| text.len() <= 160 && text.contains("weigh"))

@@ -69,25 +69,25 @@ fn names_in<'a, 'tree>(
     construct: &Construct<'tree, BindingKind>,
 ) -> Vec<WrittenName<'a, 'tree>> {
     let mut names = Vec::new();
-    let mut pending = Vec::from_iter(construct.name.map(|node| (node, false)));
-    while let Some((node, is_destructured)) = pending.pop() {
+    let mut pending = Vec::from_iter(construct.name.map(|node| (node, false, false)));
+    while let Some((node, is_destructured, is_unwrapped)) = pending.pop() {
         let written = text.get(node.byte_range()).unwrap_or_default();
         let shape = captures.shapes.get(&node.id());
         let is_nested = Some(node) != construct.name;
         let last_segment = match shape.map(|shape| (shape.form, shape)) {
             _ if construct.kind == BindingKind::Test => Some((0, title_in(written))),
             Some((Form::Wrapper | Form::Generic, shape)) => {
-                pending.extend(shape.operand.map(|inner| (inner, is_destructured)));
+                pending.extend(shape.operand.map(|inner| (inner, is_destructured, true)));
                 None
             }
             Some((Form::Pattern, shape)) => {
-                pending.extend(shape.arguments.iter().map(|&part| (part, true)));
+                pending.extend(shape.arguments.iter().map(|&part| (part, true, false)));
                 None
             }
             Some((Form::Module, _)) => package_name(written),
             Some((Form::Path(_) | Form::AbsolutePath, _)) => segments(written).last(),
             // Assigning to `a.b` makes no variable `b`.
-            Some((Form::Member(_), _)) if is_nested && construct.kind.is_data() => None,
+            Some((Form::Member(_), _)) if is_unwrapped && construct.kind.is_data() => None,
             Some((Form::Name(_) | Form::Member(_) | Form::Label, _)) => Some((0, written)),
             _ if node.child_count() > 0 || is_nested && !node.kind().contains("identifier") => None,
             _ => Some((0, written.trim_start_matches(':'))),
@@ -109,7 +109,7 @@ fn names_in<'a, 'tree>(
 /// The start of a test's quoted title.
 fn title_in(quoted: &str) -> &str {
     const MAX_TITLE_BYTES: usize = 80;
-    let title = quoted.trim_matches(['"', '\'', '`']).lines().next().unwrap_or_default();
+    let title = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default().lines().next().unwrap_or_default();
     &title[..title.floor_char_boundary(MAX_TITLE_BYTES)]
 }
 

@@ -49,6 +49,8 @@ pub fn extract(language: Language, text: &str, source: &[u8], root: Node) -> Ext
         references: Vec::new(),
         comments: ranges_of(Mark::Comment),
         strings: ranges_of(Mark::String),
+        loops: captures.marked(Mark::Loop).map(range_of).collect(),
+        first_error: first_error(root),
     };
     let mut extractor = Extractor {
         text,
@@ -106,13 +108,14 @@ impl<'a, 'tree> Extractor<'a, 'tree> {
         let nonlocal: HashSet<_> = marked(Mark::Nonlocal).map(|node| (function_of(node), self.text_of(node))).collect();
         let reassigned: HashSet<_> = marked(Mark::Reassigned).map(|node| self.text_of(node)).collect();
         let private: HashSet<_> = marked(Mark::Private).map(|node| node.id()).collect();
-        let global: HashSet<_> = marked(Mark::Global).map(|node| node.id()).collect();
+        let with_mark = |mark| marked(mark).map(move |node| (node.id(), mark));
+        let lifts: HashMap<_, _> = with_mark(Mark::Global).chain(with_mark(Mark::Hoisted)).collect();
         let exported = outermost(marked(Mark::Exported).map(range_of));
         let mut branches = marked(Mark::Branch).map(range_of).peekable();
         let mut open_branches = Vec::new();
 
         for draft in drafts {
-            let scope = self.scope_of(draft, global.contains(&draft.construct.node.id()));
+            let scope = self.scope_of(draft, lifts.get(&draft.construct.node.id()).copied());
             if nonlocal.contains(&(Some(scope), draft.name.text)) {
                 continue;
             }
@@ -132,12 +135,13 @@ impl<'a, 'tree> Extractor<'a, 'tree> {
         }
     }
 
-    fn scope_of(&self, draft: &Draft, is_global: bool) -> ScopeId {
+    fn scope_of(&self, draft: &Draft, lift: Option<Mark>) -> ScopeId {
         let node = draft.construct.node;
         match draft.construct.kind {
             BindingKind::Attribute => self.scope_around(node, |kind| kind == ScopeKind::Type),
             BindingKind::Export => self.scope_around(node, |kind| kind == ScopeKind::Module),
-            _ if is_global => self.scope_around(node, |kind| kind == ScopeKind::Module),
+            _ if lift == Some(Mark::Global) => self.scope_around(node, |kind| kind == ScopeKind::Module),
+            _ if lift == Some(Mark::Hoisted) => self.scope_around(node, |kind| kind != ScopeKind::Block),
             _ if self.opened_by(draft).is_some() => self.scope_around(node, |_| true),
             _ => self.symbols.scopes_at(draft.name.offset as u32).next(),
         }
@@ -165,6 +169,7 @@ impl<'a, 'tree> Extractor<'a, 'tree> {
         let has_own_type = body.is_none() || kind == BindingKind::Alias;
         let declared_type = construct.declared_type.filter(|_| has_own_type).map(|node| self.expressions.of(node));
         let owner = self.owner(draft, scope);
+        let reach_end = construct.body.filter(|_| kind == BindingKind::Local).map(|body| body.end_byte() as u32);
         Binding {
             kind,
             name: self.expressions.intern(name.text),
@@ -177,7 +182,7 @@ impl<'a, 'tree> Extractor<'a, 'tree> {
             owner,
             declared_type,
             value,
-            reach: draft.visible_from as u32..self.symbols.scope(scope).range.end,
+            reach: draft.visible_from as u32..reach_end.unwrap_or(self.symbols.scope(scope).range.end),
             is_visible_outside: true,
         }
     }
@@ -281,6 +286,13 @@ impl<'a, 'tree> Extractor<'a, 'tree> {
         link_parents(&mut symbols.bindings);
         Extracted { symbols, defined_by }
     }
+}
+
+fn first_error(root: Node) -> Option<u32> {
+    let way_down = std::iter::successors(Some(root).filter(Node::has_error), |node| {
+        node.children(&mut node.walk()).find(Node::has_error)
+    });
+    way_down.last().map(|node| node.start_byte() as u32)
 }
 
 /// A query need not tell variables apart by where they stand.

@@ -29,7 +29,8 @@
 (object_pattern (_) @inner) @pattern
 (array_pattern (_) @inner) @pattern
 (rest_pattern (_) @inner) @pattern
-(pair_pattern key: (property_identifier)? @label value: (_) @inner) @pattern
+(pair_pattern value: (_) @inner) @pattern
+[(pair_pattern key: (property_identifier) @member) (shorthand_property_identifier_pattern) @member]
 (object_assignment_pattern left: (_) @inner) @pattern
 (assignment_pattern left: (_) @inner) @pattern
 (arrow_function parameter: (_) @name @define.local)
@@ -38,6 +39,7 @@
 (for_in_statement kind: _ left: (identifier) @name @define.local "of" right: (_) @value.element)
 (function_expression name: (_) @name @define.local)
 (variable_declarator name: (_) @name value: (_)? @value) @define.variable
+(variable_declaration (variable_declarator) @hoisted)
 (variable_declarator
   name: (object_pattern (shorthand_property_identifier_pattern) @member @name @value)
   value: (_) @receiver) @define.variable
@@ -88,7 +90,8 @@
   value: (call_expression function: (identifier) @_require)) @define.import
   (#eq? @_require "require"))
 (variable_declarator
-  name: [(identifier) @name (object_pattern (shorthand_property_identifier_pattern) @name)]
+  name: [(identifier) @name
+         (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern key: (_) @value value: (identifier) @name)])]
   value: (await_expression (call_expression function: (import)))) @define.import
 
 ; Exports

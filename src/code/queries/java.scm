@@ -12,6 +12,7 @@
 (cast_expression type: (_) @inner) @instance
 (array_access array: (_) @inner) @index
 (parenthesized_expression (_) @inner) @wrapper
+(switch_label (identifier) @member.field)
 (element_value_pair key: (_) @member.method)
 [(string_literal) (class_literal)] @builtin
 

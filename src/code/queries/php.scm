@@ -22,6 +22,7 @@
 [(anonymous_function) (arrow_function)] @scope.closure
 (anonymous_class) @scope.type
 (compound_statement) @branch
+[(for_statement) (foreach_statement) (while_statement)] @loop
 (namespace_definition name: (_) @name body: (_)) @scope.namespace
 (namespace_definition name: (_) @package @path.absolute !body)
 
@@ -43,6 +44,7 @@
 ; Variables
 (simple_parameter type: (_)? @type name: (_) @name) @define.local
 (assignment_expression left: (variable_name) @name right: (_) @value) @define.local
+(foreach_statement "as" [(variable_name) @name (pair (variable_name) @name)] @define.local)
 
 ; Imports
 (namespace_use_declaration (namespace_use_clause . [(name) (qualified_name)] @path.absolute @name .)) @define.import

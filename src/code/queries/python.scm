@@ -1,6 +1,7 @@
 (comment) @comment
 (string) @string
 (block) @branch
+[(for_statement) (while_statement)] @loop
 
 ; Expressions
 (identifier) @reference
@@ -40,9 +41,13 @@
 (type_alias_statement left: (_) @name right: (_) @type) @define.alias
 (function_definition name: (_) @name return_type: (_)? @type) @define.function
 ((decorated_definition
-  (decorator [(identifier) (attribute)] @_decorator)
+  (decorator [(identifier) @_decorator (attribute) @_decorator (call function: (_) @_decorator)])
   definition: (function_definition name: (_) @name) @define.property)
-  (#match? @_decorator "property$"))
+  (#match? @_decorator "(property|fixture)$"))
+((decorated_definition
+  (decorator [(identifier) @_decorator (attribute) @_decorator (call function: (_) @_decorator)])
+  definition: (function_definition body: (block (expression_statement (yield (_) @returned)))))
+  (#match? @_decorator "fixture$"))
 (_ type_parameters: (type_parameter (type [(identifier) @name (constrained_type . (_) @name (_) @type)]) @define.type_parameter))
 
 ; Variables

@@ -24,6 +24,7 @@
 (token_tree ["." "::"] . (identifier) @member)
 (token_tree [(identifier) (crate) (super)] @receiver . "::" . (identifier) @member)
 (token_tree (identifier) @label . ":")
+(token_tree "{" . (identifier) @member . ["," "}"])
 
 ; Paths and types
 (type_identifier) @reference.type
@@ -90,6 +91,8 @@
 (field_pattern name: (shorthand_field_identifier) @name @value) @define.local
 (parameter pattern: (_) @name type: (_) @type) @define.local
 (closure_parameters (_) @name @define.local)
+(let_declaration pattern: (_) @name alternative: (_) @value) @define.local
+(if_expression condition: (let_condition pattern: (_) @name) @define.local consequence: (_) @body)
 (let_declaration pattern: (_) @name type: (_)? @type value: (_)? @value) @define.local
 (let_condition pattern: (_) @name value: (_) @value) @define.local
 (for_expression pattern: (_) @name @define.local value: (_) @value.element)

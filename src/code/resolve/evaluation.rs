@@ -13,6 +13,10 @@ use crate::{
     support::text::is_among,
 };
 
+/// How many type arguments are kept, and how deeply nested. Each alias could otherwise double the size of a type.
+const MAX_ARGUMENTS: usize = 6;
+const MAX_ARGUMENT_DEPTH: usize = 2;
+
 impl<'a> Resolver<'a> {
     pub(super) fn evaluate(&self, expression: ExpressionRef<'a>) -> Value<'a> {
         let file = expression.file;
@@ -29,6 +33,10 @@ impl<'a> Resolver<'a> {
             },
             Expression::Member(..) | Expression::Apply(Operation::DefaultExport, _) => {
                 self.value_of_resolution(self.resolve(expression))
+            }
+            Expression::This(offset) if is_rebound(file, offset, file.symbols.rules().self_names) => Value::Unknown,
+            Expression::ThisType(offset) if is_rebound(file, offset, file.symbols.rules().self_type_names) => {
+                Value::Unknown
             }
             Expression::This(offset) => self.instance(self.this_type(file, offset), file.symbols.rules()),
             Expression::ThisType(offset) => self.this_type(file, offset),
@@ -59,7 +67,7 @@ impl<'a> Resolver<'a> {
         match resolution {
             Resolution::Bindings(bindings) => self.value_of(&bindings),
             Resolution::Unbound(value) => value,
-            Resolution::Missing | Resolution::Unknown => Value::Unknown,
+            Resolution::Foreign | Resolution::Missing | Resolution::Unknown => Value::Unknown,
         }
     }
 
@@ -86,6 +94,7 @@ impl<'a> Resolver<'a> {
             match binding.get().kind {
                 BindingKind::Alias | BindingKind::TypeParameter => declared.map(|declared| self.evaluate(declared)),
                 BindingKind::Variant => Some(Value::Instance(vec![binding.scope()])),
+                _ if let Some(fixture) = self.fixture_of(*binding) => Some(self.value_of(&[fixture])),
                 _ => written(binding, binding.get().value).map(|value| self.evaluate(value)),
             }
             .unwrap_or(Value::Unknown)
@@ -145,7 +154,8 @@ impl<'a> Resolver<'a> {
                 arguments.first().map_or(Value::Unknown, |&first| self.evaluate(file.expression(first)))
             }
             Value::Library(library) => {
-                let arguments = arguments.iter().map(|&argument| self.instance_of(file.expression(argument))).collect();
+                let instance = |&argument| self.instance_of(file.expression(argument)).pruned(MAX_ARGUMENT_DEPTH);
+                let arguments = arguments.iter().take(MAX_ARGUMENTS).map(instance).collect();
                 Value::Library(Library { arguments, ..library })
             }
             _ => head,
@@ -161,7 +171,10 @@ impl<'a> Resolver<'a> {
             }),
             _ => None,
         };
-        library.and_then(|library| pick(&library.arguments).cloned()).unwrap_or(Value::Unknown)
+        match library {
+            Some(library) if library.name.eq_ignore_ascii_case("tuple") => Value::agreed(library.arguments),
+            _ => library.and_then(|library| pick(&library.arguments).cloned()).unwrap_or(Value::Unknown),
+        }
     }
 
     fn call(&self, callee: ExpressionRef<'a>) -> Value<'a> {
@@ -264,4 +277,12 @@ impl<'a> Resolver<'a> {
             ),
         }
     }
+}
+
+/// Whether a function around `offset` assigns to one of `names`, as `for cls in …` does.
+fn is_rebound(file: &SourceFile, offset: u32, names: &str) -> bool {
+    let mut bindings = names.split(' ').flat_map(|name| file.bindings_named(name));
+    bindings.any(|binding| {
+        binding.get().reach.contains(&offset) && binding.get().offset >= binding.scope().get().body_start
+    })
 }

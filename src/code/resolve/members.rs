@@ -42,10 +42,11 @@ impl<'a> Resolver<'a> {
 
     /// The field that a key or a named argument sets, when it is given to `receiver`.
     pub(super) fn labelled_field(&self, receiver: &Value<'a>, wanted: Wanted<'a>) -> Resolution<'a> {
-        let is_function = |scope: &ScopeRef| scope.get().kind.is_local();
+        let has_parameter =
+            |scope: &ScopeRef| scope.get().kind.is_local() && scope.bindings_named(wanted.name).next().is_some();
         match receiver {
-            Value::Defined(scopes) if scopes.iter().all(is_function) => Resolution::Unbound(Value::Unknown),
-            Value::Library(_) => Resolution::Unbound(Value::Unknown),
+            Value::Defined(scopes) if scopes.iter().all(has_parameter) => Resolution::Foreign,
+            Value::Library(library) if library.name.starts_with(char::is_uppercase) => Resolution::Foreign,
             _ => {
                 let mut fields = self.members_of(receiver, wanted);
                 fields.retain(|field| field.get().kind.is_data() && field.get().kind != BindingKind::Attribute);
@@ -217,7 +218,7 @@ impl<'a> Library<'a> {
             {
                 Resolution::Unknown
             }
-            LibraryKind::Item | LibraryKind::Instance => Resolution::Unbound(Value::Unknown),
+            LibraryKind::Item | LibraryKind::Instance => Resolution::Foreign,
         }
     }
 }

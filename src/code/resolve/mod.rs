@@ -11,6 +11,7 @@ mod memo;
 mod modules;
 mod names;
 mod overrides;
+mod pytest;
 mod target;
 mod ties;
 mod values;

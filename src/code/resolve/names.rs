@@ -111,7 +111,7 @@ impl<'a> Resolver<'a> {
 
     fn look_up(&self, file: &'a SourceFile, offset: u32, wanted: Wanted<'a>) -> Resolution<'a> {
         let rules = file.symbols.rules();
-        let mut is_in_function = false;
+        let (mut is_in_function, mut may_be_inherited) = (false, false);
         for scope in file.symbols.scopes_at(offset).map(|id| file.scope(id)) {
             let kind = scope.get().kind;
             let is_in_body = offset >= scope.get().body_start;
@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
             if found.is_empty() {
                 found = match (kind, rules.bare_members) {
                     (ScopeKind::Module, _) => self.in_module(scope, offset, wanted),
-                    _ if kind.is_local() => in_local_scope(scope, offset, wanted),
+                    _ if kind.is_local() => in_local_scope(scope, offset, wanted, is_in_function),
                     (_, BareMembers::InBody) if is_in_body && !is_in_function => in_class_body(scope, offset, wanted),
                     _ => Vec::new(),
                 };
@@ -141,8 +141,16 @@ impl<'a> Resolver<'a> {
                 found = self.in_outer_namespaces(scope, wanted);
             }
             if !found.is_empty() {
-                return Resolution::Bindings(found);
+                return if may_be_inherited && sees_members {
+                    Resolution::Unknown
+                } else {
+                    Resolution::Bindings(found)
+                };
             }
+            // An inner class may have the method from a library's type, and then that hides the outer class's.
+            may_be_inherited |= wanted.expected == Expected::Method
+                && kind.has_members()
+                && !self.ancestry(scope).library_types.is_empty();
             is_in_function |= is_function;
         }
         Resolution::Missing
@@ -242,33 +250,39 @@ impl<'a> Resolver<'a> {
             }
             other => self.member(&other, scope.file, wanted).into_bindings(),
         };
-        // Where two globs have a name, the later one hides the earlier, or else the code does not compile.
-        scope.get().globs.iter().rev().map(in_glob).find(|found| !found.is_empty()).unwrap_or_default()
+        // In Python a later glob hides an earlier one. Where functions are overloaded, they add up.
+        let globs = if scope.file.symbols.rules().shared_namespace.is_some() { usize::MAX } else { 1 };
+        scope.get().globs.iter().rev().map(in_glob).filter(|found| !found.is_empty()).take(globs).flatten().collect()
     }
 }
 
-/// The bindings of a function or block that may be in force at `offset`.
-fn in_local_scope<'a>(scope: ScopeRef<'a>, offset: u32, wanted: Wanted<'a>) -> Vec<BindingRef<'a>> {
+/// The bindings of a function or block that may be in force at `offset`, which may be `in_nested_function`.
+fn in_local_scope<'a>(
+    scope: ScopeRef<'a>,
+    offset: u32,
+    wanted: Wanted<'a>,
+    in_nested_function: bool,
+) -> Vec<BindingRef<'a>> {
     let is_own_import = |binding: &BindingRef| binding.get().kind.forwards() && binding.get().range.contains(&offset);
-    let all: Vec<_> = scope
-        .bindings_named(wanted.name)
-        .filter(|binding| {
-            wanted.admits(*binding) && binding.get().kind != BindingKind::Field && !is_own_import(binding)
-        })
-        .collect();
-    let is_earlier =
-        |binding: &BindingRef| binding.get().kind != BindingKind::Local || binding.get().reach.start <= offset;
-    let mut earlier: Vec<_> = all.iter().copied().filter(is_earlier).collect();
-    let hoists = scope.file.symbols.rules().hoists_variables;
-    match earlier.last().copied() {
-        None if hoists => return all,
-        Some(last) if last.get().kind == BindingKind::Local && offset < last.get().reach.end => {
-            // Assigning to a variable keeps its declared type, and declaring it again does not.
-            earlier.retain(|&binding| binding == last || hoists && binding.get().declared_type.is_some());
-        }
-        _ => {}
+    let is_local = |binding: &BindingRef| binding.get().kind == BindingKind::Local;
+    let mut all: Vec<_> = scope.bindings_named(wanted.name).filter(|binding| wanted.admits(*binding)).collect();
+    all.retain(|binding| binding.get().kind != BindingKind::Field && !is_own_import(binding));
+    let is_reached = |binding: &BindingRef| binding.get().reach.contains(&offset);
+    if !scope.file.symbols.rules().hoists_variables {
+        // Each declaration makes a new variable, which hides the one before.
+        let latest = all.iter().copied().rfind(|binding| is_local(binding) && is_reached(binding));
+        all.retain(|binding| latest.map_or(!is_local(binding), |latest| *binding == latest));
+        return all;
     }
-    earlier
+    let latest = all.iter().copied().rfind(|binding| binding.get().reach.start <= offset);
+    if let Some(latest) = latest.filter(|latest| is_local(latest) && is_reached(latest) && !in_nested_function) {
+        // In a loop, what is assigned further down may come first after all.
+        let loops =
+            || scope.file.symbols.loops.iter().filter(|run| run.contains(&offset) && run.start > latest.get().offset);
+        let may_loop_back = |later: &BindingRef| loops().any(|run| run.contains(&later.get().offset));
+        all.retain(|binding| *binding == latest || binding.get().declared_type.is_some() || may_loop_back(binding));
+    }
+    all
 }
 
 /// The names that a Python class body has bound before `offset`.

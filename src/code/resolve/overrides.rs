@@ -1,16 +1,24 @@
 //! Tells where a call of one method may end up in another.
 
 use super::{
-    BindingRef, Resolver, ScopeRef, Target,
+    BindingRef, Resolver, ScopeRef, SourceFile, Target,
     names::Wanted,
     values::{Library, LibraryKind, Value},
 };
-use crate::code::{
-    rules::{ModuleSystem, Rules},
-    symbols::{BindingKind, ScopeKind},
+use crate::{
+    code::{
+        rules::{ModuleSystem, Rules},
+        symbols::{BindingKind, ScopeKind},
+    },
+    support::text::is_among,
 };
 
 impl<'a> Resolver<'a> {
+    /// Whether the name at `offset` is that of a member which overrides or implements the target, or may do so.
+    pub fn is_override_at(&self, file: &'a SourceFile, offset: u32, target: &Target<'a>) -> bool {
+        file.symbols.bindings_at(offset).any(|id| self.overrides(file.binding(id), target))
+    }
+
     /// Whether the target overrides or implements `member`, or may do so.
     pub(super) fn is_overridden_by(&self, member: BindingRef<'a>, target: &Target<'a>) -> bool {
         if !member.is_member() || !target.has_member {
@@ -37,19 +45,20 @@ impl<'a> Resolver<'a> {
 
     /// Whether a member of a library's type may be the target: as an implementation of it, or as an addition to it.
     pub(super) fn may_be_behind(&self, library: &Library<'a>, rules: &Rules, target: &Target<'a>) -> bool {
-        let is_library = |base: &Library| base.name == library.name && !base.name.is_empty();
-        let is_derived = |&owner: &ScopeRef<'a>| self.ancestry(owner).library_types.iter().any(is_library);
-        // Go's interfaces are implemented without being named, but a convention tells them from other types.
-        let is_go_interface = rules.modules == ModuleSystem::Go
-            && library.kind == LibraryKind::Instance
-            && (library.name.ends_with("er") || library.name == "error");
+        // What a library's types derive from is not known, so any one of them may be below any other.
+        let has_library_base =
+            |&owner: &ScopeRef<'a>| self.ancestry(owner).library_types.iter().any(|base| !base.name.is_empty());
+        let is_named_type = library.kind == LibraryKind::Instance
+            && !library.name.is_empty()
+            && !is_among(&library.name, rules.final_types);
+        // A Go type implements an interface without naming it.
+        let is_go_method = rules.modules == ModuleSystem::Go && target.has_member && !target.has_field;
         let may_be_added = |&binding: &BindingRef<'a>| {
             let is_in_own_type = binding.get().owner.is_some() && !self.owner_of(binding).scopes().is_empty();
             let is_free_function = !binding.is_member() && rules.modules == ModuleSystem::Rust;
             !binding.get().kind.is_data() && !is_in_own_type && !is_free_function
         };
-        target.owners.iter().any(is_derived)
-            || is_go_interface && target.has_member
+        is_named_type && (is_go_method && !library.is_builtin(rules) || target.owners.iter().any(has_library_base))
             || rules.extends_library_types && target.bindings.iter().any(may_be_added)
     }
 

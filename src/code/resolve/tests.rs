@@ -149,6 +149,16 @@ fn a_chain_that_is_too_long_to_follow_is_possible() {
     assert!(found.contains("@@ m0.py\nfrom m1 import send ←maybe") && !found.contains("←other"));
 }
 
+#[test]
+fn aliases_cannot_double_a_type_s_size_without_end() {
+    let aliases: String =
+        (0..40).map(|n| format!("type T{} = Map<T{n}, T{n}>\n(x: T{n}) => x.send()\n", n + 1)).collect();
+    assert!(
+        !marked("send", &format!("@@ a.ts\nclass T0 {{ send() {{}} }} ←def\n{}", aliases.replace("\n(", ";\n(")))
+            .contains("T9) => x.send() ←use")
+    );
+}
+
 proptest! {
     #![proptest_config(crate::seeded(48))]
 

@@ -4,7 +4,7 @@ use super::{BindingRef, ExpressionRef, Resolution, Resolver, SourceFile, Target,
 use crate::code::{
     Language,
     rules::{BareMembers, ModuleSystem},
-    symbols::{BindingKind, Expected, Expression},
+    symbols::{BindingKind, Expected, Expression, ScopeKind},
 };
 
 /// From the loosest tie to the firmest.
@@ -35,8 +35,16 @@ impl<'a> Resolver<'a> {
             (Some(binding), None) if binding.name() != name => Tie::Other,
             (Some(binding), None) => self.tie_of_binding(binding, target),
             (Some(binding), Some(_)) if binding.get().kind.is_callable() => self.tie_of_binding(binding, target),
+            // `{ name }` is a key as well as a reference.
+            (Some(binding), Some((reference, _)))
+                if binding.get().kind.forwards() && self.overrides(binding, target) =>
+            {
+                self.tie_of_reference(file.expression(reference), target).max(Tie::Possible)
+            }
             (_, Some((reference, _))) => self.tie_of_reference(file.expression(reference), target),
             _ if symbols.is_comment_at(offset) || symbols.is_string_at(offset) => Tie::Mention,
+            // A shell script's arguments are only words to a definition in another language.
+            _ if symbols.language == Language::Shell && is_other_language(file, target) => Tie::Mention,
             _ => Tie::Possible,
         }
     }
@@ -49,14 +57,13 @@ impl<'a> Resolver<'a> {
             self.tie_of_bindings(binding.scope().binding().as_slice(), target)
         } else if kind.forwards() || target.known.contains(&binding) {
             self.tie_of_bindings(&self.follow(binding), target)
+        } else if let Some(fixture) = self.fixture_of(binding) {
+            self.tie_of_bindings(&[fixture], target)
         } else if is_prototype {
             let mut same = self.shared_with(binding.scope(), Wanted::any(binding.name()));
             same.retain(|other| other.get().kind != BindingKind::Declaration);
             self.tie_of_bindings(&same, target)
-        } else if self.is_overridden_by(binding, target)
-            || self.overrides(binding, target)
-            || may_be_fixture(binding, target)
-        {
+        } else if self.is_overridden_by(binding, target) || self.overrides(binding, target) {
             Tie::Possible
         } else {
             Tie::Other
@@ -65,8 +72,16 @@ impl<'a> Resolver<'a> {
 
     fn tie_of_reference(&self, reference: ExpressionRef<'a>, target: &Target<'a>) -> Tie {
         let is_possible = match self.resolve(reference) {
-            Resolution::Bindings(bindings) => return self.tie_of_bindings(&bindings, target),
+            Resolution::Bindings(bindings) => match self.tie_of_bindings(&bindings, target) {
+                Tie::Other => {
+                    target.has_member
+                        && bindings.iter().any(|binding| binding.is_member())
+                        && may_have_other_self(reference)
+                }
+                tie => return tie,
+            },
             Resolution::Unbound(value) => self.may_lead_back(reference, &value, target),
+            Resolution::Foreign => self.may_lead_back(reference, &Value::Unknown, target),
             Resolution::Missing | Resolution::Unknown => self.may_name(reference, target),
         };
         if is_possible { Tie::Possible } else { Tie::Other }
@@ -91,7 +106,11 @@ impl<'a> Resolver<'a> {
         let file = reference.file;
         let rules = file.symbols.rules();
         match *reference.get() {
-            Expression::Label(..) => target.has_field,
+            // The key of a Go map or in a Rust macro looks like a field's.
+            Expression::Label(..) => {
+                let has_constant = target.bindings.iter().any(|binding| binding.get().kind == BindingKind::Constant);
+                target.has_field || has_constant && matches!(rules.modules, ModuleSystem::Go | ModuleSystem::Rust)
+            }
             _ if is_other_language(file, target) => true,
             Expression::Member(receiver, member) => {
                 let is_go_value = rules.modules == ModuleSystem::Go
@@ -111,7 +130,7 @@ impl<'a> Resolver<'a> {
             return if is_possible { Tie::Possible } else { Tie::Other };
         }
         let is_declaration = |binding: &BindingRef| binding.get().kind == BindingKind::Declaration;
-        // A prototype belongs to its function, as does a module named after it. So do a type and a constant of one name and scope.
+        // These are no rivals of a definition: its prototype, the module that is named after it, and a namesake in its own scope.
         let is_same_symbol = |other: &BindingRef<'a>| {
             let is_beside =
                 wanted.iter().any(|own| own.scope() == other.scope() && own.get().owner == other.get().owner);
@@ -137,8 +156,24 @@ impl<'a> Resolver<'a> {
         }
         self.is_overridden_by(binding, target)
             || binding.get().kind.is_data() && self.overrides(binding, target)
-            || may_be_fixture(binding, target)
             || is_named_after_its_type(binding)
+            || !target.has_field && self.is_copy_of(binding, target)
+    }
+
+    /// Whether a variable takes its name and its value from a member that may be the target, as in `const { send } = post`.
+    fn is_copy_of(&self, variable: BindingRef<'a>, target: &Target<'a>) -> bool {
+        let symbols = &variable.file.symbols;
+        let copied =
+            symbols.reference_at(variable.get().offset).map(|(reference, _)| reference).or(variable.get().value);
+        let copied = copied
+            .filter(|&copied| variable.get().kind.is_data() && symbols.last_name(copied) == Some(variable.name()));
+        let Some(copied) = copied.map(|copied| variable.file.expression(copied)) else { return false };
+        match self.resolve(copied) {
+            _ if variable.is_member() || !matches!(copied.get(), Expression::Member(..)) => false,
+            Resolution::Bindings(found) => found.iter().any(|found| target.known.contains(found)),
+            Resolution::Unknown => self.may_name(copied, target),
+            _ => false,
+        }
     }
 }
 
@@ -148,17 +183,16 @@ fn is_other_language(file: &SourceFile, target: &Target) -> bool {
     !target.bindings.iter().all(is_same)
 }
 
-/// pytest passes a fixture to each test that has a parameter of its name.
-fn may_be_fixture(binding: BindingRef, target: &Target) -> bool {
-    let is_python_test =
-        |file: &SourceFile| file.symbols.rules().modules == ModuleSystem::Python && file.id.contains("test");
-    let is_parameter =
-        binding.get().kind == BindingKind::Local && binding.get().offset < binding.scope().get().body_start;
-    let is_decorated =
-        |fixture: &BindingRef| fixture.get().lead < fixture.get().range.start && fixture.get().kind.is_callable();
-    is_parameter
-        && is_python_test(binding.file)
-        && target.bindings.iter().any(|fixture| is_python_test(fixture.file) && is_decorated(fixture))
+/// Whether a bare member is in a block that may run on another object, as with Kotlin's `apply` or Ruby's `instance_eval`.
+fn may_have_other_self(reference: ExpressionRef) -> bool {
+    let symbols = &reference.file.symbols;
+    let offset = match *reference.get() {
+        Expression::Name(identifier) => identifier.offset,
+        Expression::Member(receiver, _) if let Expression::This(offset) = *symbols.expression(receiver) => offset,
+        _ => return false,
+    };
+    matches!(symbols.language, Language::Kotlin | Language::Ruby)
+        && symbols.scopes_at(offset).any(|scope| symbols.scope(scope).kind == ScopeKind::Closure)
 }
 
 /// In C#, `Color.Red` may mean the type even where a property is declared as `Color Color`.

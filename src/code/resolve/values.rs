@@ -10,6 +10,8 @@ pub enum Resolution<'a> {
     Bindings(Vec<BindingRef<'a>>),
     /// Something that no file binds: a library's item, a namespace, or a module that is a file.
     Unbound(Value<'a>),
+    /// Something that is surely not a definition of the project's, but whose value may be anything.
+    Foreign,
     /// No scope has the name.
     Missing,
     Unknown,
@@ -63,6 +65,13 @@ impl<'a> Value<'a> {
             Self::Defined(scopes) | Self::Instance(scopes) => scopes,
             _ => &[],
         }
+    }
+
+    /// The value with its type arguments unknown below `depth`.
+    pub fn pruned(self, depth: usize) -> Self {
+        let Self::Library(library) = self else { return self };
+        let prune = |argument: Self| depth.checked_sub(1).map_or(Self::Unknown, |below| argument.pruned(below));
+        Self::Library(Library { arguments: library.arguments.into_iter().map(prune).collect(), ..library })
     }
 
     pub fn known(self) -> Option<Self> {

@@ -2,13 +2,17 @@
 
 use serde_json::Value as Json;
 
-use crate::code::resolve::{
-    Package, Resolver,
-    ids::{ancestors, join, parent},
-    values::{LibraryKind, Value},
+use crate::{
+    code::resolve::{
+        Package, Resolver,
+        ids::{ancestors, join, parent},
+        values::{LibraryKind, Value},
+    },
+    support::text::is_among,
 };
 
 const EXTENSIONS: [&str; 11] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs", "d.ts", "vue", "svelte"];
+const NODE_MODULES: &str = "assert buffer child_process crypto events fs http https net os path stream url util zlib";
 /// How many `tsconfig.json` files may extend each other.
 const MAX_EXTENDED: usize = 5;
 
@@ -32,12 +36,8 @@ impl<'a> Resolver<'a> {
             let lists = ["dependencies", "devDependencies", "peerDependencies"];
             lists.iter().any(|list| package.manifest[list].get(name).is_some())
         });
-        // A bundler may have an alias for any folder.
-        let is_folder = || {
-            ancestors(from)
-                .any(|root| [name, &format!("src/{name}")].iter().any(|path| self.files.has_folder(&join(root, path))))
-        };
-        if is_dependency || name.starts_with(char::is_alphabetic) && !is_folder() {
+        // Any other name may be a bundler's alias for a folder of the project.
+        if is_dependency || name.starts_with("node:") || is_among(name, NODE_MODULES) {
             Value::library(name, LibraryKind::Module)
         } else {
             Value::Unknown

@@ -1,4 +1,4 @@
-//! Finds the file or folder that an import names. A module is a library's only if nothing in the project could be it.
+//! Finds the file or folder that an import names. A module that is neither found nor known to be a library's is unknown.
 
 mod javascript;
 mod python;

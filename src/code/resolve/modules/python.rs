@@ -1,7 +1,7 @@
 //! Python's modules and packages.
 
 use crate::code::{
-    SymbolKey,
+    SymbolKey, module_path,
     resolve::{
         Resolution, Resolver,
         ids::{ancestors, join, parent},
@@ -25,7 +25,7 @@ impl<'a> Resolver<'a> {
         }
         let top = path.split('/').next().unwrap_or_default();
         let ids = self.ids_with_key(SymbolKey::Module(top));
-        let roots = ids.iter().filter_map(|id| parent(id.strip_suffix("/__init__.py").unwrap_or(id)));
+        let roots = ids.iter().filter(|id| id.ends_with(".py")).filter_map(|id| parent(module_path(id)));
         let roots: Vec<_> = roots.filter(|root| !self.is_python_package(root) || root.is_empty()).collect();
         match roots[..] {
             // The top folder may itself be the package.
