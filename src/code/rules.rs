@@ -38,6 +38,8 @@ pub struct Rules {
     pub builtins: &'static str,
     /// Library types whose values may be of any type.
     pub opaque_types: &'static str,
+    /// Library types that derive from no other, so that only a call through that very type can reach an implementation.
+    pub root_types: &'static str,
     /// Library types that a project cannot derive from.
     pub final_types: &'static str,
     /// Generic library types that have the members of their first argument.
@@ -94,6 +96,7 @@ const PLAIN: Rules = Rules {
     super_names: "",
     builtins: "",
     opaque_types: "",
+    root_types: "",
     final_types: "",
     transparent_types: "",
     identity_methods: "",
@@ -149,6 +152,7 @@ pub static JAVA: Rules = Rules {
     has_exact_namespaces: true,
     extends_library_types: false,
     opaque_types: "Cloneable Object Serializable var",
+    root_types: "Comparable Comparator Flushable Iterable Iterator Number Runnable",
     final_types: "Boolean Class Double Field Integer Long Method Optional String StringBuilder",
     identity_methods: "iterator listIterator",
     last_argument_methods: "get getFirst getLast getOrDefault getValue next orElse orElseThrow peek poll pop remove",

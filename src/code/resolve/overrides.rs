@@ -45,9 +45,11 @@ impl<'a> Resolver<'a> {
 
     /// Whether a member of a library's type may be the target: as an implementation of it, or as an addition to it.
     pub(super) fn may_be_behind(&self, library: &Library<'a>, rules: &Rules, target: &Target<'a>) -> bool {
-        // What a library's types derive from is not known, so any one of them may be below any other.
-        let has_library_base =
-            |&owner: &ScopeRef<'a>| self.ancestry(owner).library_types.iter().any(|base| !base.name.is_empty());
+        // What a library's types derive from is mostly not known, so one may be below any other.
+        let may_derive = |base: &Library| {
+            base.name == library.name || !base.name.is_empty() && !is_among(&base.name, rules.root_types)
+        };
+        let has_library_base = |&owner: &ScopeRef<'a>| self.ancestry(owner).library_types.iter().any(may_derive);
         let is_named_type = library.kind == LibraryKind::Instance
             && !library.name.is_empty()
             && !is_among(&library.name, rules.final_types);
