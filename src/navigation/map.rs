@@ -10,7 +10,7 @@ use crate::{
     contracts::BYTES_PER_TOKEN,
     document::Role,
     retrieval::{Indexes, Searcher},
-    support::text::{counted, json_len, shorten},
+    support::text::{counted, is_among, json_len, shorten},
 };
 
 /// A larger folder is mapped from its first files alone.
@@ -23,6 +23,9 @@ const TOP_LEVEL_BONUS: f32 = 10.0;
 const SHARE_POWER: f32 = 0.4;
 /// The stems of the files that say what their folder is for.
 const INTRODUCTIONS: [&str; 7] = ["readme", "mod", "lib", "__init__", "doc", "package-info", "index"];
+/// The files that say how a project is built, and what it depends on.
+const MANIFESTS: &str = "Cargo.toml go.mod package.json pyproject.toml pom.xml build.gradle build.gradle.kts \
+    composer.json Gemfile mix.exs pubspec.yaml CMakeLists.txt Makefile";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -168,6 +171,7 @@ fn weight(id: &str, role: Role) -> f32 {
         _ if id.starts_with('.') || id.contains("/.") => 0.005,
         Role::Code => 1.0,
         Role::Text if summary::is_readme(id) => 1.0,
+        Role::Text if is_among(id.rsplit('/').next().unwrap_or_default(), MANIFESTS) => 0.4,
         Role::Text if [".md", ".mdx", ".rst", ".txt", ".adoc"].iter().any(|ending| id.ends_with(ending)) => 0.2,
         Role::Text | Role::Example | Role::Test | Role::Changelog => 0.05,
         Role::Fixture | Role::Licence | Role::LockFile | Role::Bulk => 0.005,

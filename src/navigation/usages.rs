@@ -131,9 +131,10 @@ fn undefined(
     Ok((finder.plain_lines(Needle::Text(written), filter)?, finder.near_name(symbol)?))
 }
 
-/// Tests are run by the file or by the name, so a file with many of them gets its first few and a count.
+/// Tests are run by the file or by the name. Where there are many, each file gets its first few and a count.
 fn caller_rows(reach: Reach, only_tests: bool) -> Vec<Row> {
-    const MAX_NAMED_TESTS: usize = 3;
+    const MAX_NAMED_TESTS: usize = 40;
+    const LEAST_PER_FILE: usize = 3;
     let callers = reach.callers.into_iter().filter(|caller| caller.is_test || !only_tests);
     let places: IndexSet<_> = callers.map(|caller| (caller.id, caller.heading)).collect();
     if !only_tests {
@@ -141,9 +142,12 @@ fn caller_rows(reach: Reach, only_tests: bool) -> Vec<Row> {
     }
     let mut by_file = IndexMap::<_, Vec<_>>::new();
     places.into_iter().for_each(|(id, heading)| by_file.entry(id).or_default().push(heading));
+    let per_file = (MAX_NAMED_TESTS / by_file.len().max(1)).max(LEAST_PER_FILE);
     let rows_of = |(id, mut headings): (String, Vec<String>)| {
-        if headings.len() > MAX_NAMED_TESTS + 1 {
-            let rest = headings.split_off(MAX_NAMED_TESTS);
+        if headings.len() > per_file + 1 {
+            // A test's title has spaces, or its name says what it is. The others are helpers, which nobody can run.
+            headings.sort_by_key(|heading| !heading.contains(' ') && !heading.to_lowercase().contains("test"));
+            let rest = headings.split_off(per_file);
             headings.push(format!("and {} more", rest.len()));
         }
         headings.into_iter().map(move |heading| Row::ReachedBy { id: id.clone(), heading })
