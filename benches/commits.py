@@ -7,18 +7,22 @@
 source, docs, tests   nDCG@10 of a commit's subject, against the files of that sort that the commit changed
 found                 the share of the commits to source for which a 2,000-token payload has one of those files
 defined               the share of types, asked for by name, for which a payload has the line that defines them
+
+The history that boop sees ends before the oldest commit that it is asked about.
 """
 
 import random
 import re
+import shutil
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from client import command_of, path_of, serving
 from scoring import Score, ndcg, print_table
-from sources import Source
+from sources import Checkout, Source
 
 # Each with the pattern of its own source files.
 REPOSITORIES = {
@@ -53,12 +57,12 @@ def sort_of(path: str, source_pattern: str) -> str | None:
     return "source" if re.fullmatch(source_pattern, path) else None
 
 
-def commits(source: Source, folder: Path) -> dict[str, dict[str, list[str]]]:
-    """The latest subjects of each sort, with their files. One counts as to tests only if it says so."""
-    found: dict[str, dict[str, list[str]]] = {"source": {}, "docs": {}, "tests": {}}
-    log = source.git("log", "-1500", "--no-merges", "--no-renames", "--name-only", "--format=%x00%s", source.commit)
-    for entry in log.decode(errors="replace").split("\0")[1:]:
-        subject, *paths = entry.splitlines()
+def commits(source: Source, folder: Path) -> dict[str, dict[str, tuple[str, list[str]]]]:
+    """The latest subjects of each sort, with their hashes and files. One counts as to tests only if it says so."""
+    found: dict[str, dict[str, tuple[str, list[str]]]] = {"source": {}, "docs": {}, "tests": {}}
+    options = ["-1500", "--no-merges", "--no-renames", "--name-only", "--format=%x00%H%n%s"]
+    for entry in source.git("log", *options, source.commit).decode(errors="replace").split("\0")[1:]:
+        commit, subject, *paths = entry.splitlines()
         subject = re.sub(r"\(?#\d+\)?", "", subject).strip()
         changed = defaultdict(list)
         for path in paths:
@@ -68,7 +72,7 @@ def commits(source: Source, folder: Path) -> dict[str, dict[str, list[str]]]:
         is_telling = len(subject.split()) >= 4 and not CHORE.search(subject)
         has_room = sort in found and len(found[sort]) < QUERIES_OF_A_SORT and len(changed[sort]) <= MAX_FILES
         if has_room and is_telling and (sort != "tests" or "test" in subject.lower()):
-            found[sort].setdefault(subject, changed[sort])
+            found[sort].setdefault(subject, (commit, changed[sort]))
     return found
 
 
@@ -87,14 +91,19 @@ def types(source: Source, folder: Path) -> list[tuple[str, str, int]]:
 
 def scores(command: list[str], source: Source) -> Iterator[Score]:
     folder = source.folder()
+    for sort, subjects in commits(source, folder).items():
+        with tempfile.TemporaryDirectory() as home:
+            checkout = Checkout(source, shutil.copytree(folder, Path(home, source.name)))
+            parents = [f"{commit}^" for commit, _ in subjects.values()] or [source.commit]
+            checkout.end_history_at(source.git("merge-base", "--octopus", *parents).decode().strip())
+            with serving(command, checkout.folder) as server:
+                for subject, (_, paths) in subjects.items():
+                    hits = server.call("search", query=subject, top_k=10)["results"]
+                    yield sort, ndcg([path_of(hit) for hit in hits], dict.fromkeys(paths, 1))
+                    if sort == "source":
+                        sent = server.call("get_context", query=subject)["documents"]
+                        yield "found", any(path_of(hit) in paths for hit in sent)
     with serving(command, folder) as server:
-        labelled = commits(source, folder)
-        for sort, subjects in labelled.items():
-            for subject, paths in subjects.items():
-                hits = server.call("search", query=subject, top_k=10)["results"]
-                yield sort, ndcg([path_of(hit) for hit in hits], dict.fromkeys(paths, 1))
-        for subject, paths in labelled["source"].items():
-            yield "found", any(path_of(hit) in paths for hit in server.call("get_context", query=subject)["documents"])
         for name, path, line in types(source, folder):
             spans = [
                 hit["lines"] for hit in server.call("get_context", query=name)["documents"] if path_of(hit) == path

@@ -25,11 +25,14 @@ class Source:
     def name(self) -> str:
         return self.repository.split("/")[1]
 
-    def _git(self) -> list[str]:
+    def clone(self) -> Path:
         clone = CLONES / self.repository.replace("/", "+") / "repo"
         if not clone.exists():
             subprocess.run(["git", "clone", "--bare", f"https://github.com/{self.repository}", clone], check=True)
-        return ["git", "--git-dir", str(clone)]
+        return clone
+
+    def _git(self) -> list[str]:
+        return ["git", "--git-dir", str(self.clone())]
 
     def git(self, *arguments: str) -> bytes:
         return subprocess.check_output([*self._git(), *arguments])
@@ -54,3 +57,21 @@ class Source:
                         (draft / path).write_bytes(blobs.stdout.read(int(size) + 1)[:-1])
             draft.rename(target)
         return target
+
+
+class Checkout:
+    """A working tree on a source's objects. boop sees the history of its `HEAD`, and no later commit."""
+
+    def __init__(self, source: Source, folder: Path) -> None:
+        self.folder = folder
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
+        (folder / ".git/objects/info/alternates").write_text(str(source.clone().resolve() / "objects"))
+
+    def end_history_at(self, commit: str) -> None:
+        """Leaves the files as they are."""
+        subprocess.run(["git", "-C", self.folder, "update-ref", "--no-deref", "HEAD", commit], check=True)
+
+    def switch_to(self, commit: str) -> None:
+        # A clone that lacks its largest files makes git complain, and write all the others.
+        subprocess.run(["git", "-C", self.folder, "read-tree", "--reset", "-u", commit], check=False)
+        self.end_history_at(commit)

@@ -21,6 +21,7 @@ mod corpus;
 mod document;
 mod git;
 mod graph;
+mod history;
 mod memory;
 mod navigation;
 mod retrieval;

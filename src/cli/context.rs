@@ -32,6 +32,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let payload: ContextPayload = serde_json::from_str(&answer)?;
     results::documents(&boop, &query, &payload.documents, None)?;
+    for (id, first, last, heading) in &payload.more {
+        output::line(format!("more  {id}:{first}-{last}  {heading}").trim_end())?;
+    }
     for link in &payload.links {
         output::line(format_args!("link  {} -{}-> {}", link.source, link.link_type, link.target))?;
     }
@@ -40,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     if !payload.documents.is_empty() {
         output::line(format_args!(
-            "{} tokens; {} more passages did not fit.",
+            "{} tokens; {} more passages were left out.",
             payload.session.tokens, payload.session.omitted
         ))?;
     }

@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             category: query.category.clone(),
             ..Default::default()
         };
-        let found = retry_on_damage(&boop.view(), |view| view.searcher_for(&request.query)?.search(&request))
+        let found = retry_on_damage(&boop.view(), |view| view.searcher_for(&request)?.search(&request))
             .with_context(|| format!("query {}", quoted(&query.id)))?;
         let ranked: Vec<_> = found.results.iter().map(|hit| hit.id.as_str()).collect();
         measures.push(query.judge(&ranked, k));

@@ -30,6 +30,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         || boop.workspace.upload_corpus(arguments.rebuild, &progress),
     )?;
     let mut report = output::with_progress(&boop, || boop.status());
+    report.warnings.extend(output::with_progress(&boop, || boop.workspace.index_history()));
     if let Some(loaded) = loaded {
         output::line(format_args!("OpenSearch: sent {} blocks, and deleted {}", loaded.sent, loaded.deleted))?;
         report.warnings.extend(loaded.warnings);

@@ -39,7 +39,7 @@ pub struct Question {
     #[arg(long)]
     pub category: Option<String>,
     /// Only this kind of result
-    #[arg(long, value_parser = ["document", "memory", "report", "node"])]
+    #[arg(long, value_parser = ["document", "memory", "report", "node", "commit"])]
     pub kind: Option<String>,
     /// Only this folder or file id
     #[arg(long, value_name = "ID")]

@@ -60,6 +60,7 @@ struct WrittenSource {
     convert: Option<bool>,
     follow_links: Option<bool>,
     secrets: Option<WrittenSecrets>,
+    history: Option<bool>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -150,6 +151,7 @@ fn source(entry: Value, expander: &Expander) -> Result<Source> {
     source.include = globs(written.include).context("include")?;
     source.exclude = globs(written.exclude).context("exclude")?;
     source.converts = written.convert.unwrap_or(true);
+    source.has_history = written.history.unwrap_or(true);
     source.follows_links = written.follow_links.unwrap_or(false);
     if source.follows_links {
         expander.require_trust("set `follow_links`")?;

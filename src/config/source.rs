@@ -20,6 +20,8 @@ pub struct Source {
     pub converts: bool,
     pub follows_links: bool,
     pub masks_secrets: bool,
+    /// Whether the commits that touch the source are searched too.
+    pub has_history: bool,
 }
 
 impl Source {
@@ -37,6 +39,7 @@ impl Source {
             converts: true,
             follows_links: false,
             masks_secrets: true,
+            has_history: true,
         }
     }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{AgentSlice, ContextDocument, GraphLink, Kind};
+use super::{AgentSlice, ContextDocument, GraphLink, Kind, Lead};
 
 /// The arguments of `get_context`. The field comments are what a model reads in the tool's schema.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -59,6 +59,9 @@ pub enum ToolListing {
 pub struct ContextPayload {
     pub query: String,
     pub documents: Vec<ContextDocument>,
+    /// The best passages that were not sent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more: Vec<Lead>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<GraphLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -98,7 +101,7 @@ pub struct SessionReport {
     pub turn: u64,
     /// The size of the payload in tokens.
     pub tokens: usize,
-    /// How many further candidates did not fit.
+    /// How many matching passages were not sent, at least.
     pub omitted: usize,
     /// The ids of documents with a passage that was skipped because the session has already received it.
     #[serde(skip_serializing_if = "Vec::is_empty")]

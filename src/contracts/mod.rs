@@ -17,7 +17,7 @@ pub(crate) use embedder::{Embedder, TextRefused};
 pub(crate) use excerpt::Excerpt;
 pub use graph::{AgentSlice, GraphLink, GraphView};
 pub(crate) use health::Health;
-pub use retrieval::{ContextDocument, Kind, Passage, QueryRetriever, RetrievalRequest, Retrieved};
+pub use retrieval::{ContextDocument, Kind, Lead, Passage, QueryRetriever, RetrievalRequest, Retrieved};
 pub use sessions::{Session, SessionStore};
 pub use telemetry::{CallRecord, Telemetry};
 pub use tools::{CallError, Effect, McpHost, ToolDefinition};

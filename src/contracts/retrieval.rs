@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-/// Where a result comes from: the corpus, or one of three sorts of graph node.
+/// Where a result comes from: the corpus, one of three sorts of graph node, or git's history.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -15,6 +15,7 @@ pub enum Kind {
     Memory,
     Report,
     Node,
+    Commit,
 }
 
 /// An excerpt of one document, and where it came from. Empty fields are left out of its JSON.
@@ -52,7 +53,7 @@ pub struct ContextDocument {
     pub source: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub date: String,
-    /// The agent that wrote a memory or report.
+    /// Who wrote a memory, a report or a commit.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub author: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -71,6 +72,9 @@ pub struct ContextDocument {
     /// The ids in `about` whose relevant text has changed since the memory was written or last confirmed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
+    /// The ids of up to 20 of the files that a commit changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     /// If the query does not match this document, the id of the hit that led to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
@@ -92,8 +96,12 @@ pub struct Passage {
     pub(crate) is_cut_off: bool,
     /// The passage is from a memory that is packed first, so that documents cannot crowd it out.
     pub(crate) has_first_call: bool,
+    /// The passage matches, but is not worth sending. A payload only counts or lists it.
+    pub(crate) is_spare: bool,
     /// The passages that complete this one, such as the rest of a function, the most needed first.
     pub(crate) rest: Vec<Passage>,
+    /// The passage is so surely the answer that its `rest` comes before other candidates, and not only after them.
+    pub(crate) is_sure: bool,
 }
 
 /// A query and the filters that narrow it.
@@ -134,7 +142,16 @@ pub struct Retrieved<T> {
     /// One sentence for each source that was not searched, was searched in part, or has an outdated index.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<String>,
+    /// How many passages match at least, be they results or not.
+    #[serde(skip)]
+    pub(crate) least_matching: usize,
+    /// If the query is only the name of a symbol, the definitions that use it.
+    #[serde(skip)]
+    pub(crate) users: Vec<Lead>,
 }
+
+/// Where else to read: a file's id, the first and the last line, and the heading.
+pub type Lead = (String, u32, u32, String);
 
 /// Finds the passages that answer a query.
 pub trait QueryRetriever: Send + Sync {

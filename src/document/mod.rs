@@ -43,7 +43,10 @@ pub const OWN_KEYS: [&str; 12] = [
     "cluster",
 ];
 
-/// Anything that can be searched: a file, a record, a memory or a graph node.
+/// What a commit's id starts with.
+pub const COMMIT_PREFIX: &str = "commit:";
+
+/// Anything that can be searched: a file, a record, a commit, a memory or a graph node.
 #[derive(Clone, Debug, Default)]
 pub struct Document {
     pub id: String,

@@ -2,12 +2,14 @@
 
 mod checkout;
 mod config;
+mod objects;
 mod patterns;
 mod tracked;
 
 pub use self::{
     checkout::Checkout,
     config::GitConfig,
+    objects::{Commit, ObjectId, Repository},
     patterns::{Pattern, Patterns},
     tracked::TrackedFiles,
 };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{Graph, node_list::NodeList};
-use crate::support::text::json_len;
+use crate::support::tokens::cost;
 
 const MAX_LAYERS: usize = 20;
 
@@ -43,7 +43,7 @@ impl<'a> Graph<'a> {
         let total = reach.is_ranked.then(|| self.neighbor_count(center));
         let layers = reach.is_ranked.then(|| summary.layers.iter().take(MAX_LAYERS).cloned().collect());
         let mut found = Neighborhood { total, layers, ..Neighborhood::default() };
-        let mut list = NodeList::within(reach.budget, json_len(&found) + reach.reserved);
+        let mut list = NodeList::within(reach.budget, cost(&found) + reach.reserved);
         list.push(self.node_json(center));
         found.truncated = !self.walk(center, reach, &mut list, &mut found.links);
         found.nodes = list.finish()?;
@@ -60,7 +60,7 @@ impl<'a> Graph<'a> {
             let edges = std::mem::take(&mut frontier).into_iter().flat_map(|node| self.edges_in_order(node, reach));
             for [other, link] in edges.filter(|&[_, link]| links_seen.insert(link)) {
                 let link = self.link(link);
-                let link_bytes = link.get().len() + 1;
+                let link_bytes = cost(&link) + 1;
                 let is_new = seen.insert(other);
                 if !(if is_new { list.offer(self.node_json(other), link_bytes) } else { list.reserve(link_bytes) }) {
                     return false;

@@ -9,7 +9,8 @@ use crate::{
     contracts::BYTES_PER_TOKEN,
     support::{
         json,
-        text::{json_len, json_prefix, largest},
+        text::largest,
+        tokens::{cost, cost_of_raw, prefix_within},
     },
 };
 
@@ -68,7 +69,7 @@ impl<'a> NodeList<'a> {
     pub fn finish(self) -> Result<Vec<Box<RawValue>>> {
         let size = |length| self.reserved + self.nodes.iter().map(|node| node.size(length)).sum::<usize>();
         let mut length = usize::MAX;
-        if size(length) > self.budget {
+        if self.budget < usize::MAX && size(length) > self.budget {
             ensure!(size(0) <= self.budget, "this answer needs `max_tokens` of {}", size(0).div_ceil(BYTES_PER_TOKEN));
             length = largest(self.budget, |length| size(length) <= self.budget);
         }
@@ -79,9 +80,9 @@ impl<'a> NodeList<'a> {
 }
 
 impl Listed<'_> {
-    /// The node's size in bytes when cut to `length`, with the comma after it.
+    /// The node's cost when cut to `length`, with the comma after it.
     fn size(&self, length: usize) -> usize {
-        self.cut(length).map_or(self.json.len(), |cut| json_len(&cut)) + 1
+        self.cut(length).map_or_else(|| cost_of_raw(&self.json), |cut| cost(&cut)) + 1
     }
 
     /// `None` if cutting saves nothing.
@@ -96,7 +97,7 @@ impl Listed<'_> {
             node.insert(key.clone(), if key == "data" { cut(value, length, &mut is_cut) } else { value.clone() });
         }
         node.insert("truncated".into(), true.into());
-        (is_cut && json_len(&node) < self.json.len()).then(|| node.into())
+        (is_cut && cost(&node) < cost_of_raw(&self.json)).then(|| node.into())
     }
 }
 
@@ -104,9 +105,9 @@ impl Listed<'_> {
 fn cut(value: &Value, length: usize, is_cut: &mut bool) -> Value {
     let kept = length / MEMBER_BYTES;
     match value {
-        Value::String(text) if json_prefix(text, length).len() + "…".len() < text.len() => {
+        Value::String(text) if prefix_within(text, length).len() + "…".len() < text.len() => {
             *is_cut = true;
-            format!("{}…", json_prefix(text, length)).into()
+            format!("{}…", prefix_within(text, length)).into()
         }
         Value::Array(members) => {
             *is_cut |= members.len() > kept;
@@ -145,7 +146,7 @@ mod tests {
             prop_assert!(answer.len() <= budget);
             let listed: Vec<Value> = serde_json::from_str(&answer).unwrap();
             prop_assert!(listed.len() == offered && offered > 0);
-            prop_assert!(json_len(&whole) >= budget || listed == whole);
+            prop_assert!(whole.iter().map(|node| cost(node) + 1).sum::<usize>() + 2 > budget || listed == whole);
             for (cut, whole) in listed.iter().zip(&whole) {
                 let text = cut["data"]["text"].as_str().unwrap().trim_end_matches('…');
                 prop_assert!(whole["data"]["text"].as_str().unwrap().starts_with(text) && cut["data"]["list"].is_array());

@@ -116,7 +116,8 @@ impl Recall {
         let filter = self.filter(entries)?;
         let by_words =
             in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
-        let mut searcher = Searcher { indexes, corpus: around.corpus(), stale: false, gaps: Vec::new() };
+        let mut searcher =
+            Searcher { indexes, history: Default::default(), corpus: around.corpus(), stale: false, gaps: Vec::new() };
         around.add_meaning(&mut searcher, text)?;
         let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
         // What matches by meaning can be counted only by finding it.

@@ -10,7 +10,10 @@ use crate::{
     contracts::BYTES_PER_TOKEN,
     document::Role,
     retrieval::{Indexes, Searcher},
-    support::text::{counted, is_among, json_len, shorten},
+    support::{
+        text::{counted, is_among, shorten},
+        tokens::cost,
+    },
 };
 
 /// A larger folder is mapped from its first files alone.
@@ -76,7 +79,7 @@ pub fn map(searcher: &Searcher, name: &str, max_tokens: usize) -> Result<Option<
         gaps: searcher.gaps.iter().map(|gap| shorten(gap, budget / 8 / searcher.gaps.len())).collect(),
         ..FolderMap::default()
     };
-    let mut room = budget.saturating_sub(json_len(&map));
+    let mut room = budget.saturating_sub(cost(&map));
     let top = Folder::around(&files);
     let mut candidates = BinaryHeap::from(top.children(indexes, TOP_LEVEL_BONUS)?);
     let (whole_weight, mut listed_files) = (top.weight(), 0);
@@ -86,7 +89,7 @@ pub fn map(searcher: &Searcher, name: &str, max_tokens: usize) -> Result<Option<
             Content::Folder(folder) => folder.summary(indexes)?,
         };
         let row = (id.to_owned(), summary);
-        let Some(left) = room.checked_sub(json_len(&row) + 1) else { break };
+        let Some(left) = room.checked_sub(cost(&row) + 1) else { break };
         room = left;
         map.map.push(row);
         match content {

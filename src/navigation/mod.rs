@@ -17,5 +17,5 @@ pub use self::{
     map::{FolderMap, map},
     outline::{Outline, OutlineAnswer},
     page::{Lines, Usages},
-    usages::{UsagesRequest, usages},
+    usages::{UsagesRequest, usages, users},
 };

@@ -11,7 +11,10 @@ use crate::{
     contracts::BYTES_PER_TOKEN,
     document::is_code,
     retrieval::Block,
-    support::text::{json_len, quoted, suggestion},
+    support::{
+        text::{quoted, suggestion},
+        tokens::cost,
+    },
 };
 
 /// The answer of `read` with `outline`.
@@ -73,12 +76,9 @@ impl Outline {
     pub fn answer(&self, lines: [usize; 2], stale: bool, max_tokens: usize) -> Result<OutlineAnswer> {
         let gaps = Vec::from_iter(self.gap.clone());
         let answer = OutlineAnswer { id: self.id.clone(), lines, outline: Vec::new(), truncated: true, stale, gaps };
-        let room = (max_tokens * BYTES_PER_TOKEN).checked_sub(json_len(&answer));
+        let room = (max_tokens * BYTES_PER_TOKEN).checked_sub(cost(&answer));
         let mut room = room.with_context(|| {
-            format!(
-                "`max_tokens` is too small for this id; give at least {}",
-                json_len(&answer).div_ceil(BYTES_PER_TOKEN)
-            )
+            format!("`max_tokens` is too small for this id; give at least {}", cost(&answer).div_ceil(BYTES_PER_TOKEN))
         })?;
         let within = lines[0]..=lines[1];
         let definitions = self.symbols.iter().flat_map(Symbols::outlined).map(|defined| Entry {
@@ -94,7 +94,7 @@ impl Outline {
         let count = entries.len();
         for (position, Entry { lines: [first, last], text, .. }) in entries {
             let row = (first, last, text);
-            let Some(left) = room.checked_sub(json_len(&row) + 1) else { break };
+            let Some(left) = room.checked_sub(cost(&row) + 1) else { break };
             room = left;
             rows.push((position, row));
         }

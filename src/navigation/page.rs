@@ -10,7 +10,10 @@ use super::reach::Unfollowed;
 use crate::{
     code::Tie,
     contracts::BYTES_PER_TOKEN,
-    support::text::{json_len, largest, shorten},
+    support::{
+        text::{largest, shorten},
+        tokens::cost,
+    },
 };
 
 /// The line number, heading and text of each line, by the id of its document.
@@ -92,9 +95,9 @@ impl Usages {
             rest[..count].iter().cloned().for_each(|row| page.add(row));
             page
         };
-        let count = largest(rest.len().min(budget / SHORTEST_ROW), |count| json_len(&page_of(count)) <= budget);
+        let count = largest(rest.len().min(budget / SHORTEST_ROW), |count| cost(&page_of(count)) <= budget);
         let least = page_of(count.max(1).min(rest.len()));
-        let needed = json_len(&least).div_ceil(BYTES_PER_TOKEN);
+        let needed = cost(&least).div_ceil(BYTES_PER_TOKEN);
         ensure!(needed <= max_tokens, "`max_tokens` is too small for one more line; give at least {needed}");
         Ok(least)
     }

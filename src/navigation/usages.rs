@@ -14,12 +14,13 @@ use super::{
     occurrences::Needle,
     outline::LineIndex,
     page::{Counts, DefinitionRow, Row, Usages},
-    reach::{self, Reach},
+    reach::{self, Caller, Reach},
     subtypes,
     symbol::Symbol,
 };
 use crate::{
     code::{Files, Resolver, Target, Tie},
+    contracts::Lead,
     document::Role,
     retrieval::{Filter, Searcher},
     support::{deadline::Deadline, text::shorten},
@@ -114,6 +115,28 @@ pub fn usages(searcher: &Searcher, request: &UsagesRequest, deadline: Deadline) 
     rows.extend(line_rows(lines, &target, is_listed));
     files.check()?;
     answer.with_page(&rows, request.offset, request.max_tokens)
+}
+
+/// The first few definitions that use the symbol `written`, source before tests.
+pub fn users(searcher: &Searcher, written: &str, filter: &Filter, deadline: Deadline) -> Result<Vec<Lead>> {
+    const MAX_USERS: usize = 100;
+    let Some(symbol) = Symbol::parse(written) else { return Ok(Vec::new()) };
+    let files = IndexedFiles::new(&searcher.indexes);
+    let arena = Arena::new();
+    let resolver = Resolver::new(&files, &arena);
+    let finder = Finder::new(searcher, &resolver, deadline);
+    let target = resolver.target(finder.definitions_of(&symbol, None)?);
+    let callers = Vec::from_iter(reach::callers(&finder, &target, 1, filter)?.callers.into_iter().take(MAX_USERS));
+    let mut leads = Vec::new();
+    for of_file in callers.chunk_by(|a, b| a.id == b.id) {
+        let lines = LineIndex::of(&files.text(&of_file[0].id).unwrap_or_default());
+        for Caller { id, extent: [start, end], heading, .. } in of_file {
+            let [first, last] = lines.of_range(*start..*end);
+            leads.push((id.clone(), first as u32, last as u32, heading.clone()));
+        }
+    }
+    files.check()?;
+    Ok(leads)
 }
 
 /// The lines that have a text which nothing defines, and the name that may have been meant.

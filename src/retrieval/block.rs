@@ -43,7 +43,7 @@ impl DocumentHeader {
     }
 
     pub fn kind(&self) -> Kind {
-        [Kind::Memory, Kind::Report, Kind::Node]
+        [Kind::Memory, Kind::Report, Kind::Node, Kind::Commit]
             .into_iter()
             .find(|&kind| kind as u8 == self.kind)
             .unwrap_or(Kind::Document)
@@ -220,6 +220,11 @@ impl Block {
     pub fn tokens_of(&self, passage: usize) -> &[TokenHash] {
         let start = passage.checked_sub(1).map_or(self.head_len, |before| self.passages[before].tokens_end);
         &self.tokens[start as usize..self.passages[passage].tokens_end as usize]
+    }
+
+    /// The index in this block of the passage with this `number` in the document.
+    pub fn index_of(&self, number: u32) -> Option<usize> {
+        Some(number.checked_sub(self.first_passage)? as usize).filter(|&index| index < self.passages.len())
     }
 
     /// Whether the document has other blocks.

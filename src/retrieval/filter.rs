@@ -115,6 +115,13 @@ impl Filter {
         self
     }
 
+    /// Returns a copy of the filter that also needs one of `keys`.
+    pub fn with_any_of(&self, keys: impl IntoIterator<Item = Key>) -> Self {
+        let mut filter = self.clone();
+        filter.groups.push(keys.into_iter().collect());
+        filter
+    }
+
     /// Returns a copy of the filter that matches only the first block of each document.
     pub fn of_first_blocks(&self) -> Self {
         Self { first_blocks_only: true, ..self.clone() }

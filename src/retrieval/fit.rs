@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::{
     analyzer::{Analyzer, TermRole},
     block::{Block, PassageSpan, StoredDefinition},
-    intent::Intent,
+    query::Intent,
 };
 use crate::document::{DefinitionKind, StatementSplitter, markdown::is_markdown};
 

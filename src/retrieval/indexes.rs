@@ -27,7 +27,7 @@ pub struct Indexes<'a> {
 
 impl Indexes<'_> {
     pub fn query(&self, text: &str) -> Result<Query> {
-        Query::new(self.analyzer, text, |terms| self.statistics(terms))
+        Query::new(self.analyzer, text, &|terms| self.statistics(terms))
     }
 
     fn statistics(&self, terms: &[&str]) -> Result<Vec<TermStatistics>> {

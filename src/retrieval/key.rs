@@ -1,6 +1,6 @@
 //! Exact-match keys. Every filter and every look-up is expressed in them, so an engine needs no other feature.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use crate::{
     contracts::Kind,
@@ -87,6 +87,11 @@ impl Key {
         Self::new('B', "")
     }
 
+    /// The key of source files that are neither tests nor examples.
+    pub fn source_code() -> Self {
+        Self::new('S', "")
+    }
+
     /// The key of blocks that link to the address `self`.
     pub fn backlink(&self) -> Self {
         Self::new('l', &self.0)
@@ -133,11 +138,21 @@ impl Key {
         Self::new('s', "")
     }
 
+    fn folders_of(id: &str) -> impl Iterator<Item = Self> {
+        id.match_indices('/').take(64).map(|(at, _)| Self::folder(&id[..at]))
+    }
+
     /// Returns the keys of `document` that filters can test.
     pub fn all_of(document: &Document) -> Vec<Self> {
         let mut keys = Vec::with_capacity(12);
         keys.extend([Self::id(&document.id), Self::kind(document.kind), Self::scope(document.scope.as_deref())]);
-        keys.extend(document.id.match_indices('/').take(64).map(|(at, _)| Self::folder(&document.id[..at])));
+        keys.extend(Self::folders_of(&document.id));
+        // A commit counts as lying in each file that it changed, and so in their folders.
+        let changed: Vec<_> = document.values("files").filter(|_| document.kind == Kind::Commit).collect();
+        let places: BTreeSet<_> =
+            changed.iter().flat_map(|id| Self::folders_of(id).chain([Self::folder(id), Self::folder("")])).collect();
+        keys.extend(places);
+        keys.extend((document.role == Role::Code).then(Self::source_code));
         keys.extend((document.file.is_some() && document.path_start == 0).then(|| Self::folder("")));
         keys.extend((document.role == Role::Bulk).then(Self::bulk));
         keys.extend(document.values("category").map(|category| Self::category(&category)));
@@ -145,7 +160,9 @@ impl Key {
         if !outcome.trim().is_empty() && !outcome.trim().eq_ignore_ascii_case("solved") {
             keys.push(Self::unsolved());
         }
-        for (name, value) in document.metadata.iter().filter(|(name, _)| *name != "category") {
+        for (name, value) in
+            document.metadata.iter().filter(|(name, _)| *name != "category" && (changed.is_empty() || *name != "files"))
+        {
             let values = json::members(value).iter().filter_map(json::scalar_text);
             keys.extend(values.map(|value| Self::metadata(name, &value)));
         }

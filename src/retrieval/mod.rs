@@ -4,12 +4,13 @@
 mod analyzer;
 mod block;
 mod block_builder;
+mod closeness;
+mod commits;
 pub mod eval;
 mod filter;
 mod fit;
 mod highlight;
 mod indexes;
-mod intent;
 mod key;
 mod links;
 pub mod meaning;
@@ -27,9 +28,10 @@ mod reader;
 mod searcher;
 pub mod tantivy;
 
-pub use analyzer::{Analyzer, NaturalLanguage, is_unspaced, term_hash, words};
+pub use analyzer::{Analyzer, NaturalLanguage, is_unspaced, term_hash};
 pub use block::{Block, SortKey};
 pub use block_builder::BlockBuilder;
+pub use commits::History;
 pub use filter::Filter;
 pub use fit::{best_stretches, is_prose};
 pub use highlight::{focus, matching_spans};

@@ -6,6 +6,8 @@ use serde_json::{Map, Value};
 
 use super::{
     block::Block,
+    closeness,
+    commits::{self, Commit, History},
     filter::Filter,
     highlight::focus,
     indexes::Indexes,
@@ -13,13 +15,13 @@ use super::{
     passages::{self, rounded, show},
     paths,
     query::{Query, check_query},
-    rank::{Hit, Scored, rank, rank_for_payload, weights},
+    rank::{Hit, Scored, changed_files, rank, rank_for_payload},
     read::{self, WholeDocument},
 };
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Passage, RetrievalRequest, Retrieved},
     corpus::Corpus,
-    document::Role,
+    document::COMMIT_PREFIX,
     support::{
         json::{self, scalar_text},
         text::{first_chars, stretch_around},
@@ -28,6 +30,7 @@ use crate::{
 
 pub struct Searcher<'a> {
     pub indexes: Indexes<'a>,
+    pub history: History,
     /// Says which ids a path may mean.
     pub corpus: &'a Corpus,
     pub stale: bool,
@@ -53,7 +56,11 @@ pub struct Writeup {
 impl Searcher<'_> {
     /// Puts together the document that has these `blocks`.
     pub fn read(&self, blocks: &[Block]) -> Result<WholeDocument> {
-        read::read(&self.indexes, blocks)
+        let mut document = read::read(&self.indexes, blocks)?;
+        if document.kind == Kind::Commit {
+            document.metadata.insert("files".into(), Commit::of(&blocks[0]).shown_files(&self.indexes)?.into());
+        }
+        Ok(document)
     }
 
     /// The id of the folder whose id or path is `name`.
@@ -63,6 +70,10 @@ impl Searcher<'_> {
 
     pub fn filter_of_path(&self, path: Option<&str>) -> Result<Filter> {
         self.narrowed(Filter::default(), path)
+    }
+
+    pub fn filter_of(&self, request: &RetrievalRequest) -> Result<Filter> {
+        self.narrowed(Filter::of(request)?, request.path.as_deref())
     }
 
     fn narrowed(&self, mut filter: Filter, path: Option<&str>) -> Result<Filter> {
@@ -79,11 +90,17 @@ impl Searcher<'_> {
 
     /// All the blocks of the document whose id or path is `name`.
     pub fn document(&self, name: &str) -> Result<Option<Vec<Block>>> {
-        paths::document_at(&self.indexes, self.corpus, name)
+        match paths::document_at(&self.indexes, self.corpus, name)? {
+            None if name.starts_with(COMMIT_PREFIX) => self.history.indexes(&self.indexes).blocks_of(name),
+            found => Ok(found),
+        }
     }
 
     /// What to tell whoever asked for a document that does not exist.
     pub fn unknown_document(&self, name: &str) -> Result<String> {
+        if name.starts_with(COMMIT_PREFIX) {
+            return read::unknown_id(&self.history.indexes(&self.indexes), name, &self.history.gaps);
+        }
         read::unknown_id(&self.indexes, name, &self.gaps)
     }
 
@@ -94,38 +111,40 @@ impl Searcher<'_> {
     /// Ranks documents, and returns each once, with its best passage.
     pub fn search(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
         let best = |hit: &Hit| show(hit, &hit.blocks[0].block, hit.blocks[0].best_passage(), hit.score);
-        self.answer(request, rank, |hits, _| Ok(hits.iter().map(best).collect()))
-    }
-
-    /// Every passage worth reading, best first.
-    pub fn passages(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        self.answer(request, rank_for_payload, |hits, _| Ok(passages::of(hits)))
-    }
-
-    /// As [`Self::search`], but only what is surely to the point, memories first. A memory needs less of the query than a passage, as it is short.
-    pub fn close_matches(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
-        self.answer(request, rank_for_payload, |hits, query| {
-            let mut close = Vec::new();
-            for hit in hits.iter().filter(|hit| !hit.is_padding && matches!(hit.header().role, Role::Text | Role::Code))
-            {
-                let Scored { block, .. } = &hit.blocks[0];
-                let passage = hit.blocks[0].best_passage();
-                let tokens = || block.tokens[..block.head_len as usize].iter().chain(block.tokens_of(passage));
-                let has_term = |term: usize| tokens().any(|token| token.hash() == query.terms[term].hash);
-                let is_memory = hit.header().kind() == Kind::Memory
-                    && (0..query.terms.len()).filter(|&term| has_term(term)).count() > 1;
-                let coverage = query.coverage(has_term);
-                if coverage >= if is_memory { weights::CLOSE_MEMORY_MATCH } else { weights::CLOSE_MATCH } {
-                    close.push((
-                        is_memory,
-                        if is_memory { coverage } else { hit.score },
-                        show(hit, block, passage, hit.score),
-                    ));
-                }
-            }
-            close.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-            Ok(close.into_iter().map(|(.., result)| result).collect())
+        self.answer(request, rank, |hits, _| {
+            let mut results: Vec<_> = hits.iter().map(best).collect();
+            self.describe_commits(&mut results)?;
+            Ok(results)
         })
+    }
+
+    /// Every passage worth reading, best first. If the query only names a symbol, that name comes with them.
+    pub fn passages(&self, request: &RetrievalRequest) -> Result<(Retrieved<Passage>, Option<String>)> {
+        let mut symbol = None;
+        let found = self.answer(request, rank_for_payload, |hits, query| {
+            let is_defined = hits.iter().any(|hit| hit.is_looked_up && !hit.blocks[0].defining.is_empty());
+            let name = query.intent.names.first().filter(|_| is_defined && query.places.is_empty());
+            symbol = name.map(|name| name.written.clone());
+            let mut passages = passages::of(hits, query, request.limit);
+            self.describe_commits(passages.iter_mut().map(|passage| &mut passage.document))?;
+            Ok(passages)
+        })?;
+        Ok((found, symbol))
+    }
+
+    /// Adds its author and its files to each of `results` that is a commit.
+    fn describe_commits<'r>(&self, results: impl IntoIterator<Item = &'r mut ContextDocument>) -> Result<()> {
+        for result in results.into_iter().filter(|result| result.kind == Kind::Commit) {
+            let Some(block) = self.history.indexes(&self.indexes).first_block_of(&result.id)? else { continue };
+            let commit = Commit::of(&block);
+            (result.files, result.author) = (commit.shown_files(&self.indexes)?, commit.author);
+        }
+        Ok(())
+    }
+
+    /// As [`Self::search`], but only what is surely to the point, memories first.
+    pub fn close_matches(&self, request: &RetrievalRequest) -> Result<Retrieved<ContextDocument>> {
+        self.answer(request, rank_for_payload, |hits, query| Ok(closeness::close_matches(hits, query)))
     }
 
     /// The ids and scores of the best documents that the query itself matches.
@@ -174,15 +193,34 @@ impl Searcher<'_> {
         results: impl FnOnce(&[Hit], &Query) -> Result<Vec<T>>,
     ) -> Result<Retrieved<T>> {
         check_query(&request.query)?;
-        let filter = self.narrowed(Filter::of(request)?, request.path.as_deref())?;
-        let query = self.indexes.query(&request.query)?;
-        let hits = rank(&self.indexes, &query, &filter, request.limit)?;
+        let history = self.history.indexes(&self.indexes);
+        let filter = self.filter_of(request)?;
+        let (indexes, query, filter) = if request.kind == Some(Kind::Commit) {
+            (&history, Query { task: None, ..history.query(&request.query)? }, commits::filter_by_files(filter))
+        } else {
+            (&self.indexes, self.query_with_history(&request.query, &history)?, filter)
+        };
+        let hits = rank(indexes, &query, &filter, request.limit)?;
         Ok(Retrieved {
             results: results(&hits, &query)?,
-            did_you_mean: near_words::for_unmatched(&self.indexes, &query.unmatched)?,
+            least_matching: passages::least_matching(&hits, &query, &filter),
+            users: Vec::new(),
+            did_you_mean: near_words::for_unmatched(indexes, &query.unmatched)?,
             unmatched: query.unmatched,
             stale: self.stale,
-            gaps: self.gaps.clone(),
+            gaps: [&self.gaps[..], &self.history.gaps].concat(),
         })
+    }
+
+    fn query_with_history(&self, text: &str, history: &Indexes) -> Result<Query> {
+        let mut query = self.indexes.query(text)?;
+        if !history.readers.is_empty() {
+            let of_commits = history.query(text)?;
+            query.changed_files = changed_files(history, &of_commits)?;
+            if let Some((task, of_commits)) = query.task.as_mut().zip(of_commits.task) {
+                task.title.changed_files = changed_files(history, &of_commits.title)?;
+            }
+        }
+        Ok(query)
     }
 }

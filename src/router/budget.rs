@@ -1,6 +1,6 @@
-use crate::support::text::json_len;
+use crate::support::tokens::cost;
 
-/// The bytes of a budget that are not spent yet.
+/// The bytes of a budget that are not spent yet. What is dense in tokens [`cost`]s more than its own.
 #[derive(Clone, Copy)]
 pub struct ByteBudget {
     pub bytes: usize,
@@ -28,7 +28,7 @@ impl ByteBudget {
         if !share.take(r#","":[]"#.len() + key.len()) {
             return Vec::new();
         }
-        let kept: Vec<_> = items.into_iter().take_while(|item| share.take(json_len(item) + 1)).collect();
+        let kept: Vec<_> = items.into_iter().take_while(|item| share.take(cost(item) + 1)).collect();
         if !kept.is_empty() {
             self.bytes -= before - share.bytes;
         }

@@ -17,7 +17,10 @@ use crate::{
         AgentSlice, BYTES_PER_TOKEN, Caller, ContextPayload, ContextRequest, GraphLink, GraphView, McpHost, Passage,
         QueryRetriever, RetrievalRequest, Retrieved, Session, SessionReport, SessionStore, ToolListing,
     },
-    support::text::{json_len, json_prefix},
+    support::{
+        text::json_len,
+        tokens::{cost, prefix_within},
+    },
 };
 
 /// Few results are smaller than this, so the budget divided by it is the number of documents worth ranking.
@@ -87,29 +90,30 @@ impl ContextRouter {
 
         // Start with the fields that are never cut, with each count at its largest possible value.
         let mut payload = ContextPayload {
-            query: within(&request.query, budget / 10),
+            query: echo(&request.query, budget),
             agent,
             tools: if request.tools == ToolListing::Full { tooling::all(host) } else { Vec::new() },
             session: SessionReport {
                 id: request.session_id.clone(),
                 turn: session.turns + 1,
                 tokens: request.max_tokens,
-                omitted: found.results.len(),
+                omitted: found.results.len().max(found.least_matching),
                 repeated: Vec::new(),
             },
             stale: found.stale,
             gaps: found.gaps.iter().take(1).map(|gap| within(gap, FIRST_GAP_BYTES)).collect(),
             ..ContextPayload::default()
         };
-        let needed = json_len(&payload) + requested.as_ref().map_or(0, tooling::Requested::least_bytes);
+        let needed = cost(&payload) + requested.as_ref().map_or(0, tooling::Requested::least_bytes);
         ensure!(
             needed <= budget,
             "this request needs `max_tokens` of at least {}",
             sufficient(needed, &payload, request)
         );
-        let mut unspent = ByteBudget { bytes: budget - json_len(&payload) };
+        let mut unspent = ByteBudget { bytes: budget - cost(&payload) };
         payload.tool_result = requested.map(|requested| requested.run(host, &mut unspent));
-        let rest_of_gaps = json_len(&found.gaps).saturating_sub(json_len(&payload.gaps));
+        let rest_of_gaps =
+            if found.gaps == payload.gaps { 0 } else { cost(&found.gaps).saturating_sub(json_len(&payload.gaps)) };
         if rest_of_gaps <= budget / 5 && unspent.take(rest_of_gaps) {
             payload.gaps = found.gaps;
         }
@@ -125,10 +129,15 @@ impl ContextRouter {
         }
         payload.session.repeated = unspent.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
 
-        // Links depend on what is packed, so reserve room for them if the likely results have any.
+        // Links and leads depend on what is packed, so room is held back for them if there are likely to be any.
+        let for_leads = if packer.may_leave_files(unspent) || !found.users.is_empty() {
+            (budget / 20).min(unspent.bytes)
+        } else {
+            0
+        };
+        unspent.bytes -= for_leads;
         let likely = providers.links(packer.ids().take(10), scope.as_deref())?;
-        let held_back =
-            if likely.is_empty() { 0 } else { (json_len(&likely) + 16).min(budget / 10).min(unspent.bytes) };
+        let held_back = if likely.is_empty() { 0 } else { (cost(&likely) + 16).min(budget / 10).min(unspent.bytes) };
         unspent.bytes -= held_back;
         packer.pack_rest(&mut unspent);
         unspent.bytes += held_back;
@@ -138,7 +147,14 @@ impl ContextRouter {
             packer.pack_rest(&mut unspent);
         }
 
-        payload.session.omitted = packer.omitted();
+        unspent.bytes += for_leads;
+        payload.more = unspent.take_list(
+            "more",
+            packer.leads(found.users),
+            if unspent.bytes >= budget / 10 { budget / 10 } else { budget / 20 },
+        );
+
+        payload.session.omitted = packer.omitted(found.least_matching);
         let (documents, fingerprints) = packer.finish();
         payload.documents = documents;
         // The token count is part of the payload that it measures, so its own digits can change it.
@@ -180,17 +196,25 @@ impl Providers<'_> {
     }
 }
 
+/// The query as a payload repeats it. Whoever sent a long one knows it by its start.
+fn echo(query: &str, budget: usize) -> String {
+    const MAX_WHOLE_BYTES: usize = 300;
+    const START_BYTES: usize = 60;
+    let is_short = json_len(query) - 2 <= MAX_WHOLE_BYTES.min(budget / 10);
+    if is_short { query.to_owned() } else { within(query, START_BYTES) }
+}
+
 /// Returns `text`, cut with an ellipsis if it takes more than `most` bytes in JSON.
 fn within(text: &str, most: usize) -> String {
-    if json_prefix(text, most).len() == text.len() {
+    if prefix_within(text, most).len() == text.len() {
         text.to_owned()
     } else {
-        format!("{}…", json_prefix(text, most - '…'.len_utf8()))
+        format!("{}…", prefix_within(text, most - '…'.len_utf8()))
     }
 }
 
 /// Returns a `max_tokens` that holds `needed` bytes, allowing for a larger budget echoing more of the query.
 fn sufficient(needed: usize, payload: &ContextPayload, request: &ContextRequest) -> usize {
-    let rest_of_query = json_len(&request.query).saturating_sub(json_len(&payload.query));
-    (needed + rest_of_query.min(needed / 9)).div_ceil(BYTES_PER_TOKEN) + 2
+    let rest_of_query = cost(&echo(&request.query, usize::MAX)).saturating_sub(json_len(&payload.query));
+    (needed + rest_of_query).div_ceil(BYTES_PER_TOKEN) + 2
 }

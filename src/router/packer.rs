@@ -6,12 +6,18 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{budget::ByteBudget, duplicates::Delivered};
 use crate::{
-    contracts::{ContextDocument, Passage},
-    support::text::{count_newlines, json_len, json_prefix, stretch_around},
+    contracts::{ContextDocument, Lead, Passage},
+    support::{
+        text::{count_newlines, stretch_around},
+        tokens::{cost, prefix_within},
+    },
 };
 
 /// The size of a long passage. If at least this many bytes are left, even a much weaker passage may fill them.
 const SMALL_GAP: usize = 2000;
+
+/// Roughly what a result takes besides its text.
+const KEY_BYTES: usize = 200;
 
 /// Roughly the most bytes that joining two passages adds to their texts.
 const JOINING_BYTES: usize = 16;
@@ -22,14 +28,20 @@ const LEAST_SHARE: f32 = 0.25;
 pub struct Packer<'a> {
     /// The candidates that are not packed yet, best first.
     waiting: Vec<Passage>,
+    /// The candidates that are too weak to be sent, best first.
+    spare: Vec<Passage>,
     packed: Vec<Run>,
     delivered: Delivered,
     /// The fingerprints of what this session has been sent.
     sent: &'a HashSet<u64>,
     fingerprints: Vec<u64>,
     repeated: Vec<String>,
+    /// How many candidates were passed over, because the session or the payload has their text.
+    passed_over: usize,
     /// The most bytes to spend on the passages that complete one passage (its `rest`).
     rest_bytes: usize,
+    /// The packed passages that are completed only if room is left at the end.
+    unfinished: Vec<Passage>,
 }
 
 /// Adjacent passages of one document, which go out as one result.
@@ -42,7 +54,7 @@ struct Run {
 
 impl Run {
     fn of(passage: Passage) -> Self {
-        Self { last: passage.number, bytes: json_len(&passage.document) + 1, joined: passage }
+        Self { last: passage.number, bytes: cost(&passage.document) + 1, joined: passage }
     }
 
     fn leads_into(&self, next: &Self) -> bool {
@@ -69,8 +81,8 @@ impl Run {
                 number: self.joined.number,
                 gap: next.joined.gap.clone(),
                 is_cut_off: next.joined.is_cut_off,
-                has_first_call: self.joined.has_first_call,
                 rest: Vec::new(),
+                ..self.joined
             })
         }
     }
@@ -84,19 +96,25 @@ pub fn fingerprint(document: &ContextDocument) -> u64 {
 
 impl<'a> Packer<'a> {
     pub fn new(candidates: Vec<Passage>, sent: &'a HashSet<u64>, rest_bytes: usize) -> Self {
-        let (old, mut waiting): (Vec<_>, Vec<_>) = candidates
+        // What the session has had still sets the bar, or a repeated question would bring filler.
+        let least = candidates.first().map_or(0.0, |best| best.document.score * LEAST_SHARE);
+        let (old, new): (Vec<_>, Vec<_>) = candidates
             .into_iter()
             .partition(|passage| !sent.is_empty() && sent.contains(&fingerprint(&passage.document)));
-        let least = waiting.first().map_or(0.0, |best| best.document.score * LEAST_SHARE);
-        waiting.retain(|passage| passage.document.score >= least || passage.has_first_call);
+        let (waiting, spare) = new
+            .into_iter()
+            .partition(|passage| !passage.is_spare && passage.document.score >= least || passage.has_first_call);
         let mut packer = Self {
             waiting,
+            spare,
+            passed_over: 0,
             packed: Vec::new(),
             delivered: Delivered::default(),
             sent,
             fingerprints: Vec::new(),
             repeated: Vec::new(),
             rest_bytes,
+            unfinished: Vec::new(),
         };
         for passage in old {
             packer.pass_over(passage.document);
@@ -106,6 +124,7 @@ impl<'a> Packer<'a> {
 
     fn pass_over(&mut self, document: ContextDocument) {
         self.delivered.admit(&document);
+        self.passed_over += 1;
         if !self.repeated.contains(&document.id) {
             self.repeated.push(document.id);
         }
@@ -131,20 +150,21 @@ impl<'a> Packer<'a> {
         {
             let whole = &best.document;
             let Some(document) =
-                (if json_len(whole) < unspent.bytes { Some(whole.clone()) } else { cut(whole, unspent.bytes, &focus) })
+                (if cost(whole) < unspent.bytes { Some(whole.clone()) } else { cut(whole, unspent.bytes, &focus) })
             else {
                 return;
             };
-            let mut best = self.waiting.remove(0);
-            let rest = std::mem::take(&mut best.rest);
+            let best = self.waiting.remove(0);
             if self.sent.contains(&fingerprint(&document)) {
                 self.pass_over(best.document);
             } else if self.delivered.admit(&best.document) {
                 self.fingerprints.push(fingerprint(&document));
-                let run = Run::of(Passage { document, ..best });
-                unspent.bytes -= run.bytes;
+                let run = Run::of(Passage { document, gap: best.gap.clone(), rest: Vec::new(), ..best });
+                unspent.bytes = unspent.bytes.saturating_sub(run.bytes);
                 self.packed.push(run);
-                self.complete(best.number, &rest, unspent);
+                self.complete_if_sure(&best, unspent);
+            } else {
+                self.passed_over += 1;
             }
         }
     }
@@ -162,6 +182,17 @@ impl<'a> Packer<'a> {
             !is_done
         });
         self.waiting = waiting;
+        for passage in std::mem::take(&mut self.unfinished) {
+            self.complete(passage.number, &passage.rest, unspent);
+        }
+    }
+
+    fn complete_if_sure(&mut self, passage: &Passage, unspent: &mut ByteBudget) {
+        if passage.is_sure {
+            self.complete(passage.number, &passage.rest, unspent);
+        } else if !passage.rest.is_empty() {
+            self.unfinished.push(passage.clone());
+        }
     }
 
     /// Packs as much of `rest`, the passages that complete passage `number`, as fits in `rest_bytes`.
@@ -172,7 +203,7 @@ impl<'a> Packer<'a> {
                 continue;
             }
             let room = share.bytes.min(unspent.bytes.saturating_sub(JOINING_BYTES));
-            if !share.take(json_len(&passage.document.text)) || !self.pack(passage, unspent, true) {
+            if !share.take(cost(&passage.document.text)) || !self.pack(passage, unspent, true) {
                 if let Some(start) = first_lines(passage, room).filter(|_| passage.number > number) {
                     self.pack(&start, unspent, true);
                 }
@@ -223,7 +254,9 @@ impl<'a> Packer<'a> {
                 self.packed.remove(index);
             }
             self.packed.insert(replaced.first().copied().unwrap_or(self.packed.len()), run);
-            self.complete(passage.number, &passage.rest, unspent);
+            self.complete_if_sure(passage, unspent);
+        } else {
+            self.passed_over += 1;
         }
         true
     }
@@ -242,8 +275,44 @@ impl<'a> Packer<'a> {
         &self.repeated
     }
 
-    pub fn omitted(&self) -> usize {
-        self.waiting.iter().filter(|passage| !self.holds(passage)).count()
+    fn unsent(&self) -> impl Iterator<Item = &Passage> {
+        self.waiting.iter().chain(&self.spare).filter(|passage| !self.holds(passage))
+    }
+
+    /// Whether a passage of a file may be left unsent, if only `unspent` is left for those that are waiting.
+    pub fn may_leave_files(&self, unspent: ByteBudget) -> bool {
+        let waiting_bytes = self.waiting.iter().map(|passage| passage.document.text.len() + KEY_BYTES).sum::<usize>();
+        let is_file = |passage: &Passage| passage.document.lines.is_some();
+        self.spare.iter().any(is_file) || waiting_bytes > unspent.bytes && self.waiting.iter().any(is_file)
+    }
+
+    /// Where to read on: `users` first, and then the best passages of files that were not sent. No two overlap.
+    pub fn leads(&self, users: Vec<Lead>) -> impl Iterator<Item = Lead> {
+        let lead = |document: &ContextDocument| {
+            document.lines.map(|[first, last]| (document.id.clone(), first, last, document.heading.clone()))
+        };
+        let mut taken: Vec<_> = self.packed.iter().filter_map(|run| lead(&run.joined.document)).collect();
+        let sent = taken.len();
+        let of_passages = self.unsent().filter_map(move |passage| lead(&passage.document));
+        users.into_iter().chain(of_passages).filter(move |new @ (id, first, last, _)| {
+            let mut of_file = taken.iter().filter(|known| known.0 == *id);
+            let is_new = !of_file.any(|known| known.1 <= *first && *last <= known.2)
+                && !taken[sent..].iter().any(|known| known.0 == *id && known.1 <= *last && *first <= known.2);
+            taken.extend(is_new.then(|| new.clone()));
+            is_new
+        })
+    }
+
+    /// How many passages were not sent, of the `least_matching` that there are.
+    ///
+    /// A larger budget has more candidates, so a count of the unsent ones could grow with it. That count is therefore
+    /// only taken as far as any budget has candidates to spare.
+    pub fn omitted(&self, least_matching: usize) -> usize {
+        const ALWAYS_SEEN: usize = 10;
+        let is_cut = self.packed.iter().any(|run| run.joined.document.truncated);
+        let unsent = self.unsent().take(ALWAYS_SEEN).count();
+        let delivered = self.fingerprints.len() + self.passed_over;
+        unsent.max(least_matching.saturating_sub(delivered)) + usize::from(is_cut)
     }
 
     /// The results, and the fingerprints of the passages in them.
@@ -262,7 +331,7 @@ impl<'a> Packer<'a> {
 /// As many whole lines from the start of `passage` as take at most `room` bytes, if any do.
 fn first_lines(passage: &Passage, room: usize) -> Option<Passage> {
     let whole = &passage.document;
-    let (text, _) = json_prefix(&whole.text, room).rsplit_once('\n')?;
+    let (text, _) = prefix_within(&whole.text, room).rsplit_once('\n')?;
     let text = text.trim_end().to_owned();
     let lines = whole.lines.map(|[first, _]| [first, first + count_newlines(&text)]);
     let document = ContextDocument { text, lines, ..whole.clone() };
@@ -274,7 +343,7 @@ pub fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usiz
     const LEAST_TEXT: usize = 40;
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);
     let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };
-    if json_len(&part) > unspent / 2 {
+    if cost(&part) > unspent / 2 {
         for field in [
             &mut part.title,
             &mut part.heading,
@@ -286,8 +355,8 @@ pub fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usiz
             field.clear();
         }
     }
-    let text_bytes = unspent.checked_sub(json_len(&part)).filter(|&bytes| bytes >= LEAST_TEXT)?;
-    let range = stretch_around(&whole.text, focus(&whole.text), |text| json_len(text) <= text_bytes);
+    let text_bytes = unspent.checked_sub(cost(&part)).filter(|&bytes| bytes >= LEAST_TEXT)?;
+    let range = stretch_around(&whole.text, focus(&whole.text), |text| cost(text) <= text_bytes);
     part.text = whole.text[range.clone()].to_owned();
     part.lines =
         whole.lines.map(|[first, _]| [range.start, range.end].map(|at| first + count_newlines(&whole.text[..at])));

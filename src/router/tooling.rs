@@ -6,7 +6,10 @@ use serde_json::Value;
 use super::budget::ByteBudget;
 use crate::{
     contracts::{ContextRequest, Effect, McpHost, OfferedTool, ToolDefinition, ToolResult},
-    support::text::{first_sentence, json_len, json_prefix},
+    support::{
+        text::first_sentence,
+        tokens::{cost, prefix_within},
+    },
 };
 
 /// The name of the router's own tool.
@@ -39,7 +42,7 @@ pub fn requested(request: &ContextRequest, host: &dyn McpHost, allow_writes: boo
 impl Requested {
     /// The size of a result with no text. It is reserved first, so that every tool that runs can be reported.
     pub fn least_bytes(&self) -> usize {
-        json_len(&ToolResult {
+        cost(&ToolResult {
             tool: self.name.clone(),
             error: Some(String::new()),
             truncated: true,
@@ -55,14 +58,14 @@ impl Requested {
             Ok(json) => result.value = Some(serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into())),
             Err(message) => result.error = Some(message.clone()),
         }
-        if json_len(&result) > unspent.bytes {
+        if cost(&result) > unspent.bytes {
             result.truncated = true;
             match &outcome {
-                Ok(json) => result.value = Some(json_prefix(json, text_bytes).into()),
-                Err(message) => result.error = Some(json_prefix(message, text_bytes).into()),
+                Ok(json) => result.value = Some(prefix_within(json, text_bytes).into()),
+                Err(message) => result.error = Some(prefix_within(message, text_bytes).into()),
             }
         }
-        unspent.take(json_len(&result));
+        unspent.bytes = unspent.bytes.saturating_sub(cost(&result));
         result
     }
 }
@@ -91,7 +94,7 @@ pub fn brief(
     };
     let mut share = ByteBudget { bytes: budget / 4 };
     let fits = |tool: &OfferedTool| {
-        let bytes = json_len(tool) + 1;
+        let bytes = cost(tool) + 1;
         bytes <= unspent.bytes && share.take(bytes) && unspent.take(bytes)
     };
     let can_be_run = |tool: &ToolDefinition| {

@@ -95,6 +95,7 @@ pub fn kind_name(kind: Kind) -> &'static str {
         Kind::Memory => "memory",
         Kind::Report => "report",
         Kind::Node => "node",
+        Kind::Commit => "commit",
     }
 }
 

@@ -26,6 +26,11 @@ impl Deadline {
         Self { at: self.at.map(|at| at.min(Instant::now() + limit)), cancellation: self.cancellation.clone() }
     }
 
+    /// The same deadline, but no more than `limit` from now, even if it never comes.
+    pub fn at_most(&self, limit: Duration) -> Self {
+        Self { at: self.at.into_iter().chain([Instant::now() + limit]).min(), cancellation: self.cancellation.clone() }
+    }
+
     /// The same deadline, but no less than `time` from now.
     pub fn at_least(&self, time: Duration) -> Self {
         Self { at: self.at.map(|at| at.max(Instant::now() + time)), cancellation: self.cancellation.clone() }

@@ -8,4 +8,5 @@ pub mod json;
 pub mod net;
 pub mod parallel;
 pub mod text;
+pub mod tokens;
 pub mod warnings;

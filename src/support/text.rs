@@ -59,12 +59,6 @@ pub fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
     low
 }
 
-/// The longest start of `text` that takes at most `room` bytes between the quotes of a JSON string.
-pub fn json_prefix(text: &str, room: usize) -> &str {
-    let prefix = |end| &text[..text.floor_char_boundary(end)];
-    prefix(largest(text.len().min(room), |end| json_len(prefix(end)) - 2 <= room))
-}
-
 /// The longest stretch of `text` around the offset `focus` that `fits`, on word boundaries if it has any.
 pub fn stretch_around(text: &str, focus: usize, fits: impl Fn(&str) -> bool) -> Range<usize> {
     let window = |width: usize| {
@@ -153,12 +147,6 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(256))]
-
-        #[test]
-        fn json_prefix_is_the_longest_that_fits(text in "[a\"\n\u{1}é貘 ]{0,40}", room in 0..120usize) {
-            let fits = |end: &usize| text.is_char_boundary(*end) && serde_json::to_string(&text[..*end]).unwrap().len() - 2 <= room;
-            prop_assert_eq!(Some(json_prefix(&text, room).len()), (0..=text.len()).rev().find(fits));
-        }
 
         #[test]
         fn a_stretch_fits_and_holds_the_focus(before in "[ab貘 ]{0,200}", after in "[ab貘 ]{0,200}", room in 20..300usize) {

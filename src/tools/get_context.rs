@@ -1,5 +1,7 @@
 //! Runs the router on what a call sees.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::tool::Tool;
@@ -9,10 +11,13 @@ use crate::{
         AgentSlice, ContextRequest, Effect, GraphLink, GraphView, Passage, QueryRetriever, RetrievalRequest, Retrieved,
     },
     memory::Annotator,
-    retrieval,
+    navigation, retrieval,
     router::{ContextRouter, Providers},
     workspace::{View, retry_on_damage},
 };
+
+/// How long a payload waits for the users of a symbol. They are only a hint, and `usages` has them all.
+const USERS_WAIT: Duration = Duration::from_millis(500);
 
 pub fn tools(settings: &Settings, router: ContextRouter) -> Vec<Tool> {
     let advice = if settings.adapters.embeddings.is_some() {
@@ -35,7 +40,12 @@ pub fn tools(settings: &Settings, router: ContextRouter) -> Vec<Tool> {
 
 impl QueryRetriever for View<'_> {
     fn retrieve(&self, request: &RetrievalRequest) -> Result<Retrieved<Passage>> {
-        let mut found = self.searcher_for(&request.query)?.passages(request)?;
+        let searcher = self.searcher_for(request)?;
+        let (mut found, symbol) = searcher.passages(request)?;
+        if let Some(symbol) = symbol {
+            let deadline = self.deadline.at_most(USERS_WAIT);
+            found.users = navigation::users(&searcher, &symbol, &searcher.filter_of(request)?, deadline)?;
+        }
         let mut annotator = Annotator::new(self);
         for passage in &mut found.results {
             annotator.annotate(&mut passage.document);

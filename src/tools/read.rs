@@ -11,12 +11,19 @@ use super::{
 use crate::{
     contracts::{BYTES_PER_TOKEN, ContextDocument, Excerpt, Kind},
     corpus::secrets::MASK,
+    document::COMMIT_PREFIX,
     memory::Annotator,
     navigation::{self, FolderMap, Outline, OutlineAnswer},
     retrieval::WholeDocument,
-    support::text::{count_newlines, first_chars, json_len, json_prefix, quoted},
+    support::{
+        text::{count_newlines, first_chars, quoted},
+        tokens::{cost, prefix_within},
+    },
     workspace::Searched,
 };
+
+/// A page has room for any one character, so that reading on always gets further.
+const WIDEST_CHARACTER: usize = 24;
 
 pub fn tools() -> Vec<Tool> {
     vec![Tool::new(
@@ -60,7 +67,10 @@ enum Answer {
 }
 
 fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
-    let searcher = call.view.searcher(Searched::Everything)?;
+    let mut searcher = call.view.searcher(Searched::Everything)?;
+    if arguments.id.starts_with(COMMIT_PREFIX) {
+        searcher.history = call.view.whole_history();
+    }
     let Some(blocks) = searcher.document(&arguments.id)? else {
         let map = navigation::map(&call.view.searcher(Searched::Documents)?, &arguments.id, arguments.max_tokens)?;
         let Some(map) = map else { bail!(searcher.unknown_document(&arguments.id)?) };
@@ -102,7 +112,7 @@ fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
 /// What the index does not know about `document`. An entry also gains the links to its corrections.
 fn about(call: &Call, document: &mut WholeDocument) -> Excerpt {
     let id = document.id.clone();
-    let entries = call.view.entries().ok().filter(|_| document.kind != Kind::Document);
+    let entries = call.view.entries().ok().filter(|_| !matches!(document.kind, Kind::Document | Kind::Commit));
     let is_in_journal = entries.is_some_and(|entries| entries.overlay.find(&id).is_some());
     if let Some(entries) = entries {
         document.links.extend(entries.predecessors(&id).map(str::to_owned));
@@ -157,15 +167,15 @@ fn excerpt(document: WholeDocument, note: Excerpt, arguments: &Arguments) -> Res
         next_column: Some(text.len() + from_column.min(text.len())),
         ..note
     };
-    excerpt.shrink_to(budget - json_len(wanted).min(budget / 2));
-    let room = budget.saturating_sub(json_len(&excerpt));
+    excerpt.shrink_to(budget - cost(wanted).min(budget / 2));
+    let room = budget.saturating_sub(cost(&excerpt));
     ensure!(
-        room >= 8 || wanted.len() * 6 <= room && room > 0,
+        room >= WIDEST_CHARACTER || cost(wanted) - 2 <= room && room > 0,
         "`max_tokens` is too small for this id; give at least {}",
-        json_len(&excerpt)
+        cost(&excerpt)
     );
 
-    let fitting = json_prefix(wanted, room);
+    let fitting = prefix_within(wanted, room);
     let whole_lines = if wanted[fitting.len()..].starts_with('\n') { Some(fitting.len()) } else { fitting.rfind('\n') };
     let shown = if fitting.len() == wanted.len() { wanted } else { &wanted[..whole_lines.unwrap_or(fitting.len())] };
     excerpt.lines[1] = from_line + count_newlines(shown) as usize;
@@ -203,22 +213,22 @@ fn wanted_lines(document: &WholeDocument, arguments: &Arguments) -> Result<[usiz
 impl Excerpt {
     /// Leaves out what is said about the text, the least useful first, until the rest takes at most `size` bytes.
     fn shrink_to(&mut self, size: usize) {
-        if json_len(self) <= size {
+        if cost(self) <= size {
             return;
         }
         self.truncated = true;
         let metadata = take(&mut self.metadata);
         let links = take(&mut self.links);
         let backlinks = take(&mut self.backlinks);
-        if json_len(self) > size {
+        if cost(self) > size {
             self.path.clear();
             self.author.clear();
             self.about.clear();
             self.changed.truncate(1);
         }
-        let excess = json_len(self).saturating_sub(size);
-        self.title = json_prefix(&self.title, (json_len(&self.title) - 2).saturating_sub(excess)).to_owned();
-        let mut room = size.saturating_sub(json_len(self) + r#","metadata":{},"links":[],"backlinks":[]"#.len());
+        let excess = cost(self).saturating_sub(size);
+        self.title = prefix_within(&self.title, (cost(&self.title) - 2).saturating_sub(excess)).to_owned();
+        let mut room = size.saturating_sub(cost(self) + r#","metadata":{},"links":[],"backlinks":[]"#.len());
         let mut fits = |bytes: usize| {
             let does_fit = bytes <= room;
             if does_fit {
@@ -226,9 +236,9 @@ impl Excerpt {
             }
             does_fit
         };
-        self.metadata = metadata.into_iter().filter(|entry| fits(json_len(entry))).collect();
+        self.metadata = metadata.into_iter().filter(|entry| fits(cost(entry))).collect();
         [self.links, self.backlinks] =
-            [links, backlinks].map(|ids| ids.into_iter().filter(|id| fits(json_len(id) + 1)).collect());
+            [links, backlinks].map(|ids| ids.into_iter().filter(|id| fits(cost(id) + 1)).collect());
     }
 }
 
@@ -254,7 +264,7 @@ mod tests {
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);
                 let excerpt = excerpt(WholeDocument { title: title.clone(), text: text.clone(), path: "/d".into(), metadata, links: vec!["link".into(); 99], ..WholeDocument::default() }, Excerpt::default(), &arguments).unwrap();
-                prop_assert!(json_len(&excerpt) <= max_tokens * 4);
+                prop_assert!(cost(&excerpt) <= max_tokens * 4);
                 joined += &excerpt.text;
                 joined.extend(excerpt.next_column.is_none().then_some('\n'));
                 let Some(next_line) = excerpt.next_line else { break };

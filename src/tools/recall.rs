@@ -11,7 +11,7 @@ use crate::{
     memory::Recall,
     retrieval::focus,
     router::cut,
-    support::{date, text::json_len},
+    support::{date, tokens::cost},
 };
 
 pub fn tools() -> Vec<Tool> {
@@ -88,24 +88,24 @@ fn recall(call: &Call, arguments: Arguments) -> Result<Answer> {
 
     let budget = max_tokens * BYTES_PER_TOKEN;
     let mut answer = Answer { entries: Vec::new(), total: recalled.total, gaps: recalled.gaps };
-    while answer.gaps.len() > 1 && json_len(&answer.gaps) > budget / 4 {
+    while answer.gaps.len() > 1 && cost(&answer.gaps) > budget / 4 {
         answer.gaps.pop();
     }
-    let mut unspent = budget.saturating_sub(json_len(&answer));
+    let mut unspent = budget.saturating_sub(cost(&answer));
     // One long entry must not hide all that follow it.
     let most = if recalled.entries.len() > 1 { (budget / 4).max(600) } else { budget };
     let centre =
         |text: &str| recall.query.as_ref().map_or(0, |query| focus(&call.view.workspace.analyzer, query, text));
     for mut whole in recalled.entries {
         let room = if answer.entries.is_empty() { most.min(unspent) } else { most };
-        if json_len(&whole.about) + json_len(&whole.changed) > room / 3 {
+        if cost(&whole.about) + cost(&whole.changed) > room / 3 {
             whole.about.truncate(1);
             whole.changed.truncate(1);
             whole.truncated = true;
         }
-        let entry = if json_len(&whole) < room { Some(whole) } else { cut(&whole, room, centre).or(Some(whole)) };
-        let Some(entry) = entry.filter(|entry| json_len(entry) < unspent) else { break };
-        unspent -= json_len(&entry) + 1;
+        let entry = if cost(&whole) < room { Some(whole) } else { cut(&whole, room, centre).or(Some(whole)) };
+        let Some(entry) = entry.filter(|entry| cost(entry) < unspent) else { break };
+        unspent -= cost(&entry) + 1;
         answer.entries.push(entry);
     }
     Ok(answer)

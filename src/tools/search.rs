@@ -71,8 +71,8 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    let Retrieved { results, unmatched, did_you_mean, stale, gaps } =
-        call.view.searcher_for(&request.query)?.search(&request)?;
+    let Retrieved { results, unmatched, did_you_mean, stale, gaps, .. } =
+        call.view.searcher_for(&request)?.search(&request)?;
     let mut annotator = Annotator::new(call.view);
     let hit = |mut document: ContextDocument| {
         annotator.annotate(&mut document);
@@ -80,5 +80,13 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument
             .then(|| matching_spans(&call.view.workspace.analyzer, &request.query, &document.text));
         MatchedDocument { matches: spans.into_iter().flatten().map(|span| [span.start, span.end]).collect(), document }
     };
-    Ok(Retrieved { results: results.into_iter().map(hit).collect(), unmatched, did_you_mean, stale, gaps })
+    Ok(Retrieved {
+        results: results.into_iter().map(hit).collect(),
+        unmatched,
+        did_you_mean,
+        stale,
+        gaps,
+        least_matching: 0,
+        users: Vec::new(),
+    })
 }

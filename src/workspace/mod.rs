@@ -1,4 +1,4 @@
-//! Keeps every source fresh: the corpus, the snapshot, the org and the memories. A call sees them through a [`View`].
+//! Keeps every source fresh: the corpus, its history, the snapshot, the org and the memories. A call sees them through a [`View`].
 
 mod busy_files;
 mod corpus_indexer;
@@ -6,6 +6,7 @@ mod corpus_lister;
 mod damage;
 mod grace;
 mod health;
+mod history_indexer;
 mod loaded;
 mod org_file;
 mod part;
@@ -25,6 +26,7 @@ use anyhow::{Context, Result};
 
 use self::{
     corpus_indexer::{CorpusCopy, CorpusIndexer},
+    history_indexer::{HistoryCopy, HistoryIndexer},
     org_file::OrgFile,
     part::Part,
     reloading::Reloading,
@@ -68,6 +70,7 @@ pub struct Workspace {
     pub embeddings: Option<Arc<EmbeddingService>>,
     mode: RunMode,
     corpus: Option<Reloading<CorpusCopy>>,
+    history: Option<Reloading<HistoryCopy>>,
     snapshot: Option<Reloading<SnapshotCopy>>,
     org: Option<Reloading<Org>>,
 }
@@ -81,9 +84,14 @@ impl Workspace {
         let cluster = settings.adapters.opensearch.as_ref().map(|cluster| Cluster::new(cluster, language));
         let is_server = mode == RunMode::Server;
         let embeddings = |model| EmbeddingService::new(model, settings.index_dir.clone(), memory.clone(), is_server);
+        let corpus = CorpusIndexer::of(&files, &settings, &analyzer, mode).map(Reloading::new);
+        let history = corpus
+            .as_ref()
+            .and_then(|corpus| HistoryIndexer::of(&settings, &analyzer, mode, Box::new(corpus.waiter())));
         let workspace = Arc::new(Self {
             embeddings: settings.adapters.embeddings.clone().map(embeddings).map(Arc::new),
-            corpus: CorpusIndexer::of(&files, &settings, &analyzer, mode).map(Reloading::new),
+            corpus,
+            history: history.map(Reloading::new),
             snapshot: SnapshotIndexer::of(&settings, &analyzer).map(Reloading::new),
             org: settings.org.clone().map(OrgFile).map(Reloading::new),
             cluster: cluster.transpose()?.map(Arc::new),
@@ -103,11 +111,12 @@ impl Workspace {
 
     /// The memories come first, so that they are embedded first: they are the fewest, and the most often new.
     fn parts(&self) -> impl Iterator<Item = &dyn Part> {
-        let parts: [Option<&dyn Part>; 4] = [
+        let parts: [Option<&dyn Part>; 5] = [
             Some(&*self.memory),
             self.corpus.as_ref().map(|corpus| corpus as _),
             self.snapshot.as_ref().map(|snapshot| snapshot as _),
             self.org.as_ref().map(|org| org as _),
+            self.history.as_ref().map(|history| history as _),
         ];
         parts.into_iter().flatten()
     }
@@ -115,7 +124,9 @@ impl Workspace {
     fn start_embedding(self: &Arc<Self>) {
         let Some(embeddings) = &self.embeddings else { return };
         let workspace = Arc::downgrade(self);
-        let readers_of = |workspace: Arc<Self>| workspace.parts().filter_map(Part::latest_reader).collect();
+        let readers_of = |workspace: Arc<Self>| {
+            workspace.parts().filter(|part| part.is_embedded()).filter_map(Part::latest_reader).collect()
+        };
         embed_in_background(embeddings, move || workspace.upgrade().map(readers_of).unwrap_or_default());
     }
 
@@ -127,6 +138,12 @@ impl Workspace {
     /// Starts every reload that is due, so that they run side by side.
     fn wake(&self) {
         self.parts().for_each(Part::wake);
+    }
+
+    /// Waits until the history is indexed, which nothing else does. Returns a warning for whatever could not be read.
+    pub fn index_history(&self) -> Vec<String> {
+        let history = self.history.as_ref().map(|history| history.load(&Deadline::default()));
+        history.iter().flat_map(health::history_gaps).collect()
     }
 
     /// Makes the next use build everything from the sources again.

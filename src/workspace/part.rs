@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use crate::{memory, retrieval::IndexReader};
 
-/// The corpus, the snapshot, the org or the memories. Each is loaded, indexed and fails on its own.
+/// The corpus, its history, the snapshot, the org or the memories. Each is loaded, indexed and fails on its own.
 pub trait Part {
     /// Starts a reload if one is due, without waiting for it.
     fn wake(&self) {}
@@ -15,6 +15,11 @@ pub trait Part {
     /// How far indexing has come, in percent, while it runs.
     fn progress(&self) -> Option<u64> {
         None
+    }
+
+    /// Whether the part is searched by meaning too.
+    fn is_embedded(&self) -> bool {
+        true
     }
 
     /// The index that the part has now. Waits for no reload.

@@ -24,6 +24,9 @@ pub type Nudge = Arc<dyn Fn(Option<&Path>) + Send + Sync>;
 
 /// A source as it was loaded at one moment.
 pub trait SourceCopy: Send + Sync + 'static {
+    /// Whether its text is searched by meaning too.
+    const IS_EMBEDDED: bool = true;
+
     /// The index of its text, if it has one.
     fn reader(&self) -> Option<&Arc<TantivyReader>> {
         None

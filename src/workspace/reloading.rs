@@ -94,9 +94,29 @@ impl<T: SourceCopy> Reloading<T> {
 
     /// The source as it is now or, if that cannot be had by `deadline`, its last good copy.
     pub fn load(&self, deadline: &Deadline) -> Loaded<T> {
+        self.load_while(deadline, || true)
+    }
+
+    /// As [`Self::load`], but does not wait for a reload that is long enough to report its progress.
+    pub fn load_if_quick(&self, deadline: &Deadline) -> Loaded<T> {
+        self.load_while(deadline, || self.shared.progress.percent().is_none())
+    }
+
+    /// Returns a function that waits for the reloads that have been asked for so far.
+    pub fn waiter(&self) -> impl Fn() + Send + use<T> {
+        let shared = self.shared.clone();
+        move || {
+            let mut state = shared.state.lock();
+            let wanted = state.requested;
+            shared.changed.wait_while(&mut state, |state| state.finished < wanted && !state.closed);
+        }
+    }
+
+    fn load_while(&self, deadline: &Deadline, is_worth_waiting: impl Fn() -> bool) -> Loaded<T> {
         let mut state = self.request();
         let wanted = state.requested;
         while state.finished < wanted
+            && is_worth_waiting()
             && let Some(pause) = deadline.next_pause()
         {
             self.shared.changed.wait_for(&mut state, pause);
@@ -156,6 +176,10 @@ impl<T: SourceCopy> Part for Reloading<T> {
     fn progress(&self) -> Option<u64> {
         let state = self.shared.state.lock();
         self.shared.progress.percent().filter(|_| state.finished < state.requested)
+    }
+
+    fn is_embedded(&self) -> bool {
+        T::IS_EMBEDDED
     }
 
     fn latest_reader(&self) -> Option<Arc<dyn IndexReader>> {
@@ -246,6 +270,7 @@ fn keep_fresh<S: Reloadable>(mut source: S, shared: &Arc<Shared<S::Copy>>) {
             Err(_) => {}
         }
         state.finished = number;
+        shared.progress.start(0);
         shared.changed.notify_all();
     }
 }

@@ -1,6 +1,6 @@
 //! Gathers the indexes that a call sees into one searcher.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
@@ -10,11 +10,18 @@ use super::{
     view::View,
 };
 use crate::{
-    contracts::CallError,
-    retrieval::{IndexReader, Indexes, Searcher, opensearch::ClusterReader},
+    contracts::{CallError, Kind, RetrievalRequest},
+    retrieval::{History, IndexReader, Indexes, Searcher, opensearch::ClusterReader},
+    support::text::first_chars,
 };
 
 const NO_SOURCE: &str = "There are no documents to search. Start boop in a git checkout, or name a corpus.";
+
+const NO_HISTORY: &str = "There are no commits to search: no local source is in a git checkout, or `history` is off.";
+/// How long a question about files waits for a few new commits to be indexed, or for another process to index many.
+const HISTORY_WAIT: Duration = Duration::from_secs(1);
+/// A model reads no more of a query than this.
+const MAX_EMBEDDED_CHARS: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Searched {
@@ -24,13 +31,39 @@ pub enum Searched {
 }
 
 impl View<'_> {
-    /// A searcher of everything, by words and, if that is turned on, by the meaning of `query`.
-    pub fn searcher_for(&self, query: &str) -> Result<Searcher<'_>> {
+    /// A searcher of everything, by words and, if that is turned on, by the meaning of the request's query.
+    pub fn searcher_for(&self, request: &RetrievalRequest) -> Result<Searcher<'_>> {
+        let query = first_chars(&request.query, MAX_EMBEDDED_CHARS);
+        if request.kind == Some(Kind::Commit) {
+            let searcher = self.searcher(Searched::Documents)?;
+            return Ok(Searcher { history: self.whole_history(), ..searcher });
+        }
+        let history =
+            self.workspace.history.as_ref().filter(|_| request.kind.is_none_or(|kind| kind == Kind::Document));
+        // The history then reloads while this call waits for the corpus.
+        history.inspect(|history| history.wake());
         let mut searcher = self.searcher(Searched::Everything)?;
+        if let Some(history) = history.map(|history| history.load_if_quick(&self.deadline.at_most(HISTORY_WAIT))) {
+            // Damage is the same on every call, and costs an answer about files next to nothing.
+            let gaps = health::history_gaps(&history).into_iter().take(usize::from(history.is_loading()));
+            searcher.history =
+                History { gaps: gaps.collect(), reader: history.copy.map(|copy| copy.reader.clone() as _) };
+        }
         if let Some(embeddings) = &self.workspace.embeddings {
             embeddings.add_meaning(&mut searcher, query, &self.deadline)?;
         }
         Ok(searcher)
+    }
+
+    /// The history, however long that takes to load.
+    pub fn whole_history(&self) -> History {
+        match self.workspace.history.as_ref().map(|history| history.load(&self.deadline)) {
+            Some(history) => History {
+                gaps: health::history_gaps(&history),
+                reader: history.copy.map(|copy| copy.reader.clone() as _),
+            },
+            None => History { reader: None, gaps: vec![NO_HISTORY.to_owned()] },
+        }
     }
 
     /// A searcher by words alone. A first index that is not ready is an error, and a broken source is only a gap.
@@ -73,6 +106,7 @@ impl View<'_> {
         let hidden = entries.map(|entries| &entries.superseded_elsewhere);
         Ok(Searcher {
             indexes: Indexes { analyzer: &workspace.analyzer, readers, hidden, meaning: None },
+            history: History::default(),
             corpus: &workspace.files,
             stale: states.iter().any(SourceState::is_stale),
             gaps,

@@ -70,7 +70,7 @@ fn bad_arguments_name_the_field_and_what_it_takes() {
         (json!({"query": "x", "kind": "page"}), ["`kind`", "\"document\""]),
         (json!({"query": ["x".repeat(100_000)]}), ["`query`", "string"]),
         (json!({"query": "x", "where": {"a": {"b": 1}}}), ["`where`", "\"a\""]),
-        (json!({"query": "x".repeat(20_000)}), ["`query`", "16 KiB"]),
+        (json!({"query": "x".repeat(300_000)}), ["`query`", "256 KiB"]),
     ] {
         let message = server.refusal("search", arguments);
         assert_mentions(&message, &expected);

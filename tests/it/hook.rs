@@ -56,6 +56,23 @@ fn it_says_each_thing_once_until_the_session_is_cleared() {
 }
 
 #[test]
+fn it_offers_what_a_prompt_names_and_is_silent_on_routine() {
+    let project = Project::new();
+    project
+        .write("p/boop.json", r#"{"corpus": ["d"]}"#)
+        .write("p/d/till.py", "def settle_order(order):\n    return order.total\n")
+        .write("p/d/work.md", "Run the tests, and then commit and push your changes.");
+    project.run(&["index", "--config", "p/boop.json"]);
+    let prompt = |text| json!({"hook_event_name": "UserPromptSubmit", "prompt": text});
+    for naming in
+        ["since Tuesday's deploy, settle_order feels sluggish for Danish customers", "what is wrong at d/till.py:2"]
+    {
+        assert_mentions(first_answer(&project, &prompt(naming)), &["def settle_order"]);
+    }
+    assert_eq!(hook(&project, prompt("run the tests, then commit and push"), &[]), "");
+}
+
+#[test]
 fn it_exits_0_whatever_is_wrong() {
     let project = Project::new();
     let start = event("SessionStart", "source", "startup");

@@ -69,7 +69,7 @@ fn each_strong_document_is_heard_before_one_says_more() {
         let section = |number| format!("## {name}{number}\n\nThe ibis of {name}{number}. {}\n", "Words. ".repeat(60));
         project.write(&format!("d/{name}.md"), lines(12, section));
     }
-    let payload = documents(&mut project.serve(&FOLDER), json!({"query": "ibis", "max_tokens": 600, "tools": "none"}));
+    let payload = documents(&mut project.serve(&FOLDER), json!({"query": "ibis", "max_tokens": 680, "tools": "none"}));
     assert_eq!(ids(&payload.into()), ["d/a.md", "d/b.md", "d/c.md"]);
 }
 

@@ -12,9 +12,11 @@ pub struct Hit {
     /// The position in `Indexes::readers` of the index that the document is from.
     pub(super) index: usize,
     /// The query names this file, or looks up a symbol that the file defines.
-    pub(super) is_named: bool,
-    /// The passages are ranked in document order, rather than by how well they match.
-    pub is_read_in_order: bool,
+    pub is_named: bool,
+    /// The query is only the name of a symbol, a file or a place, and this is where that is.
+    pub is_looked_up: bool,
+    /// The passages' scores are final, which neither neighbours nor their number change.
+    pub is_weighed: bool,
     /// The document is a bulk file, such as generated code, and other hits match the same terms.
     pub is_padding: bool,
     pub claim: Option<Claim>,
@@ -55,9 +57,40 @@ impl Hit {
         self.blocks.truncate(1);
         let Scored { block, passages, .. } = &mut self.blocks[0];
         for (number, (score, span)) in passages.iter_mut().zip(&block.passages).enumerate() {
-            *score = if span.is_link_list() { 0.5 } else { 1.0 - number as f32 / 1000.0 };
+            *score = if span.is_link_list() { weights::FILLER } else { 1.0 - number as f32 / 1000.0 };
         }
-        self.is_read_in_order = true;
+        self.is_weighed = true;
+    }
+
+    /// Ranks the defining passages first, and their members in order after them. Whatever else matches is filler.
+    pub(super) fn keep_to_definitions(&mut self) {
+        let defining = self.blocks.iter().flat_map(|scored| {
+            scored.defining.iter().map(|&(passage, fit)| (fit, format!("{}.", scored.block.passages[passage].heading)))
+        });
+        let (fits, owners): (Vec<_>, Vec<_>) = defining.unzip();
+        let best_fit = fits.into_iter().fold(f32::MIN_POSITIVE, f32::max);
+        let best = self.best_passage_score().max(f32::MIN_POSITIVE);
+        for Scored { block, passages, defining, .. } in &mut self.blocks {
+            for (index, (score, span)) in passages.iter_mut().zip(&block.passages).enumerate() {
+                let fit =
+                    defining.iter().filter(|(passage, _)| *passage == index).map(|(_, fit)| *fit).reduce(f32::max);
+                let is_member = owners.iter().any(|owner| span.heading.starts_with(owner));
+                *score = match fit {
+                    // The passage's own score only breaks ties between definitions of the same name.
+                    Some(fit) => fit / best_fit * (0.99 + 0.01 * *score / best),
+                    None if is_member => weights::MEMBER - (block.first_passage as usize + index) as f32 / 100_000.0,
+                    None => weights::FILLER * *score / best,
+                };
+            }
+        }
+        self.is_weighed = true;
+        self.put_best_passage_first();
+    }
+
+    /// Whether all of the document's blocks are here.
+    pub(super) fn is_whole(&self) -> bool {
+        self.blocks.iter().map(|scored| scored.passages.len()).sum::<usize>()
+            == self.blocks[0].block.passage_count as usize
     }
 
     pub(super) fn put_best_passage_first(&mut self) {
@@ -91,7 +124,11 @@ impl Hit {
                 (scored.block.first_passage + index as u32 == 0).into()
             }
         };
+        let is_weighed = self.is_weighed;
         (0..spans.len()).map(move |index| {
+            if is_weighed {
+                return own(index);
+            }
             // An answer often lies beside the passage that has the question's words.
             let before = index.checked_sub(1).filter(|_| !spans[index].starts_section);
             let after = Some(index + 1).filter(|&next| spans.get(next).is_some_and(|span| !span.starts_section));

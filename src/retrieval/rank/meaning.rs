@@ -70,7 +70,7 @@ pub fn fuse(pool: &mut Pool, query: &Query, meaning: &Meaning, lowest: f32) {
         };
         hit.score = best_score * ((1.0 - share) * by_words + share * by_meaning);
         if let Some(nearest) = nearest.filter(|_| !has_what_is_named(hit, query)) {
-            fuse_passages(hit, &similarities, nearest, highest - lowest);
+            fuse_passages(hit, similarities, nearest, highest - lowest);
         }
     }
 }
@@ -88,17 +88,18 @@ fn has_what_is_named(hit: &Hit, query: &Query) -> bool {
 
 /// Mixes a semantic score into each passage's score. It falls with the distance from `nearest`, the document's
 /// highest similarity, relative to `spread`, the range of similarities over all hits.
-fn fuse_passages(hit: &mut Hit, similarities: &[Vec<Option<f32>>], nearest: f32, spread: f32) {
+fn fuse_passages(hit: &mut Hit, similarities: Vec<Vec<Option<f32>>>, nearest: f32, spread: f32) {
     let best = hit.best_passage_score().max(f32::MIN_POSITIVE);
     let share = weights::PASSAGE_MEANING;
     for (scored, similarities) in hit.blocks.iter_mut().zip(similarities) {
-        for (score, similarity) in scored.passages.iter_mut().zip(similarities) {
+        for (score, similarity) in scored.passages.iter_mut().zip(&similarities) {
             let by_words = *score / best;
             let by_meaning = similarity.map_or(by_words, |similarity| {
                 (1.0 - (nearest - similarity) / (spread * weights::PASSAGE_SPREAD)).max(0.0)
             });
             *score = (1.0 - share) * by_words + share * by_meaning;
         }
+        scored.similarities = similarities;
     }
     hit.put_best_passage_first();
 }

@@ -3,14 +3,13 @@
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::{bm25::SATURATED, hit::Hit, pool::Pool, weights};
+use super::{bm25::SATURATED, hit::Hit, places::Pointed, pool::Pool, weights};
 use crate::{
     document::{DefinitionKind, Role},
     retrieval::{
         block::StoredDefinition,
-        intent::{Intent, Name},
         key::Key,
-        query::Query,
+        query::{Intent, Name, Query},
     },
 };
 
@@ -27,11 +26,7 @@ pub fn retrieve(pool: &mut Pool, query: &Query) -> Result<()> {
         keys.extend(name.owner().map(|owner| Key::definition(owner, name.symbol())));
     }
     let limit = if query.intent.is_lookup { MAX_NAMESAKES } else { MAX_NAMESAKES / 3 };
-    for (index, reader) in pool.indexes.readers.iter().enumerate().filter(|_| !keys.is_empty()) {
-        for block in reader.lookup(&keys, pool.filter, limit)?.into_iter().flatten() {
-            pool.add(block, index);
-        }
-    }
+    pool.add_holders(&keys, pool.filter, limit)?;
     for identifier in &query.rare_identifiers {
         if let Some(holder) = only_holder(pool, &query.narrowed_to(identifier.whole))? {
             // This is the most that another document can score by repeating the identifier's parts.
@@ -60,32 +55,42 @@ fn only_holder(pool: &mut Pool, query: &Query) -> Result<Option<usize>> {
     Ok(holders.iter().next().copied().filter(|_| holders.len() == 1))
 }
 
-pub fn favor(pool: &mut Pool, query: &Query) {
+/// `pointed` has the files that the query names by a module, or by a path on another machine.
+pub fn favor(pool: &mut Pool, query: &Query, pointed: &[Pointed]) {
     let intent = &query.intent;
     let best = pool.hits.iter().map(|hit| hit.score).fold(0.0, f32::max);
     let strengths: Vec<_> = pool.hits.iter_mut().map(|hit| mark_definitions(hit, intent)).collect();
     let is_defined_by_hand =
         pool.hits.iter().zip(&strengths).any(|(hit, &strength)| strength > 0.0 && hit.header().role != Role::Bulk);
-    for (hit, strength) in pool.hits.iter_mut().zip(strengths) {
+    let weighted = |hit: &Hit, strength: f32| {
+        let is_minor = matches!(hit.header().role, Role::Test | Role::Fixture | Role::Example | Role::Bulk);
+        strength * if is_minor { weights::MINOR_DEFINITION } else { 1.0 }
+    };
+    let strongest =
+        pool.hits.iter().zip(&strengths).map(|(hit, &strength)| weighted(hit, strength)).fold(0.0, f32::max);
+    // A plain word may be about anything, unless a definition is spelled just so.
+    let sure =
+        if intent.names.iter().all(Name::is_code) { weights::DECLARATION } else { weights::FUNCTION_OR_CONSTANT };
+    for (position, (hit, strength)) in pool.hits.iter_mut().zip(strengths).enumerate() {
         let header = hit.header();
         let role = header.role;
         let is_file = |name: &Name| !header.path.is_empty() && names_file(name, &header.id, intent);
-        let is_named_file = intent.names.iter().any(is_file);
+        let is_named_file = intent.names.iter().any(is_file)
+            || pointed.iter().any(|pointed| pointed.hit == position && pointed.passage.is_none());
         if intent.is_lookup && is_named_file || intent.spaced_file.as_ref().is_some_and(is_file) {
             // Among files with the same name, the one with the shallowest path wins.
             let depth = f32::from(header.depth);
             hit.score += best * weights::LOOKED_UP_FILE * (1.0 + 1.0 / depth);
-            hit.is_named = true;
-            if strength == 0.0 {
-                hit.put_start_first();
-            }
+            (hit.is_named, hit.is_looked_up) = (true, true);
+            if strength == 0.0 { hit.put_start_first() } else { hit.keep_to_definitions() }
         } else if intent.is_lookup {
-            let is_minor = matches!(role, Role::Test | Role::Fixture | Role::Example | Role::Bulk);
-            hit.score += best
-                * weights::LOOKED_UP_DEFINITION
-                * strength
-                * if is_minor { weights::MINOR_DEFINITION } else { 1.0 };
+            let weighted = weighted(hit, strength);
+            hit.score += best * weights::LOOKED_UP_DEFINITION * weighted;
             hit.is_named = strength > 0.0 && (role != Role::Bulk || !is_defined_by_hand);
+            hit.is_looked_up = hit.is_named && strength >= sure && weighted >= weights::NAMESAKE * strongest;
+            if hit.is_looked_up {
+                hit.keep_to_definitions();
+            }
         } else {
             hit.score *= (1.0 + weights::DEFINITION * strength) * if is_named_file { weights::NAMED_FILE } else { 1.0 };
             hit.is_named = is_named_file;

@@ -1,12 +1,16 @@
 //! The candidate documents for one query. Each ranking stage adds candidates or changes their scores.
 
+use anyhow::Result;
 use foldhash::HashMap;
 
 use super::{
     hit::Hit,
     score::{Scored, Scorer},
 };
-use crate::retrieval::{block::Block, filter::Filter, indexes::Indexes, query::Query};
+use crate::retrieval::{block::Block, filter::Filter, indexes::Indexes, key::Key, query::Query};
+
+/// How many blocks of one document are loaded. A source file that is parsed has fewer.
+const MAX_BLOCKS: usize = 200;
 
 pub struct Pool<'a> {
     pub indexes: &'a Indexes<'a>,
@@ -40,7 +44,8 @@ impl<'a> Pool<'a> {
                 via: None,
                 index,
                 is_named: false,
-                is_read_in_order: false,
+                is_looked_up: false,
+                is_weighed: false,
                 is_padding: false,
                 claim: None,
             });
@@ -61,6 +66,34 @@ impl<'a> Pool<'a> {
             }
         }
         Some(position)
+    }
+
+    /// Adds each index's `limit` best blocks for `query` that pass `filter`.
+    pub fn add_best(&mut self, query: &Query, filter: &Filter, limit: usize) -> Result<()> {
+        for (index, reader) in self.indexes.readers.iter().enumerate().filter(|_| !query.terms.is_empty()) {
+            for block in reader.best(query, filter, limit)? {
+                self.add(block, index);
+            }
+        }
+        Ok(())
+    }
+
+    /// For each of `keys`, adds up to `limit` blocks of each index that have it and pass `filter`.
+    pub fn add_holders(&mut self, keys: &[Key], filter: &Filter, limit: usize) -> Result<()> {
+        for (index, reader) in self.indexes.readers.iter().enumerate().filter(|_| !keys.is_empty()) {
+            for block in reader.lookup(keys, filter, limit)?.into_iter().flatten() {
+                self.add(block, index);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds all blocks of the document `id`, and returns its position.
+    pub fn add_whole(&mut self, id: &str) -> Result<Option<usize>> {
+        if self.position_of(id).is_none_or(|position| !self.hits[position].is_whole()) {
+            self.add_holders(&[Key::id(id)], self.filter, MAX_BLOCKS)?;
+        }
+        Ok(self.position_of(id))
     }
 
     /// Raises a hit's score by `share` of its gap to `toward`, so the boost never takes the score past `toward`.

@@ -1,7 +1,7 @@
 //! The score factor for a file's role, such as code, test or changelog, given the roles that the query asks for.
 
 use super::weights;
-use crate::{document::Role, retrieval::intent::Intent};
+use crate::{document::Role, retrieval::query::Intent};
 
 pub fn factor(role: Role, intent: &Intent) -> f32 {
     match role {

@@ -23,6 +23,10 @@ pub struct Scored {
     pub score: f32,
     /// Each passage's score, comparable only within the document.
     pub passages: Vec<f32>,
+    /// For each passage of a prose file, its BM25 if all terms were equally rare. It is comparable across documents.
+    pub breadths: Vec<f32>,
+    /// In a search by meaning, each passage's similarity to the query, if it has a vector yet.
+    pub similarities: Vec<Option<f32>>,
     /// The index of each passage that defines a name in the query, with the confidence of that match.
     pub defining: Vec<(usize, f32)>,
     /// The frequency of each query feature in the block.
@@ -55,11 +59,7 @@ impl<'a> Scorer<'a> {
     pub fn score(&self, block: Block, index: usize) -> Scored {
         let frequencies = self.features.count_in(&block);
         let features = frequencies.of_whole();
-        let mut score = self.bm25(&features, block.tokens.len() as f32 / self.query.mean_lengths[index]);
-        if block.passage_count > 1 {
-            let share = if block.header.is_prose_file() { weights::BEST_PROSE_PASSAGE } else { weights::BEST_PASSAGE };
-            score = (1.0 - share) * score + share * self.best_passage_with_head(&block, &frequencies);
-        }
+        let mut score = self.whole_and_best_passage(&block, &frequencies, index);
         score += weights::NAMED_TITLE * self.weight_if_named(&block, 0..block.name_len);
         if block.header.is_converted && block.header.id.ends_with(&block.header.title) {
             let in_name = self.terms_among(&block, block.file_name.clone()).flatten();
@@ -68,7 +68,27 @@ impl<'a> Scorer<'a> {
         score *= self.file_name_factor(&block);
         score *= roles::factor(block.header.role, &self.query.intent);
         score *= self.small_words_factor(&block.tokens);
-        Scored { score, passages: self.passage_scores(&block, &frequencies), defining: Vec::new(), features, block }
+        let breadths = if block.header.is_prose_file() { self.breadths(&block, &frequencies) } else { Vec::new() };
+        let passages = self.passage_scores(&block, &frequencies);
+        Scored { score, passages, breadths, similarities: Vec::new(), defining: Vec::new(), features, block }
+    }
+
+    /// The block's score by its words alone, whatever its file is called or is for.
+    pub fn keyword_score(&self, block: &Block, index: usize) -> f32 {
+        self.whole_and_best_passage(block, &self.features.count_in(block), index)
+    }
+
+    pub fn passage_scores_of(&self, block: &Block) -> Vec<f32> {
+        self.passage_scores(block, &self.features.count_in(block))
+    }
+
+    fn whole_and_best_passage(&self, block: &Block, frequencies: &Frequencies, index: usize) -> f32 {
+        let whole = self.bm25(&frequencies.of_whole(), block.tokens.len() as f32 / self.query.mean_lengths[index]);
+        if block.passage_count == 1 {
+            return whole;
+        }
+        let share = if block.header.is_prose_file() { weights::BEST_PROSE_PASSAGE } else { weights::BEST_PASSAGE };
+        (1.0 - share) * whole + share * self.best_passage_with_head(block, frequencies)
     }
 
     pub fn bm25(&self, features: &[f32], relative_length: f32) -> f32 {
@@ -110,6 +130,15 @@ impl<'a> Scorer<'a> {
             if block.passages.len() > 1 { score * self.small_words_factor(block.tokens_of(number)) } else { score }
         };
         frequencies.of_passages().enumerate().map(score).collect()
+    }
+
+    fn breadths(&self, block: &Block, frequencies: &Frequencies) -> Vec<f32> {
+        let breadth = |(number, passage): (usize, &[f32])| {
+            let length = passage_length(block, number);
+            let terms = self.query.terms.iter().zip(passage).zip(&frequencies.head);
+            terms.map(|((term, own), head)| term.query_frequency.min(1.0) * saturation(own + head, length)).sum()
+        };
+        frequencies.of_passages().enumerate().map(breadth).collect()
     }
 
     fn named_heading(&self, block: &Block, number: usize) -> f32 {

@@ -75,6 +75,59 @@ pub const NAMED_FILE: f32 = 2.0;
 /// The share that a score gains when its file defines something that a sentence names.
 pub const DEFINITION: f32 = 0.25;
 
+/// A look-up brings each definition whose confidence is at least this share of the best one's.
+pub const NAMESAKE: f32 = 0.7;
+/// In a file that is looked up, the shares of a member of the definition, and of any other passage that matches.
+pub const MEMBER: f32 = 0.6;
+pub const FILLER: f32 = 0.2;
+/// Each frame of a stack trace counts for this fraction of the one within it.
+pub const OUTER_FRAME: f32 = 0.9;
+
+// Reports. Each is what a word counts for, relative to 1 in prose.
+
+pub const TITLE_WORD: f32 = 2.0;
+pub const CODE_WORD: f32 = 0.6;
+pub const FAILURE_WORD: f32 = 1.0;
+pub const FRAME_WORD: f32 = 0.3;
+pub const NOISE_WORD: f32 = 0.1;
+/// How slowly a term's count in a report saturates, as `K1` does in a document.
+pub const REPORT_K: f32 = 3.0;
+
+// Tasks. Each is a signal's weight in a file's log odds, fitted on real reports.
+
+pub const TASK_REPORT: f32 = 3.0;
+pub const TASK_TITLE: f32 = 2.2;
+pub const TASK_PATH: f32 = 1.1;
+pub const TASK_HISTORY: f32 = 1.5;
+pub const TASK_TITLE_HISTORY: f32 = 1.3;
+pub const TASK_FRAME: f32 = 1.4;
+pub const TASK_NAMED_FILE: f32 = 1.2;
+pub const TASK_DEFINITION: f32 = 1.0;
+pub const TASK_USED: f32 = 0.7;
+pub const TASK_NOT_SOURCE: f32 = 6.0;
+/// Each frame speaks for its file this fraction as much as the one within it.
+pub const TASK_OUTER_FRAME: f32 = 0.7;
+/// A task is about code only if some source file has this fraction of the best score of docs and notes.
+pub const ABOUT_CODE: f32 = 0.5;
+
+// The same for a passage within its file.
+
+pub const PASSAGE_REPORT: f32 = 3.0;
+pub const PASSAGE_TITLE: f32 = 1.0;
+pub const PASSAGE_BLOCK: f32 = 2.7;
+pub const PASSAGE_FRAME: f32 = 2.0;
+pub const PASSAGE_NAMED: f32 = 1.4;
+/// A score falls by a factor of e for this much of log odds.
+pub const FILE_TEMPERATURE: f32 = 3.5;
+pub const PASSAGE_TEMPERATURE: f32 = 3.0;
+
+// History.
+
+/// The share of the best score that a file gains if the best commits have all of the query, and all changed it.
+pub const HISTORY: f32 = 0.3;
+/// A commit gives its files its score to this power.
+pub const COMMIT_POWER: f32 = 2.0;
+
 // Confidence factors that a name refers to a definition. A type of exactly that name has confidence 1.
 
 pub const FUNCTION_OR_CONSTANT: f32 = 0.9;
@@ -123,6 +176,8 @@ pub const GOOD_MEMORY_MATCH: f32 = 0.5;
 /// The coverage of a user's prompt that a passage, or a memory, needs to be offered without being asked for.
 pub const CLOSE_MATCH: f32 = 0.65;
 pub const CLOSE_MEMORY_MATCH: f32 = 0.3;
+/// Such a passage's words must also be telling: if words fell by chance, no more blocks than this would have them all.
+pub const CLOSE_BY_CHANCE: f32 = 3.0;
 
 // Payloads.
 
@@ -136,6 +191,13 @@ pub const MIN_UNMATCHED_SHARE: f32 = 0.3;
 pub const NEIGHBOR: f32 = 0.9;
 /// The discount for each further passage from the same code file. It compounds.
 pub const FURTHER_CODE_PASSAGE: f32 = 0.7;
+/// Among prose, a passage's log odds are the logarithm of its worth, plus this many times that of its document's score,
+/// plus these weights times its share of the greatest breadth, and of the greatest similarity.
+pub const PROSE_DOCUMENT: f32 = 2.0;
+pub const PROSE_BREADTH: f32 = 3.0;
+pub const PROSE_SIMILARITY: f32 = 4.0;
+/// The best hit stands out if the next has less than this fraction of its score. Its passages are then completed at once.
+pub const STANDS_OUT: f32 = 0.85;
 /// Up to this many top hits have their best passage packed first, if they score `STRONG_SHARE` of the best score.
 pub const STRONG_HITS: usize = 3;
 pub const STRONG_SHARE: f32 = 0.8;

@@ -42,7 +42,7 @@ pub fn show(visit: &Visit) -> Result<Markup, CallError> {
             @if address.has("since") || address.has("until") { p.meta { "Dates filter the hits, but not a payload." } }
             ol.plain.packed { @for document in &payload.documents { li { (passage(document)) } } }
             @if payload.session.omitted > 0 {
-                p.meta { (counted(payload.session.omitted, "further passage", "further passages")) " did not fit." }
+                p.meta { (counted(payload.session.omitted, "further passage", "further passages")) " left out." }
             }
             @if let Some(agent) = &payload.agent { details { summary { "The agent's rules" } (data(&json!(agent))) } }
             details { summary { "As JSON" } pre { (format!("{:#}", serde_json::to_string(&payload).unwrap_or_default().parse::<Value>().unwrap_or_default())) } }

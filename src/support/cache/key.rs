@@ -9,6 +9,7 @@ pub const FORMAT: &str = "11";
 pub enum CacheKind {
     Corpus,
     Graph,
+    History,
     Journal,
     Converted,
     Vectors,
@@ -16,13 +17,14 @@ pub enum CacheKind {
 }
 
 impl CacheKind {
-    const ALL: [Self; 6] =
-        [Self::Corpus, Self::Graph, Self::Journal, Self::Converted, Self::Vectors, Self::HookSessions];
+    const ALL: [Self; 7] =
+        [Self::Corpus, Self::Graph, Self::History, Self::Journal, Self::Converted, Self::Vectors, Self::HookSessions];
 
     fn name(self) -> &'static str {
         match self {
             Self::Corpus => "corpus",
             Self::Graph => "graph",
+            Self::History => "history",
             Self::Journal => "journal",
             Self::Converted => "converted",
             Self::Vectors => "vectors",

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use crate::document::Role;
+use crate::{document::Role, support::text::is_among};
 
 const MAX_NAMES: usize = 12;
 /// Words that may surround a name in a query that only looks the name up.
@@ -57,6 +57,11 @@ impl Name {
         self.parts().nth(1)
     }
 
+    /// Whether it could not be a word of prose.
+    pub fn is_code(&self) -> bool {
+        is_written_as_name(&self.written, &self.written, true)
+    }
+
     pub fn file_name(&self) -> &str {
         self.written.rsplit('/').next().unwrap_or_default()
     }
@@ -77,9 +82,8 @@ impl Intent {
             .any(|known| opening.starts_with(known));
         let mut intent = Self { asks_how_to, ..Self::default() };
         // A role word inside an identifier, such as the `test` of `test_client`, does not ask for that role.
-        for word in written.iter().flat_map(|word| word.split(['(', ')', ':', ',', '/'])).map(bare) {
-            intent.asked_roles.extend(role_asked_by(&word.to_lowercase()));
-        }
+        let words = written.iter().flat_map(|word| word.split(['(', ')', ':', ',', '/']));
+        intent.asked_roles = asked_roles(&Vec::from_iter(words.map(|word| bare(word).to_lowercase())));
         if let Some(only) = only.filter(|only| !only.is_empty()) {
             return Self { names: vec![Name { written: only.to_owned() }], is_lookup: true, ..intent };
         }
@@ -104,6 +108,13 @@ impl Intent {
         }
         let has_extension = written.last().is_some_and(|last| bare(last).contains('.'));
         intent.spaced_file = has_extension.then(|| Name { written: query.to_owned() });
+        intent
+    }
+
+    /// The title of a report looks nothing up, and that of a task asks for no kind of file.
+    pub fn of_title(title: &str, is_task: bool) -> Self {
+        let mut intent = Self { is_lookup: false, spaced_file: None, ..Self::of(title) };
+        intent.asked_roles.retain(|_| !is_task);
         intent
     }
 
@@ -134,20 +145,47 @@ fn is_written_as_name(word: &str, name: &str, opens_sentence: bool) -> bool {
     name.contains(char::is_alphabetic) && (has_capital || is_marked)
 }
 
-fn role_asked_by(word: &str) -> Option<Role> {
-    Some(match word {
-        "test" | "tests" | "tested" | "testing" | "specs" | "unittest" | "testcase" | "fixture" | "fixtures" => {
-            Role::Test
-        }
-        "example" | "examples" | "sample" | "samples" | "demo" | "demos" | "benchmark" | "benchmarks" => Role::Example,
-        "changelog" | "changes" | "changed" | "history" | "release" | "released" | "releases" | "version" => {
-            Role::Changelog
-        }
-        "license" | "licence" | "licensed" | "licensing" | "copyright" | "warranty" => Role::Licence,
-        "lock" | "lockfile" | "locked" | "pinned" => Role::LockFile,
-        "doc" | "docs" | "documentation" | "documented" | "readme" | "guide" | "tutorial" | "manual" => Role::Text,
-        _ => return None,
-    })
+/// The kinds of file that `words` ask for. A word with an everyday meaning, such as "lock", needs another beside it.
+fn asked_roles(words: &[String]) -> Vec<Role> {
+    let count = |wanted: &str| words.iter().filter(|word| is_among(word, wanted)).count();
+    let is_only = |wanted: &str| words.len() == 1 && count(wanted) == 1;
+    let is_pair = |first: &str, second: &str| {
+        words.windows(2).any(|pair| is_among(&pair[0], first) && is_among(&pair[1], second))
+    };
+    let has_version_number = words
+        .iter()
+        .any(|word| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()) && word.contains('.'));
+    let of_releases = "changes changed history release released releases version";
+    let asked = [
+        (Role::Test, count("test tests tested testing specs unittest testcase fixture fixtures") > 0),
+        (
+            Role::Example,
+            count("example examples demo demos benchmark benchmarks") > 0
+                || is_only("samples")
+                || is_pair("sample", "code app application program project")
+                || is_pair("code", "sample samples"),
+        ),
+        (
+            Role::Changelog,
+            count("changelog") > 0
+                || count(of_releases) + usize::from(has_version_number) > 1
+                || is_only(of_releases)
+                || is_pair("release", "notes")
+                || is_pair("what breaking recent latest last", "changed changes release"),
+        ),
+        (Role::Licence, count("license licence licensed licensing copyright warranty") > 0),
+        (
+            Role::LockFile,
+            count("lockfile lockfiles") > 0
+                || is_pair("lock", "file files")
+                || count("locked pinned") > 0 && count("version versions dependency dependencies") > 0,
+        ),
+        (
+            Role::Text,
+            count("doc docs documentation documented readme guide tutorial") > 0 || is_pair("the user", "manual"),
+        ),
+    ];
+    asked.into_iter().filter_map(|(role, is_asked)| is_asked.then_some(role)).collect()
 }
 
 #[cfg(test)]
@@ -169,8 +207,18 @@ mod tests {
             let found: Vec<_> = intent.names.iter().map(|name| name.written.as_str()).collect();
             assert_eq!((intent.is_lookup, found.join(" ").as_str()), (is_lookup, names), "{query}");
         }
-        assert!(
-            Intent::of("test(pool): cover it").asks_for(Role::Test) && !Intent::of("test_client").asks_for(Role::Test)
-        );
+    }
+
+    #[test]
+    fn a_stray_word_asks_for_no_kind_of_file() {
+        for (role, asking, stray) in [
+            (Role::Test, "test(pool): cover it", "test_client"),
+            (Role::LockFile, "which serde is in the lock file", "parking lot lock"),
+            (Role::Changelog, "what is new in version 2.1", "release the connection"),
+            (Role::Example, "sample code for uploads", "sample rate"),
+            (Role::Text, "what the manual says of retries", "manual retries"),
+        ] {
+            assert!(Intent::of(asking).asks_for(role) && !Intent::of(stray).asks_for(role), "{role:?}");
+        }
     }
 }
