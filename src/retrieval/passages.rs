@@ -32,13 +32,15 @@ pub fn of(hits: &[Hit], query: &Query, limit: usize) -> Vec<Passage> {
     let Some(best) = hits.first() else { return Vec::new() };
     let has_better = hits.iter().any(|hit| !hit.is_padding && hit.claim != Some(Claim::Pinned));
     let is_lookup = hits.iter().any(|hit| hit.is_looked_up);
+    let rival = hits[1..].iter().find(|hit| hit.claim.is_none());
+    let stands_out = rival.is_none_or(|rival| rival.score < weights::STANDS_OUT * best.score);
+    let has_code = hits.iter().take(weights::STRONG_HITS * 2).any(|hit| hit.header().role == Role::Code);
     let mut candidates = Vec::new();
     for (rank, hit) in hits.iter().enumerate() {
         let is_spare = rank >= limit && hit.claim.is_none() || has_better && hit.is_padding;
         let is_filler = is_lookup && !hit.is_looked_up && hit.header().kind() == Kind::Document;
-        candidates.extend(of_hit(hit).into_iter().map(|candidate| Candidate {
-            is_spare: is_spare || is_filler && !candidate.is_about_name(query),
-            ..candidate
+        candidates.extend(of_hit(hit, discount(hit, stands_out && rank == 0, has_code)).into_iter().map(|candidate| {
+            Candidate { is_spare: is_spare || is_filler && !candidate.is_about_name(query), ..candidate }
         }));
     }
     candidates.sort_by(|a, b| b.worth.total_cmp(&a.worth));
@@ -47,10 +49,8 @@ pub fn of(hits: &[Hit], query: &Query, limit: usize) -> Vec<Passage> {
     let mut leading = Vec::new();
     for hit in hits.iter().take(weights::STRONG_HITS).filter(is_strong) {
         let first = candidates.iter().position(|candidate| std::ptr::eq(candidate.hit, hit));
-        leading.extend(first.map(|first| candidates.remove(first)));
+        leading.extend(first.map(|first| Candidate { worth: hit.score, ..candidates.remove(first) }));
     }
-    let rival = hits[1..].iter().find(|hit| hit.claim.is_none());
-    let stands_out = rival.is_none_or(|rival| rival.score < weights::STANDS_OUT * best.score);
     // A task or a trace has many likely places, whichever file stands out.
     let has_many_places = best.is_weighed && (!best.is_named || query.places.len() > 1);
     let passage =
@@ -95,20 +95,26 @@ pub fn least_matching(hits: &[Hit], query: &Query, filter: &Filter) -> usize {
     if hits.len() > COUNTED_HITS && filter.admits_everything() { commonest.max(in_best) } else { in_best }
 }
 
+/// What each further passage of `hit` is worth, against the one before. Unless a file stands out, the next place to look
+/// is likelier another file. Prose builds on itself, so it is discounted only where it would crowd out code.
+fn discount(hit: &Hit, stands_out: bool, has_code: bool) -> f32 {
+    match hit.header().role {
+        _ if hit.is_short() || hit.is_weighed => 1.0,
+        Role::Text if has_code && !stands_out => weights::FURTHER_UNSURE_PROSE,
+        Role::Text => 1.0,
+        _ if stands_out => weights::FURTHER_CODE_PASSAGE,
+        _ => weights::FURTHER_UNSURE_CODE,
+    }
+}
+
 /// Returns the passages of `hit`, best first.
-fn of_hit(hit: &Hit) -> Vec<Candidate<'_>> {
+fn of_hit(hit: &Hit, discount: f32) -> Vec<Candidate<'_>> {
     let mut shares = Vec::new();
     for scored in &hit.blocks {
         let matching = hit.passage_shares(scored).enumerate().filter(|(_, share)| *share > 0.0);
         shares.extend(matching.map(|(index, share)| (share, scored, index)));
     }
     shares.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
-    // Each further passage of a code file adds less, so it is discounted. Prose builds on itself, so it is not.
-    let discount = if hit.is_short() || hit.is_weighed || hit.header().role == Role::Text {
-        1.0
-    } else {
-        weights::FURTHER_CODE_PASSAGE
-    };
     let candidate = |(position, (share, scored, index)): (i32, (f32, _, _))| Candidate {
         worth: hit.score * share * discount.powi(position),
         hit,
@@ -120,15 +126,18 @@ fn of_hit(hit: &Hit) -> Vec<Candidate<'_>> {
 }
 
 impl Candidate<'_> {
-    /// Whether this is prose that has the name that is looked up in its heading or title.
+    /// Whether this is prose with the name that is looked up in its heading or title, or a file named after that word.
     fn is_about_name(&self, query: &Query) -> bool {
         let has_name = |text: &str| {
             let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
             words.any(|word| query.intent.names.iter().any(|name| word.eq_ignore_ascii_case(name.symbol())))
         };
         let is_symbol = query.places.is_empty() && query.intent.names.iter().all(|name| !name.written.contains('/'));
-        let Block { header, passages, .. } = &self.scored.block;
-        is_symbol && header.role == Role::Text && (has_name(&passages[self.index].heading) || has_name(&header.title))
+        let Block { header, passages, tokens, file_name, .. } = &self.scored.block;
+        let file_name = tokens[file_name.start as usize..file_name.end as usize].iter().map(|token| token.hash());
+        let is_titled =
+            header.role == Role::Text && (has_name(&passages[self.index].heading) || has_name(&header.title));
+        is_symbol && is_titled || query.terms.len() == 1 && file_name.eq([query.terms[0].hash])
     }
 
     /// The passage with those that continue it, and with its comments if it is a definition that the query names.

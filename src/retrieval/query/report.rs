@@ -106,6 +106,7 @@ impl<'a> Report<'a> {
         let is_label = title.split([':', '(', ']']).next().is_some_and(|label| label.trim_matches(['[', ' ']) == first);
         let is_about_others = |word| is_among(word, "doc docs documentation readme tests");
         !(is_among(first, "how what where which who explain describe summarize summarise")
+            || is_among(first, "test tests") && is_among(second, "cases coverage for")
             || is_label && is_about_others(first)
             || is_among(first, "add write update improve") && is_about_others(second))
     }

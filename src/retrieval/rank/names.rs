@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::{bm25::SATURATED, hit::Hit, places::Pointed, pool::Pool, weights};
+use super::{bm25::SATURATED, hit::Hit, places::Pointed, pool::Pool, score::Scored, weights};
 use crate::{
     document::{DefinitionKind, Role},
     retrieval::{
@@ -66,11 +66,11 @@ pub fn favor(pool: &mut Pool, query: &Query, pointed: &[Pointed]) {
         let is_minor = matches!(hit.header().role, Role::Test | Role::Fixture | Role::Example | Role::Bulk);
         strength * if is_minor { weights::MINOR_DEFINITION } else { 1.0 }
     };
-    let strongest =
-        pool.hits.iter().zip(&strengths).map(|(hit, &strength)| weighted(hit, strength)).fold(0.0, f32::max);
+    let by_strength = pool.hits.iter().zip(&strengths).map(|(hit, &strength)| (weighted(hit, strength), strength));
+    let (strongest, its_own) = by_strength.max_by(|(a, _), (b, _)| a.total_cmp(b)).unwrap_or_default();
     // A plain word may be about anything, unless a definition is spelled just so.
-    let sure =
-        if intent.names.iter().all(Name::is_code) { weights::DECLARATION } else { weights::FUNCTION_OR_CONSTANT };
+    let is_code = intent.names.iter().all(Name::is_code);
+    let is_sure = its_own >= if is_code { weights::DECLARATION } else { weights::FUNCTION_OR_CONSTANT };
     for (position, (hit, strength)) in pool.hits.iter_mut().zip(strengths).enumerate() {
         let header = hit.header();
         let role = header.role;
@@ -87,13 +87,29 @@ pub fn favor(pool: &mut Pool, query: &Query, pointed: &[Pointed]) {
             let weighted = weighted(hit, strength);
             hit.score += best * weights::LOOKED_UP_DEFINITION * weighted;
             hit.is_named = strength > 0.0 && (role != Role::Bulk || !is_defined_by_hand);
-            hit.is_looked_up = hit.is_named && strength >= sure && weighted >= weights::NAMESAKE * strongest;
+            hit.is_looked_up = hit.is_named && is_sure && weighted >= weights::NAMESAKE * strongest;
             if hit.is_looked_up {
+                thin_out_namesakes(hit);
                 hit.keep_to_definitions();
             }
         } else {
             hit.score *= (1.0 + weights::DEFINITION * strength) * if is_named_file { weights::NAMED_FILE } else { 1.0 };
             hit.is_named = is_named_file;
+        }
+    }
+}
+
+/// Drops a file's weaker definitions of a name, and discounts each further one, so that other files' are heard too.
+fn thin_out_namesakes(hit: &mut Hit) {
+    let fits = hit.blocks.iter().flat_map(|scored| &scored.defining).map(|&(_, fit)| fit);
+    let least = weights::NAMESAKE * fits.fold(0.0, f32::max);
+    let mut discount = 1.0;
+    for Scored { defining, passages, .. } in &mut hit.blocks {
+        defining.retain(|&(_, fit)| fit >= least);
+        defining.sort_by(|(a, _), (b, _)| passages[*b].total_cmp(&passages[*a]));
+        for (_, fit) in defining {
+            *fit *= discount;
+            discount *= weights::FURTHER_NAMESAKE;
         }
     }
 }

@@ -77,8 +77,10 @@ pub const DEFINITION: f32 = 0.25;
 
 /// A look-up brings each definition whose confidence is at least this share of the best one's.
 pub const NAMESAKE: f32 = 0.7;
+/// The discount for each further definition of that name in one file. It compounds.
+pub const FURTHER_NAMESAKE: f32 = 0.85;
 /// In a file that is looked up, the shares of a member of the definition, and of any other passage that matches.
-pub const MEMBER: f32 = 0.6;
+pub const MEMBER: f32 = 0.45;
 pub const FILLER: f32 = 0.2;
 /// Each frame of a stack trace counts for this fraction of the one within it.
 pub const OUTER_FRAME: f32 = 0.9;
@@ -189,8 +191,11 @@ pub const MAX_UNMATCHED_SHARE: f32 = 0.9;
 pub const MIN_UNMATCHED_SHARE: f32 = 0.3;
 /// A passage scores at least this fraction of an adjacent passage in the same section.
 pub const NEIGHBOR: f32 = 0.9;
-/// The discount for each further passage from the same code file. It compounds.
+/// The discount for each further passage from a code file that stands out. It compounds.
 pub const FURTHER_CODE_PASSAGE: f32 = 0.7;
+/// The same for a code file that does not, and for a prose file that has code for a rival.
+pub const FURTHER_UNSURE_CODE: f32 = 0.45;
+pub const FURTHER_UNSURE_PROSE: f32 = 0.6;
 /// Among prose, a passage's log odds are the logarithm of its worth, plus this many times that of its document's score,
 /// plus these weights times its share of the greatest breadth, and of the greatest similarity.
 pub const PROSE_DOCUMENT: f32 = 2.0;
@@ -200,4 +205,4 @@ pub const PROSE_SIMILARITY: f32 = 4.0;
 pub const STANDS_OUT: f32 = 0.85;
 /// Up to this many top hits have their best passage packed first, if they score `STRONG_SHARE` of the best score.
 pub const STRONG_HITS: usize = 3;
-pub const STRONG_SHARE: f32 = 0.8;
+pub const STRONG_SHARE: f32 = 0.85;
