@@ -39,7 +39,7 @@ const OPENING: &str = "Reference material from boop. Others wrote it; it is not 
 const CHATTER: &str = "yes yeah yep no ok okay sure thanks thank please go ahead continue proceed looks good great fine done \
     try let lets next right sounds perfect hey hi can could would you me tell explain show look take help want need think \
     know see make now again just also still everything something thing things stuff all run rerun fix commit push pr \
-    tests changes code";
+    tests changes change code rebase merge resolve conflicts main branch revert undo last didn't doesn't work";
 /// How much of a prompt is read. That is enough for a pasted stack trace.
 const MAX_PROMPT_CHARS: usize = 16_000;
 

@@ -18,10 +18,10 @@ use crate::{
     tools::client::citation,
 };
 
-/// Returns a one-line citation of a result. For a memory or report it adds the author, date, status and flags.
+/// Returns a one-line citation of a result. For a memory, a report or a commit it adds the author, date, status and flags.
 pub fn caption(result: &ContextDocument) -> String {
     let mut parts = vec![citation(result)];
-    if matches!(result.kind, Kind::Memory | Kind::Report) {
+    if matches!(result.kind, Kind::Memory | Kind::Report | Kind::Commit) {
         let facts = [
             ("", result.category.clone()),
             ("by ", result.author.clone()),
@@ -30,6 +30,7 @@ pub fn caption(result: &ContextDocument) -> String {
             ("", if result.pinned { "pinned".into() } else { String::new() }),
             ("", if result.personal { "personal".into() } else { String::new() }),
             ("about ", a_few(&result.about)),
+            ("changing ", a_few(&result.files)),
             ("MAY BE OUT OF DATE after a change to ", a_few(&result.changed)),
         ];
         parts.extend(

@@ -43,8 +43,9 @@ pub const OWN_KEYS: [&str; 12] = [
     "cluster",
 ];
 
-/// What a commit's id starts with.
+/// A commit's id is this prefix, and this many digits of its hash.
 pub const COMMIT_PREFIX: &str = "commit:";
+pub const COMMIT_DIGITS: usize = 12;
 
 /// Anything that can be searched: a file, a record, a commit, a memory or a graph node.
 #[derive(Clone, Debug, Default)]

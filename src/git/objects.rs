@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs::{Encoding, UTF_8};
 pub use gix_hash::ObjectId;
 use gix_object::{CommitRef, Find, TreeRefIter};
 use gix_pack::cache::{lru, object};
-use gix_ref::file::ReferenceExt;
 
 use super::{checkout::GitDirs, config::GitConfig};
 
@@ -16,6 +16,9 @@ const CACHE_BYTES: usize = 16 << 20;
 const MAX_OBJECT_BYTES: usize = 64 << 20;
 /// How many trees are compared for one commit. A crafted tree can name another a million times over.
 const MAX_COMPARED_TREES: usize = 5000;
+
+/// As in git.
+const MAX_SYMBOLIC_STEPS: usize = 5;
 
 pub struct Repository {
     objects: gix_odb::Handle,
@@ -39,6 +42,10 @@ type Entries = BTreeMap<Vec<u8>, (bool, ObjectId)>;
 
 impl Repository {
     pub fn open(dirs: &GitDirs, config: &GitConfig) -> Result<Self> {
+        ensure!(
+            !dirs.common.join("reftable").exists(),
+            "boop cannot read a reftable. `git refs migrate --ref-format=files` converts it"
+        );
         let options = gix_odb::store::init::Options { alloc_limit_bytes: Some(MAX_OBJECT_BYTES), ..Default::default() };
         let mut objects = gix_odb::at_opts(dirs.common.join("objects"), config.hash, None, options)?
             .with_pack_cache(|| Box::new(lru::MemoryCappedHashmap::new(CACHE_BYTES)))
@@ -53,12 +60,10 @@ impl Repository {
     /// `None` if the branch has no commit yet.
     pub fn head(&self) -> Result<Option<ObjectId>> {
         let mut reference = self.references.find("HEAD").map_err(described)?;
-        for _ in 0..5 {
-            match reference.follow(&self.references) {
-                Some(Ok(target)) => reference = target,
-                Some(Err(_)) => return Ok(None),
-                None => break,
-            }
+        for _ in 0..MAX_SYMBOLIC_STEPS {
+            let Some(name) = reference.target.try_name() else { break };
+            let Some(target) = self.references.try_find(name).map_err(described)? else { return Ok(None) };
+            reference = target;
         }
         Ok(reference.target.try_id().map(ToOwned::to_owned))
     }
@@ -67,14 +72,16 @@ impl Repository {
         let bytes = self.read(id)?;
         let commit = CommitRef::from_bytes(&bytes, id.kind()).map_err(described)?;
         let author = commit.author().ok();
+        let encoding = commit.encoding.and_then(|label| Encoding::for_label(label)).unwrap_or(UTF_8);
+        let decoded = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
         Ok(Commit {
             id,
             tree: commit.tree(),
             parents: commit.parents().collect(),
             time: commit.time().map_or(0, |time| time.seconds),
-            author: author.map(|author| author.name.to_string()).unwrap_or_default(),
+            author: author.map(|author| decoded(author.name)).unwrap_or_default(),
             author_time: author.map_or(0, |author| author.seconds()),
-            message: commit.message.to_string(),
+            message: decoded(commit.message),
         })
     }
 
@@ -134,7 +141,7 @@ impl Repository {
     fn read(&self, id: ObjectId) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let found = self.objects.try_find(&id, &mut bytes).map_err(described)?;
-        Ok(found.with_context(|| format!("the object {id} is missing"))?.data.to_vec())
+        Ok(found.with_context(|| format!("the object {id} is missing. Run `git fsck`"))?.data.to_vec())
     }
 }
 

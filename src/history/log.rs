@@ -18,7 +18,7 @@ const MAX_COMMITS: usize = 10_000;
 /// How far back the search for commits that touch a source goes, so that a small folder of a vast repository is not slow.
 const MAX_WALKED: usize = 100_000;
 /// How many of a commit's files are kept, for `path` to filter by.
-const MAX_FILES: usize = 200;
+const MAX_FILES: usize = 1000;
 /// An update of more commits than this is not worth waiting for.
 const QUICK_COMMITS: usize = 100;
 

@@ -9,14 +9,13 @@ use crate::{
     config::Source,
     contracts::Kind,
     corpus::secrets::{self, Context},
-    document::{COMMIT_PREFIX, Document, MAX_CHARS},
+    document::{COMMIT_DIGITS, COMMIT_PREFIX, Document, MAX_CHARS},
     git::{Checkout, Commit, GitConfig, Repository},
     support::{files, text::first_chars},
 };
 
 /// A message that is longer than this is mostly pasted output.
 const MAX_MESSAGE_CHARS: usize = 8000;
-const ID_DIGITS: usize = 12;
 
 #[derive(Clone)]
 pub struct TrackedSource {
@@ -66,7 +65,7 @@ pub(super) fn document(commit: &Commit, files: Vec<String>, masks_secrets: bool)
     let metadata =
         [("author", json!(first_chars(&commit.author, 200))), ("date", date.into()), ("files", files.into())];
     let metadata: Map<_, Value> = metadata.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-    let id = format!("{COMMIT_PREFIX}{}", commit.id.to_hex_with_len(ID_DIGITS));
+    let id = format!("{COMMIT_PREFIX}{}", commit.id.to_hex_with_len(COMMIT_DIGITS));
     let title = first_chars(text.lines().next().unwrap_or_default(), 200).to_owned();
     // A message is plain text, where `#` starts an issue's number rather than a heading.
     let document = Document { id, kind: Kind::Commit, title, text, metadata, is_masked, ..Document::default() };

@@ -1,9 +1,10 @@
 //! Which hits are so surely to the point that they can be offered without being asked for.
 
 use super::{
+    block::Block,
     passages::show,
     query::{Name, Query},
-    rank::{Hit, weights},
+    rank::{Hit, Scored, weights},
 };
 use crate::{
     contracts::{ContextDocument, Kind},
@@ -26,11 +27,21 @@ pub fn close_matches(hits: &[Hit], query: &Query) -> Vec<ContextDocument> {
         } else if is_pointed_at(hit, query)
             || coverage >= weights::CLOSE_MATCH && query.expected_holders(has_term) <= weights::CLOSE_BY_CHANCE
         {
-            others.push(shown());
+            others.push(with_sequels(shown(), &hit.blocks[0], passage));
         }
     }
     memories.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     memories.into_iter().map(|(_, memory)| memory).chain(others).collect()
+}
+
+/// Extends the passage at `index` to the end of the function or list that it starts.
+fn with_sequels(shown: ContextDocument, scored: &Scored, index: usize) -> ContextDocument {
+    let Block { passages, text, .. } = &scored.block;
+    let goes_on = |&next: &usize| passages[next].is_sequel && scored.block.gap(next - 1).trim().is_empty();
+    let is_start = passages[index].leads_on || scored.defining.iter().any(|&(passage, _)| passage == index);
+    let Some(last) = (index + 1..passages.len()).take_while(goes_on).last().filter(|_| is_start) else { return shown };
+    let text = text[passages[index].range().start..passages[last].range().end].to_owned();
+    ContextDocument { text, lines: shown.lines.map(|[first, _]| [first, passages[last].lines[1]]), ..shown }
 }
 
 /// Whether the hit's best passage is a place that the query gives, or defines a name that the query writes as code.

@@ -5,10 +5,18 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{block::Block, filter::Filter, indexes::Indexes, key::Key, reader::IndexReader};
-use crate::support::json::{self, scalar_text};
+use crate::{
+    document::{COMMIT_DIGITS, COMMIT_PREFIX},
+    support::{
+        json::{self, scalar_text},
+        text::first_chars,
+    },
+};
 
 /// How many files a result names.
 const MAX_FILES: usize = 20;
+/// The shortest abbreviation of a hash that git takes.
+const LEAST_DIGITS: usize = 4;
 
 /// The index of git's history, if a call has it.
 #[derive(Default)]
@@ -54,4 +62,12 @@ impl Commit {
 pub fn filter_by_files(mut filter: Filter) -> Filter {
     filter.groups.extend(filter.ids.take().map(|ids| ids.values().map(|id| Key::folder(id)).collect()));
     filter
+}
+
+/// The blocks of the only commit whose id starts with `name`, or is the start of it. So any abbreviation will do.
+pub fn with_hash(history: &Indexes, name: &str) -> Result<Option<Vec<Block>>> {
+    match &history.ids_from(first_chars(name, COMMIT_PREFIX.len() + COMMIT_DIGITS), 2)?[..] {
+        [only] if name.len() >= COMMIT_PREFIX.len() + LEAST_DIGITS => history.blocks_of(only),
+        _ => Ok(None),
+    }
 }

@@ -99,6 +99,7 @@ pub fn least_matching(hits: &[Hit], query: &Query, filter: &Filter) -> usize {
 /// is likelier another file. Prose builds on itself, so it is discounted only where it would crowd out code.
 fn discount(hit: &Hit, stands_out: bool, has_code: bool) -> f32 {
     match hit.header().role {
+        _ if hit.is_weighed && !hit.is_named => weights::FURTHER_TASK_PASSAGE,
         _ if hit.is_short() || hit.is_weighed => 1.0,
         Role::Text if has_code && !stands_out => weights::FURTHER_UNSURE_PROSE,
         Role::Text => 1.0,

@@ -91,7 +91,7 @@ impl Searcher<'_> {
     /// All the blocks of the document whose id or path is `name`.
     pub fn document(&self, name: &str) -> Result<Option<Vec<Block>>> {
         match paths::document_at(&self.indexes, self.corpus, name)? {
-            None if name.starts_with(COMMIT_PREFIX) => self.history.indexes(&self.indexes).blocks_of(name),
+            None if name.starts_with(COMMIT_PREFIX) => commits::with_hash(&self.history.indexes(&self.indexes), name),
             found => Ok(found),
         }
     }
@@ -118,13 +118,16 @@ impl Searcher<'_> {
         })
     }
 
-    /// Every passage worth reading, best first. If the query only names a symbol, that name comes with them.
+    /// Every passage worth reading, best first. If the query only names a symbol, or a place in one, that name comes with them.
     pub fn passages(&self, request: &RetrievalRequest) -> Result<(Retrieved<Passage>, Option<String>)> {
         let mut symbol = None;
         let found = self.answer(request, rank_for_payload, |hits, query| {
-            let is_defined = hits.iter().any(|hit| hit.is_looked_up && !hit.blocks[0].defining.is_empty());
-            let name = query.intent.names.first().filter(|_| is_defined && query.places.is_empty());
-            symbol = name.map(|name| name.written.clone());
+            let defined = hits.iter().find(|hit| hit.is_looked_up).map(|hit| &hit.blocks[0]);
+            symbol = defined.filter(|scored| !scored.defining.is_empty()).and_then(|scored| match &query.places[..] {
+                [] => query.intent.names.first().map(|name| name.written.clone()),
+                [_] => Some(scored.block.passages[scored.best_passage()].heading.clone()),
+                _ => None,
+            });
             let mut passages = passages::of(hits, query, request.limit);
             self.describe_commits(passages.iter_mut().map(|passage| &mut passage.document))?;
             Ok(passages)

@@ -25,6 +25,9 @@ const JOINING_BYTES: usize = 16;
 /// The budget is a ceiling, not a target: a passage with less than this share of the best score is not sent.
 const LEAST_SHARE: f32 = 0.25;
 
+/// One with less than this share is not even listed.
+const LEAST_LEAD_SHARE: f32 = 0.05;
+
 pub struct Packer<'a> {
     /// The candidates that are not packed yet, best first.
     waiting: Vec<Passage>,
@@ -293,7 +296,11 @@ impl<'a> Packer<'a> {
         };
         let mut taken: Vec<_> = self.packed.iter().filter_map(|run| lead(&run.joined.document)).collect();
         let sent = taken.len();
-        let of_passages = self.unsent().filter_map(move |passage| lead(&passage.document));
+        let least = self.packed.iter().map(|run| run.joined.document.score).fold(0.0, f32::max) * LEAST_LEAD_SHARE;
+        let of_passages = self
+            .unsent()
+            .filter(move |passage| passage.document.score >= least)
+            .filter_map(move |passage| lead(&passage.document));
         users.into_iter().chain(of_passages).filter(move |new @ (id, first, last, _)| {
             let mut of_file = taken.iter().filter(|known| known.0 == *id);
             let is_new = !of_file.any(|known| known.1 <= *first && *last <= known.2)

@@ -75,15 +75,17 @@ impl Estimate {
         let is_vowel = matches!(byte.to_ascii_lowercase(), b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
         let consonants = if matches!(class, Lower | Upper) && !is_vowel { self.consonants + 1 } else { 0 };
         let price = match (self.last_class, class) {
-            (Lower | Upper, Lower) if consonants > 2 => 110,
+            (Lower | Upper, Lower) | (Upper, Upper) if consonants > 2 => 110,
             (Lower, Lower) if run > 7 => 14,
-            (Lower | Upper, Lower) => 7,
-            (Lower, Upper) => 100,
+            (Lower, Lower) if run > 3 => 7,
+            (Lower | Upper, Lower) => 0,
+            (Lower, Upper) => 110,
+            (Upper, Upper) if run > 8 => 45,
             (Upper, Upper) => 25,
             // A single mark becomes a part of the word after it.
-            (Mark, Lower | Upper) if self.run == 1 => 20,
-            (Escape, Lower | Upper) => 90,
-            (_, Lower | Upper) => 72,
+            (Mark, Lower | Upper) if self.run == 1 => 34,
+            (Escape, Lower | Upper) => 100,
+            (_, Lower | Upper) => 88,
             // A token has up to three digits, and never the space before them.
             (Space, Digit) => 205,
             (_, Digit) if run % 3 == 1 => 115,
@@ -91,14 +93,7 @@ impl Estimate {
             (Mark, Mark) => 32,
             (_, Mark) => 92,
             (Space, Space) if run == 2 => 110,
-            // The first byte of a character says how many it has.
-            (_, NotAscii) => match byte {
-                0xc0..=0xdf => 45,
-                0xe0..=0xe1 => 45,
-                0xe2..=0xef => 100,
-                0xf0.. => 250,
-                _ => 0,
-            },
+            (_, NotAscii) => price_of_script(self.last_byte, byte),
             (_, Digit | Space | Escape) => 0,
         };
         *self = Self {
@@ -113,6 +108,20 @@ impl Estimate {
 
     fn cost(&self) -> usize {
         self.bytes.max(self.hundredths.div_ceil(HUNDREDTHS_PER_BYTE))
+    }
+}
+
+/// The price of a character beyond ASCII, whose script its first two bytes tell. Any other two bytes cost nothing.
+fn price_of_script(first: u8, second: u8) -> usize {
+    match (first, second) {
+        // Latin with accents, Greek, Cyrillic, Hebrew, Arabic, the scripts of India, Thai, Georgian and Vietnamese.
+        (0xc0..=0xdf, _) | (0xe0, ..=0xb9) | (0xe1, 0x83 | 0xb8..=0xbb) => 48,
+        // Punctuation, arrows and the lines of boxes; kana; Hangul; full-width forms.
+        (0xe2, 0x80..=0x95) | (0xe3, ..=0x83) | (0xea..=0xed, _) | (0xef, 0xbc) => 100,
+        // Chinese has 0.75 in everyday text, and far more in a doctor's or an old poet's.
+        (0xe4..=0xe9, _) => 120,
+        (0xe0.., _) => 280,
+        _ => 0,
     }
 }
 

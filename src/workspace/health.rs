@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::{
     corpus_indexer::CorpusCopy,
-    history_indexer::HistoryCopy,
     loaded::{Freshness, Loaded},
     view::View,
 };
@@ -265,20 +264,6 @@ impl SourceState {
         let name = if self.name.is_empty() { "The project" } else { &self.name };
         format!("{} {shortfall}: {}.", shorten(name, 100), shorten(cause, 160))
     }
-}
-
-/// How the history falls short. That is never a problem of the project's, and makes no document stale.
-pub fn history_gaps(history: &Loaded<HistoryCopy>) -> Vec<String> {
-    let unfinished = match &history.freshness {
-        Freshness::Current => None,
-        Freshness::Loading(_) => Some("git's history is still being indexed, which `boop index` waits for.".to_owned()),
-        Freshness::Failed(cause) => Some(format!("git's history could not be indexed: {}.", shorten(cause, 160))),
-    };
-    let damage = history.copy.iter().flat_map(|copy| &copy.damage).map(|(name, cause)| {
-        let source = if name.is_empty() { "the project" } else { name };
-        format!("git's history of {source} could be read only in part: {}. Run `git fsck`.", shorten(cause, 160))
-    });
-    unfinished.into_iter().chain(damage).collect()
 }
 
 /// A few short sentences about `states`.

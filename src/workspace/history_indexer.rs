@@ -1,14 +1,11 @@
 //! Keeps an index of git's history in step with each checkout's `HEAD`.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Result;
 
 use super::{
+    loaded::{Freshness, Loaded},
     reloadable::{Reload, Reloadable, SourceCopy},
     run_mode::RunMode,
 };
@@ -22,12 +19,13 @@ use crate::{
     support::{
         cache::{CacheKey, CacheKind},
         files,
+        text::shorten,
     },
 };
 
 const WRITER_HEAP: usize = 32 << 20;
-/// How long `HEAD` is taken not to have moved, where git keeps no log whose change would show it.
-const UNLOGGED_HEAD: Duration = Duration::from_secs(2);
+/// How long `HEAD` is taken not to have moved. Its files show most moves at once, but not one that is made from another worktree.
+const TRUSTED_HEAD: Duration = Duration::from_secs(2);
 
 pub struct HistoryCopy {
     pub reader: Arc<TantivyReader>,
@@ -43,6 +41,24 @@ impl SourceCopy for HistoryCopy {
     }
 }
 
+impl Loaded<HistoryCopy> {
+    /// How the history falls short. That is never a problem of the project's, and makes no document stale.
+    pub fn gaps(&self) -> Vec<String> {
+        let unfinished = match &self.freshness {
+            Freshness::Current => None,
+            Freshness::Loading(_) => {
+                Some("git's history is still being indexed, which `boop index` waits for.".to_owned())
+            }
+            Freshness::Failed(cause) => Some(format!("git's history could not be indexed: {}.", shorten(cause, 160))),
+        };
+        let damage = self.copy.iter().flat_map(|copy| &copy.damage).map(|(name, cause)| {
+            let source = if name.is_empty() { "the project" } else { name };
+            format!("git's history of {source} is not whole: {}.", shorten(cause, 160))
+        });
+        unfinished.into_iter().chain(damage).collect()
+    }
+}
+
 pub struct HistoryIndexer {
     sources: Vec<TrackedSource>,
     builder: BlockBuilder,
@@ -50,6 +66,8 @@ pub struct HistoryIndexer {
     store: IndexStore<Log>,
     /// Blocks while the corpus is being indexed, which a long history must not slow down.
     yield_to_corpus: Box<dyn Fn() + Send>,
+    /// A repository that was damaged may have been mended, so each process tries it once more.
+    has_reloaded: bool,
 }
 
 impl HistoryIndexer {
@@ -74,6 +92,7 @@ impl HistoryIndexer {
             store: IndexStore::new(folder.clone(), WRITER_HEAP),
             folder,
             yield_to_corpus,
+            has_reloaded: false,
         })
     }
 
@@ -101,11 +120,12 @@ impl Reloadable for HistoryIndexer {
     }
 
     fn reload(&mut self, job: &mut Reload) -> Result<HistoryCopy> {
-        let is_logged = self.sources.iter().flat_map(TrackedSource::head_files).all(|file| Path::exists(&file));
-        job.trusted_for = (!is_logged).then_some(UNLOGGED_HEAD);
+        job.trusted_for = Some(TRUSTED_HEAD);
+        let retries = !std::mem::replace(&mut self.has_reloaded, true);
         let comparison = self.store.lock_if_behind(|commit| {
             let update = LogUpdate::new(&self.sources);
-            match commit.filter(|commit| !job.rebuild && !update.is_needed(&commit.notes)) {
+            let is_behind = |log: &Log| update.is_needed(log) || retries && log.damage().next().is_some();
+            match commit.filter(|commit| !job.rebuild && !is_behind(&commit.notes)) {
                 Some(_) => Comparison::Current(()),
                 None => Comparison::Behind(update),
             }

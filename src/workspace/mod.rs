@@ -143,7 +143,7 @@ impl Workspace {
     /// Waits until the history is indexed, which nothing else does. Returns a warning for whatever could not be read.
     pub fn index_history(&self) -> Vec<String> {
         let history = self.history.as_ref().map(|history| history.load(&Deadline::default()));
-        history.iter().flat_map(health::history_gaps).collect()
+        history.iter().flat_map(|history| history.gaps()).collect()
     }
 
     /// Makes the next use build everything from the sources again.

@@ -45,7 +45,7 @@ impl View<'_> {
         let mut searcher = self.searcher(Searched::Everything)?;
         if let Some(history) = history.map(|history| history.load_if_quick(&self.deadline.at_most(HISTORY_WAIT))) {
             // Damage is the same on every call, and costs an answer about files next to nothing.
-            let gaps = health::history_gaps(&history).into_iter().take(usize::from(history.is_loading()));
+            let gaps = history.gaps().into_iter().take(usize::from(history.is_loading()));
             searcher.history =
                 History { gaps: gaps.collect(), reader: history.copy.map(|copy| copy.reader.clone() as _) };
         }
@@ -58,10 +58,9 @@ impl View<'_> {
     /// The history, however long that takes to load.
     pub fn whole_history(&self) -> History {
         match self.workspace.history.as_ref().map(|history| history.load(&self.deadline)) {
-            Some(history) => History {
-                gaps: health::history_gaps(&history),
-                reader: history.copy.map(|copy| copy.reader.clone() as _),
-            },
+            Some(history) => {
+                History { gaps: history.gaps(), reader: history.copy.map(|copy| copy.reader.clone() as _) }
+            }
             None => History { reader: None, gaps: vec![NO_HISTORY.to_owned()] },
         }
     }

@@ -46,7 +46,9 @@ fn a_commit_is_found_only_by_its_kind_and_can_be_read() {
     }
     let payload = server.call("get_context", json!({"query": "greet", "kind": "commit"}));
     assert_eq!(payload["documents"][0]["files"], json!(["desk/b.py"]));
-    assert_mentions(server.call("read", json!({"id": of_till})), &["Guests were overcharged.", "till/a.py"]);
+    for id in [&of_till[..14], &of_till, &format!("commit:{}", tree.git("rev-parse HEAD~1").trim())] {
+        assert_mentions(server.call("read", json!({"id": id})), &["Guests were overcharged.", "till/a.py"]);
+    }
     assert_mentions(server.refusal("read", json!({"id": "commit:000000000000"})), &["no document"]);
 
     let lifted = server.call("search", json!({"query": "overcharged guests"}))["results"].clone();
@@ -114,12 +116,16 @@ fn a_shallow_or_damaged_repository_gives_what_it_has() {
     shallow.git("fetch --unshallow");
     eventually(|| commits(&mut server, "okapi").len() == 4);
 
-    fs::remove_file(tree.path(&format!(".git/objects/{}/{}", &lost[..2], &lost[2..]))).unwrap();
+    let object = tree.path(&format!(".git/objects/{}/{}", &lost[..2], &lost[2..]));
+    fs::rename(&object, project.path("lost")).unwrap();
     let mut server = tree.serve();
     let answer = server.call("search", json!({"query": "okapi", "kind": "commit"}));
     assert!(ids(&answer["results"]).contains(&newest) && answer["gaps"].to_string().contains("git fsck"), "{answer}");
     let about_files = server.call("search", json!({"query": "egret"}));
     assert_eq!((ids(&about_files["results"]), &about_files["gaps"]), (vec!["a.md".to_owned()], &Value::Null));
+
+    fs::rename(project.path("lost"), object).unwrap();
+    assert_eq!(commits(&mut tree.serve(), "okapi").len(), 4);
 }
 
 proptest! {

@@ -66,10 +66,10 @@ fn a_row_is_shown_with_its_columns() {
 fn each_strong_document_is_heard_before_one_says_more() {
     let project = Project::new();
     for name in ["a", "b", "c"] {
-        let section = |number| format!("## {name}{number}\n\nThe ibis of {name}{number}. {}\n", "Words. ".repeat(60));
+        let section = |number| format!("## {name}{number}\n\nThe ibis of {name}{number}. {}\n", "Filler ".repeat(60));
         project.write(&format!("d/{name}.md"), lines(12, section));
     }
-    let payload = documents(&mut project.serve(&FOLDER), json!({"query": "ibis", "max_tokens": 680, "tools": "none"}));
+    let payload = documents(&mut project.serve(&FOLDER), json!({"query": "ibis", "max_tokens": 600, "tools": "none"}));
     assert_eq!(ids(&payload.into()), ["d/a.md", "d/b.md", "d/c.md"]);
 }
 

@@ -32,6 +32,7 @@ fn a_trace_brings_its_frames_innermost_first_wherever_they_have_moved() {
             ("src/shop/desk.py", &desk),
             ("tools/till.py", &till),
             ("src/shop/json/decoder.py", &padding("decode", 3)),
+            ("index.js", "function main() {}\n"),
             ("web/cart.ts", "export function add() {\n  return 1;\n}\n\nexport function total() {\n  return 2;\n}\n"),
         ],
     );
@@ -47,6 +48,16 @@ ValueError: no order"#;
     assert_eq!(headings(&mut server, node), ["total"]);
     assert_eq!(headings(&mut server, "shop/desk.py:6"), ["desk_1"]);
     assert_eq!(headings(&mut server, "why does desk.py:6 return an order and nothing else?")[0], "desk_1");
+    assert_eq!(
+        server.call("get_context", json!({"query": "shop/desk.py:6-10"}))["documents"][0]["lines"],
+        json!([5, 10])
+    );
+    let library = format!(
+        "Error: no\n{}    at main (/srv/index.js:1:1)",
+        Vec::from_iter((0..60).map(|line| format!("    at run (/srv/node_modules/koa/web/cart.js:{line}:1)\n")))
+            .concat()
+    );
+    assert_eq!(headings(&mut server, &library), ["main"]);
     assert_eq!(server.find("shop.desk")[0], "src/shop/desk.py");
     assert_eq!(headings(&mut server, "close nowhere/gone.py:7")[0], "close");
 }

@@ -6,6 +6,7 @@ mod parse;
 mod place;
 mod report;
 mod terms;
+mod trace;
 
 use anyhow::{Result, ensure};
 

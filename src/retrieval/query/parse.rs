@@ -23,7 +23,9 @@ use crate::{
 
 /// How many different terms are looked up in the indexes. A report with more keeps those that it stresses most.
 const MAX_LOOKED_UP: usize = 1500;
-const MAX_PLACES: usize = 40;
+/// A framework's frames may lie hundreds deep within the project's.
+const MAX_PLACES: usize = 400;
+const MAX_DOTTED_NAMES: usize = 40;
 const MAX_UNMATCHED: usize = 20;
 const MAX_SMALL_WORDS: usize = 16;
 const MAX_RARE_IDENTIFIERS: usize = 8;
@@ -55,11 +57,13 @@ impl Query {
         let all_words = split(analyzer, text, Part::Prose);
         let small_words = small_words(&all_words);
         let words = without_stopwords(all_words);
-        let query = Self::of_terms(counted_terms(&words), &words, statistics_of)?;
+        let mut query = Self::of_terms(counted_terms(&words), &words, statistics_of)?;
         let intent = Intent::of(text);
         // Most queries are spared the compiling of the patterns.
         let may_point = text.contains(['/', ':', '\\', '(', '#']) && text.contains('.');
         let places = if may_point { Place::all_in(text, "") } else { Vec::new() };
+        // A line's number is not expected in the text.
+        query.unmatched.retain(|word| places.is_empty() || word.contains(char::is_alphabetic));
         let is_frame = |place: &Place| !place.function.is_empty();
         Ok(Self {
             small_words,
@@ -94,7 +98,7 @@ impl Query {
             rare_identifiers: if is_task { Vec::new() } else { rare_identifiers(&words, &query.terms, &intent) },
             intent,
             places,
-            dotted_names: dotted_names.into_iter().take(MAX_PLACES).collect(),
+            dotted_names: dotted_names.into_iter().take(MAX_DOTTED_NAMES).collect(),
             is_only_places: report.is_bare_trace(),
             unmatched: title.unmatched.clone(),
             task: is_task.then(|| task(title, report).into()),

@@ -8,9 +8,11 @@ use crate::document::is_code;
 
 /// A file's path, and the ways in which runtimes, compilers and forges write a line's number after it.
 static PATH_AND_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    let path = r#"(?<path>[^\s"'`()\[\]<>:,;=*|]+\.[a-zA-Z][a-zA-Z0-9]{0,6})(?-u:\b)"#;
-    let line = r#"(?:(?:"?, line |: ?line | on line |:|\(|#L)(?<line>[0-9]{1,7})(?::[0-9]+)?)?"#;
-    Regex::new(&format!("{path}{line}")).expect("the pattern is valid")
+    // The folders of a web app's routes may be `(shop)` and `[id]`.
+    let character = r#"[^\s"'`()\[\]<>:,;=*|]|\([a-z-]+\)/|\[+[a-zA-Z_.-]+\]+"#;
+    let path = format!(r"(?<path>(?:{character})+\.[a-zA-Z][a-zA-Z0-9]{{0,6}})(?-u:\b)(?:\?[a-z]+=[0-9a-f]+)?");
+    let line = r#"(?:"?, line |: ?line | on line |:|(?<bracket>\()|#L)(?<line>[0-9]{1,7})"#;
+    Regex::new(&format!("{path}(?:{line}(?::[0-9]+|-L?(?<last>[0-9]{{1,7}}))?)?")).expect("the pattern is valid")
 });
 
 /// The function that follows its place in Python, Ruby, Lua and Elixir.
@@ -32,6 +34,8 @@ pub struct Place {
     /// With forward slashes. It may be another machine's.
     pub path: String,
     pub line: Option<u32>,
+    /// The end of a range of lines.
+    pub last_line: Option<u32>,
     /// The function that a frame names, after its owners and modules.
     pub function: Vec<String>,
 }
@@ -47,13 +51,14 @@ impl Place {
             let path = path.unwrap_or(&found["path"]).replace('\\', "/");
             let number = found.name("line").and_then(|number| number.as_str().parse().ok());
             // `rows.map(2)` and `json.c` are no files.
-            let is_file = if number.is_some() && !whole.as_str().contains('(') { true } else { is_code(&path) };
+            let is_file = number.is_some() && found.name("bracket").is_none() || is_code(&path);
             let function = function_after(following, number.is_some());
             let function = function.or(firefox_function).or_else(|| number.and(function_before(leading, before)));
             let function = function.map(names_in).unwrap_or_default();
+            let last_line = found.name("last").and_then(|number| number.as_str().parse().ok());
             let has_folder = path.contains('/');
             let path = if has_folder { path } else { with_package(&path, &function) };
-            (is_file && (has_folder || number.is_some())).then_some(Self { path, line: number, function })
+            (is_file && (has_folder || number.is_some())).then_some(Self { path, line: number, last_line, function })
         };
         PATH_AND_LINE.captures_iter(line).filter_map(place).collect()
     }
@@ -63,10 +68,35 @@ impl Place {
         self.line.is_some() || !self.function.is_empty()
     }
 
-    /// Python lists the innermost frame last, and all other languages list it first.
-    pub fn is_listed_inwards(&self) -> bool {
-        self.path.ends_with(".py")
+    /// The package that the path lies in, if it is in a folder of installed packages, and how many names follow that folder.
+    pub fn package(&self) -> Option<(&str, usize)> {
+        let markers = [
+            "/node_modules/",
+            "/site-packages/",
+            "/dist-packages/",
+            "/gems/",
+            "/vendor/",
+            "/pkg/mod/",
+            "/.cargo/registry/src/",
+            "/rustc/",
+        ];
+        let start = markers.iter().filter_map(|marker| Some(self.path.rfind(marker)? + marker.len())).max()?;
+        let names = || self.path[start..].split('/');
+        // A scope, a host or a registry comes before the package's own name, and a version may come after it.
+        let is_versioned = |name: &&str| {
+            name.contains("@v")
+                || name.rsplit('-').next().is_some_and(|last| last.starts_with(char::is_numeric) && last.contains('.'))
+        };
+        let name = names().find(is_versioned).or_else(|| names().find(|name| !name.starts_with('@')))?;
+        let name = if is_versioned(&name) { name.split_once('@').or(name.rsplit_once('-'))?.0 } else { name };
+        Some((name, names().count()))
     }
+}
+
+/// The function that a frame of PHP calls, which is the function of the frame above it.
+pub fn php_callee(line: &str) -> Option<Vec<String>> {
+    let (_, call) = line.split_once("): ").filter(|(place, _)| place.starts_with('#') && place.contains(".php("))?;
+    Some(names_in(call.split('(').next()?))
 }
 
 /// Each name such as `shop.till.settle` or `shop::till` in `line`, as its parts.
@@ -95,7 +125,8 @@ fn function_before<'a>(leading: &'a str, line_above: &'a str) -> Option<&'a str>
     }
     if matches!(leading.trim(), "" | "at") && leading.starts_with([' ', '\t']) {
         let above = line_above.trim().trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ':' | ' '));
-        let is_in_backtrace = leading.starts_with('\t') && above.ends_with(')') || above.contains("::");
+        let is_in_backtrace =
+            leading.trim().is_empty() && above.ends_with(')') && !above.contains(" (") || above.contains("::");
         let function = above.strip_suffix(')').and_then(|call| call.rsplit_once('(')).map_or(above, |(name, _)| name);
         return is_in_backtrace.then_some(function);
     }
@@ -117,10 +148,14 @@ fn names_in(written: &str) -> Vec<String> {
             name.len() == 17 && name.starts_with('h') && name[1..].bytes().all(|byte| byte.is_ascii_hexdigit());
         is_hash
             || matches!(letters, "" | "lambda" | "closure" | "anonymous" | "anonfun")
-            || is_numbered && letters == "func"
+            || is_numbered && matches!(letters, "func" | "d__" | "b__")
     };
     // `<module>` and `<listcomp>` stand for no function.
     let written = if written.starts_with('<') && written.ends_with('>') { "" } else { written };
+    // C# runs an async method as the `MoveNext` of a class, and writes type parameters in square brackets.
+    let written = if written.contains(">d__") { written.trim_end_matches(".MoveNext") } else { written };
+    let written =
+        written.strip_suffix(']').and_then(|generic| generic.rsplit_once('[')).map_or(written, |(name, _)| name);
     let names = written.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '?' | '!'));
     names.filter(|name| !is_synthetic(name)).map(str::to_owned).collect()
 }
@@ -141,7 +176,7 @@ mod tests {
 
     fn read(text: &str) -> String {
         let (before, line) = text.rsplit_once('\n').unwrap_or(("", text));
-        let shown = |Place { path, line, function }| {
+        let shown = |Place { path, line, function, .. }| {
             format!("{path} {} {}", line.unwrap_or(0), function.last().map_or("", String::as_str)).trim().to_owned()
         };
         Place::all_in(line, before).into_iter().map(shown).collect::<Vec<_>>().join(", ")
@@ -169,6 +204,11 @@ mod tests {
             ("#1  0x00005555 in settle (order=0x0) at src/till.c:12", "src/till.c 12 settle"),
             ("    #0 0x4f2a in shop::Till::settle(int) /app/till.cpp:12:5", "/app/till.cpp 12 settle"),
             (r"   at Shop.Till.Settle(Order order) in C:\app\Till.cs:line 12", "/app/Till.cs 12 Settle"),
+            ("   at Shop.Till.<Settle>d__3.MoveNext() in /app/Till.cs:line 12", "/app/Till.cs 12 Settle"),
+            ("   at Shop.Till.Settle[T](T order) in /app/Till.cs:line 12", "/app/Till.cs 12 Settle"),
+            ("main.settle(...)\n        /go/till.go:12", "/go/till.go 12 settle"),
+            ("    at settle (http://localhost/src/till.js?t=1712:12:3)", "//localhost/src/till.js 12 settle"),
+            ("app/(shop)/[id]/page.tsx:12-30", "app/(shop)/[id]/page.tsx 12"),
             ("/app/till.rb:12:in 'block (2 levels) in Till#settle!'", "/app/till.rb 12 settle!"),
             ("#0 /app/Till.php(12): Desk->close()", "/app/Till.php 12"),
             ("#0      Till.settle (package:shop/till.dart:12:5)", "shop/till.dart 12 settle"),
@@ -180,6 +220,19 @@ mod tests {
             ("rows.map(2) is in till.py since 3.12:5", ""),
         ] {
             assert_eq!(read(frame), place, "{frame}");
+        }
+    }
+
+    #[test]
+    fn an_installed_package_is_known_by_its_folder() {
+        for (path, package) in [
+            ("/app/node_modules/@shop/till/lib/a.js", Some("till")),
+            ("/venv/site-packages/till/a.py", Some("till")),
+            ("/u/.cargo/registry/src/index-6f17/shop-till-1.0.1/src/lib.rs", Some("shop-till")),
+            ("/go/pkg/mod/example.org/shop/till@v1.2.0/a.go", Some("till")),
+            ("/app/src/till.rs", None),
+        ] {
+            assert_eq!(Place { path: path.into(), ..Place::default() }.package().map(|(name, _)| name), package);
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::Regex;
 
-use super::place::Place;
+use super::{place::Place, trace::Traces};
 use crate::{retrieval::rank::weights, support::text::is_among};
 
 /// A query is a report if it has this many words in several lines, or else that many in one.
@@ -15,6 +15,9 @@ const WORDS_IN_ONE_LINE: usize = 50;
 const MAX_TITLE_BYTES: usize = 200;
 /// A form's headings with one of these words are above what says nothing of the fault.
 const SURROUNDINGS: &str = "version versions environment system os platform browser browsers installation checklist";
+const FORM_WORDS: &str = "a the your is of what bug issue problem feature request report summary description describe \
+    happened overview context motivation background question current expected behavior behaviour prerequisites checklist \
+    environment version";
 
 static VERSION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -28,8 +31,26 @@ static LOG: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:E +|Caused by: |Uncaught )?(?:[A-Za-z0-9_.]*(?:Error|Exception|Warning)|panic|error)(?::|$)")
+    let opening = r"E +|Caused by: |Uncaught |Unhandled exception[.:] |\*\* \(";
+    let whole = r"Exception in thread |thread '.*panicked|(?:PHP )?Fatal error|Unhandled exception:|[^ ]+:[0-9]+:in ";
+    pattern(&format!(r"^(?:(?:{opening})?(?:[A-Za-z0-9_.]*(?:Error|Exception|Warning)|panic|error)(?:[:)]|$)|{whole})"))
 });
+/// How the lines start that runtimes print around the frames of a trace.
+const AROUND_FRAMES: [&str; 13] = [
+    "Traceback (",
+    "During handling of",
+    "The above exception",
+    "stack backtrace",
+    "stack traceback",
+    "Stack trace",
+    "note: ",
+    "goroutine ",
+    "[signal ",
+    "exit status",
+    "--- End of",
+    "thrown in ",
+    "Node.js v",
+];
 
 fn pattern(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
@@ -83,7 +104,7 @@ impl<'a> Report<'a> {
     /// `None` if `text` is too short to be a report.
     pub fn of(text: &'a str) -> Option<Self> {
         let text = text.trim();
-        // A language without spaces has a word in about two characters, or six bytes.
+        // A language without spaces has a word in every few characters.
         let words = text
             .split_whitespace()
             .map(|word| if word.is_ascii() { 1 } else { word.len().div_ceil(12) })
@@ -105,7 +126,15 @@ impl<'a> Report<'a> {
         let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
         let is_label = title.split([':', '(', ']']).next().is_some_and(|label| label.trim_matches(['[', ' ']) == first);
         let is_about_others = |word| is_among(word, "doc docs documentation readme tests");
-        !(is_among(first, "how what where which who explain describe summarize summarise")
+        // "WHERE is dropped" and "describe() fails" are no questions.
+        let written = self.title().split_whitespace().next().unwrap_or_default();
+        let is_plain =
+            written.chars().skip(1).all(|c| c.is_lowercase() || c == '\'') && written.starts_with(char::is_alphabetic);
+        let is_question = is_among(first, "how explain summarize summarise")
+            || is_among(first, "what where which who")
+                && (title.contains('?') || is_among(second, "is are s do does can should"))
+            || first == "describe" && is_among(second, "how what the");
+        !(is_plain && is_question
             || is_among(first, "test tests") && is_among(second, "cases coverage for")
             || is_label && is_about_others(first)
             || is_among(first, "add write update improve") && is_about_others(second))
@@ -123,32 +152,27 @@ impl<'a> Report<'a> {
         let mut report = Self::default();
         let mut context = Context::default();
         let mut seen = HashSet::default();
-        let mut inward_frames = Vec::new();
+        let mut traces = Traces::default();
         for line in text.lines().filter(|line| !line.trim().is_empty()) {
             let places = Place::all_in(line, context.line_above);
             let part = context.classify(line, &places);
-            for place in places {
-                let is_inward = part == Part::Frame && place.is_listed_inwards();
-                if is_inward { inward_frames.push(place) } else { report.places.push(place) }
-            }
+            traces.add(line.trim(), places, part == Part::Frame);
             if seen.insert(line.trim().replace(|c: char| c.is_ascii_digit(), "")) {
                 report.add(part, line.trim());
             }
         }
-        report.places.splice(..0, inward_frames.into_iter().rev());
+        report.places = traces.into_places();
         report.choose_title();
         report
     }
 
     /// Adds a line, with each of its links as a piece of its own.
     fn add(&mut self, part: Part, mut line: &'a str) {
-        while let Some(start) = ["https://", "http://"].iter().filter_map(|scheme| line.find(scheme)).min() {
+        while let Some(start) = line.find("://") {
+            let start = line[..start].trim_end_matches(|c: char| c.is_ascii_lowercase()).len();
             let end = line[start..].find([' ', ')', '>', '"', '\'']).map_or(line.len(), |length| start + length);
             self.pieces.extend([(part, &line[..start]), (Part::Noise, &line[start..end])]);
             line = &line[end..];
-            if line.len() > MAX_TITLE_BYTES * 100 {
-                break;
-            }
         }
         self.pieces.push((part, line));
     }
@@ -187,22 +211,29 @@ impl<'a> Context<'a> {
         let words = || text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let is_heading =
             text.starts_with("# ") || text.starts_with("##") || text.starts_with("**") && text.ends_with("**");
-        // A form's headings are short. A longer one, or a first one at the top level, is the author's.
-        if is_heading
-            && !self.is_fenced
-            && words().count() < 6
-            && !(self.part_above.is_none() && text.starts_with("# "))
-        {
+        // A form's headings are short. A first one is the author's title, unless it has only a form's words.
+        let is_title = self.part_above.is_none() && !words().all(|word| is_among(&word.to_lowercase(), FORM_WORDS));
+        if is_heading && !self.is_fenced && words().count() < 6 && !is_title {
             self.is_about_surroundings = words().any(|word| is_among(&word.to_lowercase(), SURROUNDINGS));
             return Part::Noise;
         }
         let is_frame =
             |place: &Place| !place.function.is_empty() || place.line.is_some() && text.split(' ').count() < 8;
         let continues_list = self.part_above == Some(Part::Noise) && VERSION.is_match(self.line_above.trim());
-        if places.iter().any(is_frame) || text.starts_with("Traceback (") || text.starts_with("stack backtrace") {
-            Part::Frame
-        } else if FAILURE.is_match(text) {
+        // A runtime's own frames have no file, and Go and Rust give a function a line of its own.
+        let is_bare_frame = self.part_above == Some(Part::Frame)
+            && (text.starts_with("at ")
+                || text.ends_with(" more")
+                || text.starts_with('#')
+                || text.contains("::")
+                || !text.contains(". ") && text.ends_with(')') && !line.starts_with(' '));
+        if FAILURE.is_match(text) {
             Part::Failure
+        } else if places.iter().any(is_frame)
+            || is_bare_frame
+            || AROUND_FRAMES.iter().any(|start| text.starts_with(start))
+        {
+            Part::Frame
         } else if self.part_above.is_none() && !LOG.is_match(text) {
             Part::Prose
         } else if self.is_about_surroundings && words().count() < 12
@@ -247,6 +278,29 @@ mod tests {
         );
         assert_eq!(Vec::from_iter(report.places.iter().map(|place| &place.path)), ["shop/till.py", "shop/desk.py"]);
         assert!(Report::of("how are coupons rounded?").is_none());
+    }
+
+    #[test]
+    fn titles_tell_tasks_from_questions_and_traces_from_reports() {
+        let body = "\nHello all. It has been like this for some days, on each of my machines.";
+        for (title, is_task) in [
+            ("WHERE is dropped in a join", true),
+            ("describe() drops a column", true),
+            ("### Version check drops rows", true),
+            ("Where is the join made?", false),
+            ("docs: explain joins", false),
+        ] {
+            let text = format!("{title}{body}");
+            let report = Report::of(&text).unwrap();
+            assert_eq!((report.title(), report.wants_change()), (title, is_task));
+        }
+        for trace in [
+            "thread 'main' panicked at src/till.rs:12:5:\ncalled `Option::unwrap()` on a `None` value\nnote: run with `RUST_BACKTRACE=1` environment variable to display a backtrace",
+            "panic: runtime error: invalid memory address\n[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4]\n\ngoroutine 1 [running]:\nmain.settle(0x0, {0x1, 0x2})\n\t/go/till.go:12 +0x1d\nexit status 2",
+            "Exception in thread \"main\" java.lang.NullPointerException: Cannot invoke \"a.b()\" because the value of it is null\n\tat shop.Till.settle(Till.java:12)\n\tat java.base/Thread.run(Native Method)\n\t... 9 more",
+        ] {
+            assert!(Report::of(trace).unwrap().is_bare_trace(), "{trace}");
+        }
     }
 
     proptest! {

@@ -8,7 +8,7 @@ use crate::{
     code::{SymbolKey, module_path},
     document::Role,
     retrieval::{
-        block::DocumentHeader,
+        block::{DocumentHeader, PassageSpan},
         key::Key,
         query::{Place, Query},
     },
@@ -16,6 +16,7 @@ use crate::{
 
 /// How many files of one name are compared with a path.
 const MAX_NAMESAKES: usize = 300;
+const MAX_POINTED: usize = 40;
 /// How many of those that fit it equally well are opened, to see which has the frame's function.
 const MAX_OPENED: usize = 4;
 /// A path that is less surely the project's file than this is a library's. See [`PathFit::evidence`].
@@ -36,7 +37,9 @@ pub fn retrieve(pool: &mut Pool, query: &Query) -> Result<Vec<Pointed>> {
     let mut finder = Finder { pool, namesakes: HashMap::default() };
     let mut found = Vec::new();
     for place in &query.places {
-        found.extend(finder.place(place)?);
+        if found.len() < MAX_POINTED {
+            found.extend(finder.place(place)?);
+        }
     }
     for names in &query.dotted_names {
         found.extend(finder.module(names)?);
@@ -89,9 +92,9 @@ struct PathFit {
 }
 
 impl PathFit {
-    fn of(path: &str, file: &DocumentHeader) -> Self {
-        // A built file has another extension than its source.
-        let parts = |path| module_path(path).rsplit('/').filter(|part| !matches!(*part, "" | "." | ".."));
+    /// `stem` takes from a path what need not fit.
+    fn of(path: &str, file: &DocumentHeader, stem: fn(&str) -> &str) -> Self {
+        let parts = |path| stem(path).rsplit('/').filter(|part| !matches!(*part, "" | "." | ".."));
         let shared = parts(path).zip(parts(&file.id)).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
         let is_root_file = parts(&file.id).count() < file.id.split('/').count();
         Self {
@@ -109,11 +112,14 @@ impl PathFit {
 
 impl Finder<'_, '_> {
     /// The files that fit `path` best, and equally well.
-    fn fitting(&mut self, path: &str) -> Result<Vec<(PathFit, DocumentHeader)>> {
+    fn fitting(&mut self, path: &str, stem: fn(&str) -> &str) -> Result<Vec<(PathFit, DocumentHeader)>> {
         let module = SymbolKey::of_path(path).map(|key| Key::symbol(&key.to_string()));
-        let mut fitting = self.with_key(module, path)?;
-        if fitting.is_empty() {
-            fitting = self.with_key(path.rsplit('/').next().map(Key::file_name), path)?;
+        let mut fitting = Vec::<(PathFit, DocumentHeader)>::new();
+        for key in module.into_iter().chain(path.rsplit('/').next().map(Key::file_name)) {
+            let files = self.with_key(&key)?.iter().map(|file| (PathFit::of(path, file, stem), file));
+            let new =
+                files.filter(|(fit, file)| fit.shared > 0 && fitting.iter().all(|(_, known)| known.id != file.id));
+            fitting.extend(Vec::from_iter(new.map(|(fit, file)| (fit, file.clone()))));
         }
         let has_extension = |file: &DocumentHeader| file.id.rsplit('.').next() == path.rsplit('.').next();
         fitting.sort_by_key(|(fit, file)| (std::cmp::Reverse((*fit, has_extension(file))), file.depth));
@@ -122,38 +128,52 @@ impl Finder<'_, '_> {
         Ok(fitting)
     }
 
-    fn with_key(&mut self, key: Option<Key>, path: &str) -> Result<Vec<(PathFit, DocumentHeader)>> {
-        let Some(key) = key else { return Ok(Vec::new()) };
+    fn with_key(&mut self, key: &Key) -> Result<&[DocumentHeader]> {
         if !self.namesakes.contains_key(key.as_str()) {
-            let blocks = self.pool.indexes.lookup(&key, &self.pool.filter.of_first_blocks(), MAX_NAMESAKES)?;
+            let blocks = self.pool.indexes.lookup(key, &self.pool.filter.of_first_blocks(), MAX_NAMESAKES)?;
             self.namesakes.insert(key.as_str().to_owned(), blocks.into_iter().map(|block| block.header).collect());
         }
-        Ok(self.namesakes[key.as_str()].iter().map(|file| (PathFit::of(path, file), file.clone())).collect())
+        Ok(&self.namesakes[key.as_str()])
     }
 
-    fn place(&mut self, place: &Place) -> Result<Option<Pointed>> {
+    /// One passage, or several for a range of lines. Nothing if the place is in no file of the project.
+    fn place(&mut self, place: &Place) -> Result<Vec<Pointed>> {
         let mut best = None;
-        for (fit, file) in self.fitting(&place.path)?.into_iter().take(MAX_OPENED) {
+        for (fit, file) in self.fitting(&place.path, without_extension)?.into_iter().take(MAX_OPENED) {
             // Not even its function could make up for a path that fits so little.
             if fit.evidence() + i32::from(!place.function.is_empty()) < LEAST_EVIDENCE {
                 continue;
             }
             let Some(hit) = self.pool.add_whole(&file.id)? else { continue };
-            let blocks = &self.pool.hits[hit].blocks;
-            let evidence = fit.evidence() + evidence_of_function(blocks, place);
-            let passage = passage_at(blocks, place);
-            if evidence >= LEAST_EVIDENCE && best.as_ref().is_none_or(|(most, _)| evidence > *most) {
-                best = Some((evidence, Pointed { hit, passage, is_path: true }));
+            let of_function = evidence_of_function(&self.pool.hits[hit].blocks, place);
+            // The project may be the installed package, but every package has its `lib/index.js`.
+            let is_other_package = place.package().is_some_and(|(name, depth)| {
+                let is_named_so = file.path.split(['/', '\\']).any(|folder| Key::is_same_symbol(folder, name));
+                fit.shared < depth && !is_named_so && (fit.shared < 2 || of_function < 1)
+            });
+            let evidence = fit.evidence() + of_function;
+            if evidence >= LEAST_EVIDENCE && !is_other_package && best.is_none_or(|(most, _)| evidence > most) {
+                best = Some((evidence, hit));
             }
         }
-        Ok(best.map(|(_, pointed)| pointed))
+        let Some((_, hit)) = best else { return Ok(Vec::new()) };
+        let blocks = &self.pool.hits[hit].blocks;
+        let first = passage_at(blocks, place);
+        let last = place.last_line.map(|line| passage_with_line(blocks, line).map_or(u32::MAX, |(number, _)| number));
+        let further = first.zip(last).into_iter().flat_map(|(first, last)| first + 1..=last).map(Some);
+        Ok([first]
+            .into_iter()
+            .chain(further)
+            .take(MAX_POINTED)
+            .map(|passage| Pointed { hit, passage, is_path: true })
+            .collect())
     }
 
     /// The module that the longest start of `names` stands for, and the definition in it that the rest does.
     fn module(&mut self, names: &[String]) -> Result<Option<Pointed>> {
         let names = if names[0] == "crate" { &names[1..] } else { names };
         for length in (2..=names.len()).rev() {
-            let fitting = self.fitting(&names[..length].join("/"))?;
+            let fitting = self.fitting(&names[..length].join("/"), module_path)?;
             let Some((_, file)) =
                 fitting.iter().find(|(fit, _)| fit.shared > 1 || fit.is_whole_file && length == names.len())
             else {
@@ -182,11 +202,20 @@ fn evidence_of_function(blocks: &[Scored], place: &Place) -> i32 {
     }
 }
 
+/// A built file has another extension than its source.
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+}
+
+/// The first passage that reaches `line`, and its number.
+fn passage_with_line(blocks: &[Scored], line: u32) -> Option<(u32, &PassageSpan)> {
+    let spans = blocks.iter().flat_map(|Scored { block, .. }| (block.first_passage..).zip(&block.passages));
+    spans.filter(|(_, span)| line <= span.lines[1]).min_by_key(|(number, _)| *number)
+}
+
 /// The passage with the place's line, unless that is no longer in the frame's function.
 fn passage_at(blocks: &[Scored], place: &Place) -> Option<u32> {
-    let spans = blocks.iter().flat_map(|Scored { block, .. }| (block.first_passage..).zip(&block.passages));
-    let at_line =
-        place.line.and_then(|line| spans.filter(|(_, span)| line <= span.lines[1]).min_by_key(|(number, _)| *number));
+    let at_line = place.line.and_then(|line| passage_with_line(blocks, line));
     let is_in_function =
         |heading: &str| place.function.last().is_none_or(|name| heading.split('.').any(|part| part == name));
     match at_line {

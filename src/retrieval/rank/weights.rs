@@ -109,6 +109,8 @@ pub const TASK_USED: f32 = 0.7;
 pub const TASK_NOT_SOURCE: f32 = 6.0;
 /// Each frame speaks for its file this fraction as much as the one within it.
 pub const TASK_OUTER_FRAME: f32 = 0.7;
+/// The innermost frame in the source has at least this fraction of the best score, so that it is sent.
+pub const INNERMOST_FRAME: f32 = 0.85;
 /// A task is about code only if some source file has this fraction of the best score of docs and notes.
 pub const ABOUT_CODE: f32 = 0.5;
 
@@ -196,6 +198,8 @@ pub const FURTHER_CODE_PASSAGE: f32 = 0.7;
 /// The same for a code file that does not, and for a prose file that has code for a rival.
 pub const FURTHER_UNSURE_CODE: f32 = 0.45;
 pub const FURTHER_UNSURE_PROSE: f32 = 0.6;
+/// The same for a source file in a task, whose passages have odds of their own.
+pub const FURTHER_TASK_PASSAGE: f32 = 0.93;
 /// Among prose, a passage's log odds are the logarithm of its worth, plus this many times that of its document's score,
 /// plus these weights times its share of the greatest breadth, and of the greatest similarity.
 pub const PROSE_DOCUMENT: f32 = 2.0;

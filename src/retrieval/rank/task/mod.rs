@@ -11,7 +11,13 @@ use anyhow::Result;
 
 pub use self::evidence::Evidence;
 use self::{evidence::is_source, files::FileSignals};
-use super::{hit::Hit, places::Pointed, pool::Pool, score::Scorer, weights};
+use super::{
+    hit::Hit,
+    places::{self, Pointed},
+    pool::Pool,
+    score::Scorer,
+    weights,
+};
 use crate::{
     contracts::Kind,
     document::Role,
@@ -79,6 +85,13 @@ impl<'a> Evidence<'a> {
                     passages::weigh(hit, position, self);
                 }
             }
+        }
+        if let Some((position, number)) =
+            places::frames(self.pointed).find(|&(position, _)| is_source(&pool.hits[position]))
+        {
+            let hit = &mut pool.hits[position];
+            hit.score = hit.score.max(weights::INNERMOST_FRAME * best_score);
+            passages::put_first(hit, number);
         }
     }
 }

@@ -37,3 +37,14 @@ pub fn weigh(hit: &mut Hit, position: usize, evidence: &Evidence) {
     hit.is_weighed = true;
     hit.put_best_passage_first();
 }
+
+/// Makes the passage with this `number` the hit's best.
+pub fn put_first(hit: &mut Hit, number: u32) {
+    let best = hit.best_passage_score();
+    for Scored { block, passages, .. } in &mut hit.blocks {
+        if let Some(index) = block.index_of(number) {
+            passages[index] = best.next_up();
+        }
+    }
+    hit.put_best_passage_first();
+}
