@@ -16,6 +16,13 @@ impl ByteBudget {
         fits
     }
 
+    /// Takes up to `most` bytes out, to be put back later, and returns how many.
+    pub fn hold_back(&mut self, most: usize) -> usize {
+        let held = most.min(self.bytes);
+        self.bytes -= held;
+        held
+    }
+
     /// Spends up to `most` bytes on as many of `items` as fit, as a list under `key`.
     pub fn take_list<T: serde::Serialize>(
         &mut self,

@@ -1,8 +1,10 @@
 //! Turns a request into a payload within its budget. It sees other modules only through their contracts.
 
 mod budget;
+mod cut;
 mod duplicates;
 mod packer;
+mod run;
 pub mod sessions;
 mod tooling;
 
@@ -10,8 +12,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-pub use self::packer::{cut, fingerprint};
 use self::{budget::ByteBudget, packer::Packer};
+pub use self::{cut::cut, packer::fingerprint};
 use crate::{
     contracts::{
         AgentSlice, BYTES_PER_TOKEN, Caller, ContextPayload, ContextRequest, GraphLink, GraphView, McpHost, Passage,
@@ -130,29 +132,21 @@ impl ContextRouter {
         payload.session.repeated = unspent.take_list("repeated", packer.repeated().iter().cloned(), budget / 20);
 
         // Links and leads depend on what is packed, so room is held back for them if there are likely to be any.
-        let for_leads = if packer.may_leave_files(unspent) || !found.users.is_empty() {
-            (budget / 20).min(unspent.bytes)
-        } else {
-            0
-        };
-        unspent.bytes -= for_leads;
+        let has_leads = packer.may_leave_files(unspent) || !found.users.is_empty();
+        let for_leads = unspent.hold_back(if has_leads { budget / 20 } else { 0 });
         let likely = providers.links(packer.ids().take(10), scope.as_deref())?;
-        let held_back = if likely.is_empty() { 0 } else { (cost(&likely) + 16).min(budget / 10).min(unspent.bytes) };
-        unspent.bytes -= held_back;
+        let for_links = unspent.hold_back(if likely.is_empty() { 0 } else { (cost(&likely) + 16).min(budget / 10) });
         packer.pack_rest(&mut unspent);
-        unspent.bytes += held_back;
+        unspent.bytes += for_links;
         payload.links =
             unspent.take_list("links", providers.links(packer.packed_ids(), scope.as_deref())?, budget / 10);
-        if held_back > 0 {
+        if for_links > 0 {
             packer.pack_rest(&mut unspent);
         }
 
         unspent.bytes += for_leads;
-        payload.more = unspent.take_list(
-            "more",
-            packer.leads(found.users),
-            if unspent.bytes >= budget / 10 { budget / 10 } else { budget / 20 },
-        );
+        let most_for_leads = if unspent.bytes >= budget / 10 { budget / 10 } else { budget / 20 };
+        payload.more = unspent.take_list("more", packer.leads(found.users), most_for_leads);
 
         payload.session.omitted = packer.omitted(found.least_matching);
         let (documents, fingerprints) = packer.finish();

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{budget::ByteBudget, duplicates::Delivered};
+use super::{
+    budget::ByteBudget,
+    cut::{cut, first_lines},
+    duplicates::Delivered,
+    run::Run,
+};
 use crate::{
     contracts::{ContextDocument, Lead, Passage},
-    support::{
-        text::{count_newlines, stretch_around},
-        tokens::{cost, prefix_within},
-    },
+    support::tokens::cost,
 };
 
 /// The size of a long passage. If at least this many bytes are left, even a much weaker passage may fill them.
@@ -45,50 +47,6 @@ pub struct Packer<'a> {
     rest_bytes: usize,
     /// The packed passages that are completed only if room is left at the end.
     unfinished: Vec<Passage>,
-}
-
-/// Adjacent passages of one document, which go out as one result.
-struct Run {
-    /// The joined passage, with the `number` of the first passage and the `gap` of the last.
-    joined: Passage,
-    last: u32,
-    bytes: usize,
-}
-
-impl Run {
-    fn of(passage: Passage) -> Self {
-        Self { last: passage.number, bytes: cost(&passage.document) + 1, joined: passage }
-    }
-
-    fn leads_into(&self, next: &Self) -> bool {
-        let own = &self.joined.document;
-        let other = &next.joined.document;
-        self.last + 1 == next.joined.number
-            && own.id == other.id
-            && own.page == other.page
-            && !self.joined.is_cut_off
-            && !own.truncated
-            && !other.truncated
-    }
-
-    fn then(&self, next: &Self) -> Self {
-        let mut document = self.joined.document.clone();
-        let second = &next.joined.document;
-        document.text.extend([&*self.joined.gap, &second.text]);
-        document.score = document.score.max(second.score);
-        document.lines = document.lines.zip(second.lines).map(|(first, last)| [first[0], last[1]]);
-        Self {
-            last: next.last,
-            ..Self::of(Passage {
-                document,
-                number: self.joined.number,
-                gap: next.joined.gap.clone(),
-                is_cut_off: next.joined.is_cut_off,
-                rest: Vec::new(),
-                ..self.joined
-            })
-        }
-    }
 }
 
 /// Hashes a passage's id, text and `changed` list, so that an edited passage or a newly flagged memory is sent again.
@@ -137,8 +95,7 @@ impl<'a> Packer<'a> {
     pub fn pack_memories(&mut self, unspent: &mut ByteBudget, most: usize) {
         let mut memories: Vec<_> = self.waiting.iter().filter(|passage| passage.has_first_call).cloned().collect();
         memories.sort_by_key(|passage| !passage.document.pinned);
-        let mut share = ByteBudget { bytes: most.min(unspent.bytes) };
-        unspent.bytes -= share.bytes;
+        let mut share = ByteBudget { bytes: unspent.hold_back(most) };
         for memory in &memories {
             self.pack(memory, &mut share, false);
         }
@@ -333,39 +290,4 @@ impl<'a> Packer<'a> {
         }
         (documents, self.fingerprints)
     }
-}
-
-/// As many whole lines from the start of `passage` as take at most `room` bytes, if any do.
-fn first_lines(passage: &Passage, room: usize) -> Option<Passage> {
-    let whole = &passage.document;
-    let (text, _) = prefix_within(&whole.text, room).rsplit_once('\n')?;
-    let text = text.trim_end().to_owned();
-    let lines = whole.lines.map(|[first, _]| [first, first + count_newlines(&text)]);
-    let document = ContextDocument { text, lines, ..whole.clone() };
-    Some(Passage { document, gap: String::new(), is_cut_off: true, rest: Vec::new(), ..*passage })
-}
-
-/// Cuts `whole` to the text around its match, to fit in `unspent` bytes. Returns `None` if too little text would fit.
-pub fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usize) -> Option<ContextDocument> {
-    const LEAST_TEXT: usize = 40;
-    let widest_lines = whole.lines.map(|[_, last]| [last, last]);
-    let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };
-    if cost(&part) > unspent / 2 {
-        for field in [
-            &mut part.title,
-            &mut part.heading,
-            &mut part.columns,
-            &mut part.category,
-            &mut part.source,
-            &mut part.date,
-        ] {
-            field.clear();
-        }
-    }
-    let text_bytes = unspent.checked_sub(cost(&part)).filter(|&bytes| bytes >= LEAST_TEXT)?;
-    let range = stretch_around(&whole.text, focus(&whole.text), |text| cost(text) <= text_bytes);
-    part.text = whole.text[range.clone()].to_owned();
-    part.lines =
-        whole.lines.map(|[first, _]| [range.start, range.end].map(|at| first + count_newlines(&whole.text[..at])));
-    Some(part)
 }

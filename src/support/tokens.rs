@@ -117,7 +117,7 @@ fn price_of_script(first: u8, second: u8) -> usize {
         // Latin with accents, Greek, Cyrillic, Hebrew, Arabic, the scripts of India, Thai, Georgian and Vietnamese.
         (0xc0..=0xdf, _) | (0xe0, ..=0xb9) | (0xe1, 0x83 | 0xb8..=0xbb) => 48,
         // Punctuation, arrows and the lines of boxes; kana; Hangul; full-width forms.
-        (0xe2, 0x80..=0x95) | (0xe3, ..=0x83) | (0xea..=0xed, _) | (0xef, 0xbc) => 100,
+        (0xe2, 0x80 | 0x86 | 0x94..=0x95) | (0xe3, ..=0x83) | (0xea..=0xed, _) | (0xef, 0xbc) => 100,
         // Chinese has 0.75 in everyday text, and far more in a doctor's or an old poet's.
         (0xe4..=0xe9, _) => 120,
         (0xe0.., _) => 280,
