@@ -44,7 +44,8 @@ fn a_trace_brings_its_frames_innermost_first_wherever_they_have_moved() {
 ValueError: no order"#;
     assert_eq!(headings(&mut server, python), ["settle", "close", "weigh"]);
     assert_eq!(server.find(python)[0], "src/shop/till.py");
-    let node = "TypeError: no order\n    at total (/srv/web/cart.js:1:9)\n    at node:internal/main:7:1";
+    let node =
+        "TypeError: no order\n    at total (\u{1b}[36m/srv/web/cart.js\u{1b}[39m:1:9)\n    at node:internal/main:7:1";
     assert_eq!(headings(&mut server, node), ["total"]);
     assert_eq!(headings(&mut server, "shop/desk.py:6"), ["desk_1"]);
     assert_eq!(headings(&mut server, "why does desk.py:6 return an order and nothing else?")[0], "desk_1");

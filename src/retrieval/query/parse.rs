@@ -46,6 +46,8 @@ type Statistics<'a> = &'a dyn Fn(&[&str]) -> Result<Vec<TermStatistics>>;
 impl Query {
     /// Parses and weights `text`.
     pub fn new(analyzer: &Analyzer, text: &str, statistics_of: Statistics) -> Result<Self> {
+        // A trace that is pasted from a terminal may have its colours.
+        let text = &*console::strip_ansi_codes(text);
         let mut analyzer = analyzer.clone();
         match Report::of(text) {
             Some(report) => Self::of_report(&mut analyzer, &report, statistics_of),
