@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
     memory::line::{Line, pieces},
@@ -31,7 +32,9 @@ pub fn new_file(line: &Line) -> serde_json::Result<(String, String)> {
 /// and an added file as a rename if half of their bytes match, as with any two short memories. Two clones that had both
 /// compacted one file would then fail to merge.
 fn padding(unique: &str, length: usize) -> String {
-    format!("{unique:.<GIT_CHUNK$}").repeat(length / GIT_CHUNK + 2)
+    // git's hash of a chunk has only 17 bits, so one chunk that is repeated would now and then match another file's.
+    let chunk = |number| format!("{:.<GIT_CHUNK$x}", xxh3_64_with_seed(unique.as_bytes(), number as u64));
+    (0..length / GIT_CHUNK + 2).map(chunk).collect()
 }
 
 /// Returns the line's date and first words, in characters that every file system accepts in a name.
@@ -66,6 +69,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn no_chunk_of_the_padding_comes_twice() {
+        let both = padding("a", 900) + &padding("b", 900);
+        let chunks: std::collections::BTreeSet<_> = both.as_bytes().chunks(GIT_CHUNK).collect();
+        assert!(chunks.len() * GIT_CHUNK == both.len() && both.len() > 1800);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(128))]
