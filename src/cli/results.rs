@@ -30,6 +30,7 @@ pub fn caption(result: &ContextDocument) -> String {
             ("", if result.pinned { "pinned".into() } else { String::new() }),
             ("", if result.personal { "personal".into() } else { String::new() }),
             ("about ", a_few(&result.about)),
+            ("IN CONFLICT with ", a_few(&result.conflicts)),
             ("changing ", a_few(&result.files)),
             ("MAY BE OUT OF DATE after a change to ", a_few(&result.changed)),
         ];

@@ -25,6 +25,15 @@ impl Symbols {
         all.filter(|defined| defined.kind().is_outlined())
     }
 
+    /// The definitions that a memory can rest on: those of the outline, and the variables of the file.
+    pub fn watchable(&self) -> impl Iterator<Item = Defined<'_>> {
+        let all = (0..self.bindings.len() as BindingId).map(|id| Defined { symbols: self, id });
+        all.filter(|defined| match defined.kind() {
+            BindingKind::Extension | BindingKind::Module | BindingKind::Test => false,
+            kind => kind.is_outlined() || kind == BindingKind::Variable,
+        })
+    }
+
     /// The definitions called `name`, fields included.
     pub fn definitions_named(&self, name: &str) -> impl Iterator<Item = Defined<'_>> {
         let named = self.bindings_named(name).iter().map(|&id| Defined { symbols: self, id });

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::retrieval::Kind;
+use super::retrieval::{Change, Kind};
 
 /// The answer of `read`.
 #[derive(Default, Serialize, Deserialize)]
@@ -54,6 +54,13 @@ pub(crate) struct Excerpt {
     pub about: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
+    /// The live memories about a document.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memories: Vec<BriefMemory>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,6 +70,15 @@ pub(crate) struct Excerpt {
     pub truncated: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct BriefMemory {
+    pub id: String,
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
 }
 
 fn is_document(kind: &Kind) -> bool {

@@ -72,6 +72,12 @@ pub struct ContextDocument {
     /// The ids in `about` whose relevant text has changed since the memory was written or last confirmed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
+    /// What now stands where the memory's text stood.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// The ids of other live memories that correct the same one as this does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
     /// The ids of up to 20 of the files that a commit changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
@@ -81,6 +87,23 @@ pub struct ContextDocument {
     /// `text` is only the part of a passage that fitted.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
+}
+
+/// What has become of a part of a document that a memory rests on.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Change {
+    pub id: String,
+    /// The first and last line of `text`, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<[u32; 2]>,
+    /// Up to 400 bytes of what stands in that place now.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    /// Nothing stands there, or the document is gone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub gone: bool,
 }
 
 /// A candidate for a payload.

@@ -1,6 +1,9 @@
 //! One file of the corpus as it is on disk now, whatever the index holds.
 
-use std::{io, path::Path};
+use std::{
+    io,
+    path::{Component, Path, PathBuf},
+};
 
 use super::{
     listing::ListedFile,
@@ -29,6 +32,27 @@ impl Corpus {
         let location = if source.follows_links || root == location.path { location } else { location.within(&root) };
         let listed = ListedFile::new(source, id, location, Stamp::default(), None);
         Path::new(path).starts_with(&root).then(|| TextFile { corpus: self, id: id.to_owned(), listed })
+    }
+
+    /// The file that the id `id` stands for, whether or not it is there, or is a document.
+    pub fn text_file_at(&self, id: &str) -> Option<TextFile<'_>> {
+        self.text_file(id, self.path_of(id)?.to_str()?)
+    }
+
+    /// Whether there is a file or a folder with this id. `None` if it would be in no source that is on this machine.
+    pub fn has_path(&self, id: &str) -> Option<bool> {
+        let (path, root) = (self.path_of(id)?, files::resolve(&self.source_of(id)?.location.path));
+        let is_within =
+            || path == root || path.parent().is_some_and(|folder| files::resolve(folder).starts_with(&root));
+        root.exists().then(|| path.symlink_metadata().is_ok() && is_within())
+    }
+
+    fn path_of(&self, id: &str) -> Option<PathBuf> {
+        let source = self.source_of(id)?;
+        let below = Path::new(source.path_in(id)?);
+        let root = files::resolve(&source.location.path);
+        let is_plain = below.components().all(|component| matches!(component, Component::Normal(_)));
+        is_plain.then(|| if below.as_os_str().is_empty() { root } else { root.join(below) })
     }
 }
 

@@ -15,6 +15,7 @@ pub struct GitConfig {
     pub ignores_case: bool,
     pub is_bare: bool,
     pub hash: gix_hash::Kind,
+    pub user_name: Option<String>,
     /// The user's global ignore file, `core.excludesFile`, which applies to every checkout.
     pub global_excludes: Option<PathBuf>,
     /// One warning for each config file that cannot be read. The other files still apply.
@@ -48,6 +49,7 @@ impl GitConfig {
             ignores_case: is_set("core.ignoreCase"),
             is_bare: is_set("core.bare") && checkout.dirs.as_ref().is_ok_and(|dirs| dirs.worktree == dirs.common),
             hash: if is_sha256 { gix_hash::Kind::Sha256 } else { gix_hash::Kind::Sha1 },
+            user_name: merged.string("user.name").map(|name| name.to_string()).filter(|name| !name.trim().is_empty()),
             global_excludes: named_excludes.map(|path| checkout.root.join(path)).or_else(usual_excludes),
             warnings,
         }

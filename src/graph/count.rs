@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
-use super::{Compiled, Graph, Node, compiled::Column};
+use super::{Graph, Node, compiled::Column};
 use crate::support::date::moment_of;
 
 /// The group of nodes that lack the field.
@@ -18,6 +18,7 @@ pub struct CountQuery {
     /// A field, and the moments that it must lie within.
     period: Option<(String, RangeInclusive<i64>)>,
     pub group_by: Option<String>,
+    pub counts_superseded: bool,
 }
 
 fn is_one_of(wanted: &[Option<String>], value: Option<&str>) -> bool {
@@ -72,16 +73,18 @@ impl CountQuery {
     }
 
     pub fn run(&self, graph: Graph) -> GroupCounts {
-        let mut counts = self.of_snapshot(graph.base);
-        for (node, _) in graph.added_nodes() {
+        let mut counts = self.of_snapshot(graph);
+        for (node, _) in graph.added_nodes().filter(|&(node, _)| self.counts_superseded || !graph.is_superseded(node)) {
             self.count(&graph.node_json(node), &mut counts);
         }
         counts
     }
 
     /// Columns narrow the nodes down. Only if some field has none are the remaining nodes parsed.
-    fn of_snapshot(&self, base: &Compiled) -> GroupCounts {
+    fn of_snapshot(&self, graph: Graph) -> GroupCounts {
+        let base = graph.base;
         let mut kept = vec![true; base.summary().nodes as usize];
+        graph.superseded_in_base().for_each(|node| kept[node as usize] = self.counts_superseded);
         let mut needs_parsing = false;
         for (field, wanted) in &self.conditions {
             let Some(column) = base.column(field) else {

@@ -39,7 +39,7 @@ impl<'a> Graph<'a> {
     /// Returns the neighbourhood of the node `id`, or of the root if there is no `id`.
     pub fn neighbors(self, id: Option<&str>, reach: &Reach) -> Result<Neighborhood> {
         let summary = self.base.summary();
-        let Some(center) = self.find(id.unwrap_or(&summary.root)) else { return Ok(Neighborhood::default()) };
+        let Some(center) = self.find_live(id.unwrap_or(&summary.root)) else { return Ok(Neighborhood::default()) };
         let total = reach.is_ranked.then(|| self.neighbor_count(center));
         let layers = reach.is_ranked.then(|| summary.layers.iter().take(MAX_LAYERS).cloned().collect());
         let mut found = Neighborhood { total, layers, ..Neighborhood::default() };

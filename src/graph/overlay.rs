@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::node::{Link, Node};
 use crate::{contracts::Kind, support::json::compact};
@@ -15,6 +15,8 @@ pub struct Overlay {
     places: HashMap<Arc<str>, NodeSlot>,
     /// The numbers of the links that hang entries from each parent.
     parent_links: HashMap<Arc<str>, Vec<u32>>,
+    /// These nodes, which may be the snapshot's, are found only by their ids.
+    pub superseded: HashSet<String>,
 }
 
 #[derive(Clone)]

@@ -47,8 +47,8 @@ impl<'a> Graph<'a> {
 
     /// Searches from both ends, always widening the cheaper side, which keeps it out of hubs for as long as can be.
     pub fn path(self, from: &str, to: &str, max_hops: usize) -> Option<Vec<u32>> {
-        let from = self.find(from)?;
-        let to = self.find(to)?;
+        let from = self.find_live(from)?;
+        let to = self.find_live(to)?;
         if from == to {
             return Some(vec![from]);
         }

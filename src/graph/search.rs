@@ -19,10 +19,11 @@ impl Graph<'_> {
         if query.is_empty() {
             return Vec::new();
         }
-        let compiled = search_compiled(self.base, &query, limit);
+        let compiled = search_compiled(self.base, &query, limit + self.superseded_in_base().count());
+        let compiled = compiled.filter(|&(_, node)| !self.is_superseded(node));
         let mut found: Vec<_> =
             compiled.map(|(closeness, node)| (closeness, self.base.importance(node), node)).collect();
-        for (node, added) in self.added_nodes() {
+        for (node, added) in self.added_nodes().filter(|&(node, _)| !self.is_superseded(node)) {
             let closest =
                 [&*added.label, &added.id].into_iter().filter_map(|name| closeness(&name.to_lowercase(), &query)).min();
             found.extend(closest.map(|closeness| (closeness, added.importance, node)));

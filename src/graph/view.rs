@@ -10,6 +10,7 @@ use super::{
     node_list::NodeList,
     overlay::{OverlayLink, OverlayNode},
 };
+use crate::support::json;
 
 /// Nodes and links are numbered in order: the snapshot's, then the overlay's.
 #[derive(Clone, Copy)]
@@ -29,6 +30,20 @@ impl<'a> Graph<'a> {
 
     pub fn find(self, id: &str) -> Option<u32> {
         self.base.find(id).or_else(|| Some(self.base_nodes() + self.overlay.find(id)?))
+    }
+
+    /// As [`Self::find`], but not an entry that is superseded.
+    pub(super) fn find_live(self, id: &str) -> Option<u32> {
+        self.find(id).filter(|_| !self.overlay.superseded.contains(id))
+    }
+
+    pub fn is_superseded(self, node: u32) -> bool {
+        !self.overlay.superseded.is_empty() && self.overlay.superseded.contains(self.id(node))
+    }
+
+    /// The snapshot's nodes that are superseded.
+    pub(super) fn superseded_in_base(self) -> impl Iterator<Item = u32> {
+        self.overlay.superseded.iter().filter_map(|id| self.base.find(id))
     }
 
     pub fn id(self, node: u32) -> &'a str {
@@ -66,9 +81,16 @@ impl<'a> Graph<'a> {
         self.find(&link.source).or_else(|| self.base.find(&self.base.summary().root).filter(|_| link.is_from_parent))
     }
 
-    /// The node with every key that it had.
+    /// The node with every key that it had, and a mark if it is superseded.
     pub fn node(self, node: u32) -> Box<RawValue> {
-        raw(self.node_json(node))
+        let json = self.node_json(node);
+        match self.is_superseded(node).then(|| json::parse::<Map<String, Value>>(&json).ok()).flatten() {
+            Some(mut fields) => {
+                fields.insert("superseded".into(), true.into());
+                raw(Value::Object(fields).to_string().into())
+            }
+            None => raw(json),
+        }
     }
 
     /// Returns as many of `nodes` as fit in `budget` bytes once their data is cut.
@@ -105,7 +127,7 @@ impl<'a> Graph<'a> {
         self.base.summary().links as usize + whole.count()
     }
 
-    /// The node at the other end and the link, for each link that touches `node`, in order.
+    /// The node at the other end and the link, for each link that touches `node`, in order. None leads to a superseded entry.
     pub fn edges(self, node: u32) -> impl Iterator<Item = [u32; 2]> + 'a {
         let compiled = if node < self.base_nodes() { self.base.edges(node) } else { &[] };
         let id = if self.overlay.links().is_empty() { "" } else { self.id(node) };
@@ -119,7 +141,7 @@ impl<'a> Graph<'a> {
             let other = if &*link.target == id { self.source_of(link) } else { self.find(&link.target) };
             Some([other?, self.base.summary().links + number])
         });
-        compiled.iter().copied().chain(added)
+        compiled.iter().copied().chain(added).filter(move |&[other, _]| !self.is_superseded(other))
     }
 
     pub(super) fn importance(self, node: u32) -> f64 {

@@ -1,44 +1,31 @@
-//! Adds to a memory or report in a result its author, status and pin, and which of its documents have changed.
+//! Adds to a memory or report in a result its author, status and pin, what it is about, and how that has changed.
 
-use std::{cell::OnceCell, io};
-
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use super::{
-    anchor::{Anchor, Wording},
-    anchoring::text_of,
-    surroundings::{Served, Surroundings},
+    anchors::{Anchor, Checker, Standing, cues_in},
+    entries::Entries,
+    surroundings::Surroundings,
 };
 use crate::{
     contracts::{ContextDocument, Kind},
-    corpus::TextFile,
     graph::{Facts, Node},
+    support::text::composed,
 };
 
-/// Annotates results. Reads each document once, however many memories are about it.
 pub struct Annotator<'a> {
     around: &'a dyn Surroundings,
-    /// The documents read so far, keyed by id and by whether they were read as code.
-    documents: HashMap<(String, bool), Current<'a>>,
-}
-
-/// What a document says now.
-enum Current<'a> {
-    Indexed(Wording),
-    /// Few anchors cover a secret, so `masked` is computed only when an anchor is not found in the `plain` text.
-    OnDisk {
-        file: Box<TextFile<'a>>,
-        text: String,
-        plain: Wording,
-        masked: OnceCell<Wording>,
-    },
-    Gone,
-    InDoubt,
+    checker: Checker<'a>,
 }
 
 impl<'a> Annotator<'a> {
     pub fn new(around: &'a dyn Surroundings) -> Self {
-        Self { around, documents: HashMap::default() }
+        Self { around, checker: Checker::new(around) }
+    }
+
+    /// An annotator that opens no index, for the memories about the file `id`.
+    pub fn for_file(around: &'a dyn Surroundings, id: &str) -> Self {
+        Self { around, checker: Checker::for_file(around, id) }
     }
 
     /// Annotates a memory or report. Leaves any other kind of result unchanged.
@@ -56,53 +43,58 @@ impl<'a> Annotator<'a> {
             note.author = facts.author.unwrap_or_default().into();
             note.status = facts.status.unwrap_or_default().into();
         }
-        let anchors = entries.marks.anchors(&note.id);
         note.personal = entries.is_personal(&note.id);
+        note.conflicts = entries.conflicts(&note.id).into_iter().map(str::to_owned).collect();
         note.pinned = entries.marks.is_pinned(&note.id);
-        note.about = anchors.iter().map(|anchor| anchor.id.clone()).collect();
-        note.about.dedup();
-        note.changed =
-            anchors.iter().filter(|anchor| self.has_changed(anchor)).map(|anchor| anchor.id.clone()).collect();
-        note.changed.dedup();
+        Standing { about: note.about, changed: note.changed, changes: note.changes } = self.standing(entries, &note.id);
     }
 
-    pub(super) fn has_changed(&mut self, anchor: &Anchor) -> bool {
-        let key = (anchor.id.clone(), anchor.code);
-        if !self.documents.contains_key(&key) {
-            self.documents.insert(key.clone(), self.find(anchor));
-        }
-        match &self.documents[&key] {
-            Current::Indexed(wording) => !wording.holds(anchor),
-            Current::OnDisk { file, text, plain, masked } => {
-                let masked = || masked.get_or_init(|| Wording::of(&file.masked(text.clone()), anchor.code));
-                !plain.holds(anchor) && !masked().holds(anchor)
-            }
-            Current::Gone => true,
-            Current::InDoubt => false,
-        }
+    pub(super) fn standing(&mut self, entries: &Entries, id: &str) -> Standing {
+        let anchors = entries.marks.anchors(id);
+        let text = entries.node(id).filter(|_| !anchors.is_empty()).map(|node| node.text());
+        self.checker.standing(anchors, &text.unwrap_or_default())
     }
 
-    fn find(&self, anchor: &Anchor) -> Current<'a> {
-        let Ok(Served { blocks, is_in_doubt }) = self.around.document(&anchor.id, anchor.record) else {
-            return Current::InDoubt;
-        };
-        let verbatim = blocks.as_ref().map(|blocks| &blocks[0].header).filter(|header| !header.is_converted);
-        if let Some(file) = verbatim.and_then(|header| self.around.corpus().text_file(&header.id, &header.path)) {
-            return match file.text() {
-                Ok(text) => Current::OnDisk {
-                    plain: Wording::of(&text, anchor.code),
-                    masked: OnceCell::new(),
-                    file: Box::new(file),
-                    text,
-                },
-                Err(error) if error.kind() == io::ErrorKind::NotFound && !is_in_doubt => Current::Gone,
-                Err(_) => Current::InDoubt,
-            };
+    /// The numbers of the live memories that are about the document `id` now, or about a folder that it is in, newest
+    /// first. `text` is the document's, or a part of it. Only the memories that are `wanted` are looked at.
+    pub fn memories_about(&mut self, id: &str, text: &str, wanted: impl Fn(&str) -> bool) -> Vec<u32> {
+        let Ok(entries) = self.around.entries() else { return Vec::new() };
+        let marks = &entries.marks;
+        let is_candidate = |memory: &&str| entries.find_live(memory).is_some() && wanted(memory);
+        let mut found: Vec<_> = marks.about(id).filter(is_candidate).collect();
+        found.retain(|memory| {
+            let about = self.standing(entries, memory).about;
+            about.iter().any(|own| composed(own) == composed(id))
+        });
+        let folders = id.match_indices('/').map(|(slash, _)| &id[..slash]);
+        found.extend(folders.flat_map(|folder| marks.about(folder)).filter(is_candidate));
+        found.extend(self.moved_to(entries, id, text, &is_candidate));
+        let mut numbers: Vec<_> = found.into_iter().filter_map(|memory| entries.find_live(memory)).collect();
+        numbers.sort_unstable_by_key(|&number| std::cmp::Reverse((entries.facts()[number as usize].moment, number)));
+        numbers.dedup();
+        numbers
+    }
+
+    /// The ids of the memories that are `wanted`, and have followed what they rest on to the document `id`.
+    pub fn moved_to<'e>(
+        &mut self,
+        entries: &'e Entries,
+        id: &str,
+        text: &str,
+        wanted: &dyn Fn(&&str) -> bool,
+    ) -> Vec<&'e str> {
+        if !entries.marks.has_cues() {
+            return Vec::new();
         }
-        match blocks {
-            _ if is_in_doubt => Current::InDoubt,
-            Some(blocks) => Current::Indexed(Wording::of(&text_of(&blocks), anchor.code)),
-            None => Current::Gone,
-        }
+        let cues: HashSet<_> = cues_in(text).collect();
+        let mut cued: Vec<_> = cues.iter().flat_map(|cue| entries.marks.cued_by(cue)).filter(wanted).collect();
+        cued.sort_unstable();
+        cued.dedup();
+        cued.retain(|memory| {
+            let mut has_moved = |anchor: &Anchor| cues.contains(&*anchor.cue) && self.checker.has_moved_to(anchor, id);
+            entries.marks.anchors(memory).iter().any(&mut has_moved)
+                && self.standing(entries, memory).about.iter().any(|own| own == id)
+        });
+        cued
     }
 }

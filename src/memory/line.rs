@@ -11,7 +11,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use super::anchor::Anchor;
+use super::anchors::Anchor;
 use crate::{graph::Node, support::json};
 
 /// The prefixes with which a line can start, used to find the next line after a damaged one.

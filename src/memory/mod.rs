@@ -3,8 +3,7 @@
 //! Every write is a line, which is first synced to a journal, and may then be copied to a shared file for the team to
 //! commit. [`Store`] follows all the files that hold lines, and adds them up to [`Entries`].
 
-mod anchor;
-mod anchoring;
+mod anchors;
 mod annotator;
 mod clone_journals;
 mod compaction;
@@ -23,13 +22,13 @@ mod surroundings;
 mod writes;
 
 pub use self::{
-    anchoring::anchors_for,
+    anchors::{Basis, anchors_for},
     annotator::Annotator,
     entries::Entries,
     followers::Shortfall,
     journal::has_entries,
     places::Places,
-    recall::Recall,
+    recall::{Recall, notes_about},
     similar::{Similar, similar_to},
     store::Store,
     surroundings::{Served, Surroundings},

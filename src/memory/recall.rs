@@ -13,7 +13,7 @@ use super::{annotator::Annotator, entries::Entries, surroundings::Surroundings};
 use crate::{
     contracts::{ContextDocument, Kind, RetrievalRequest},
     graph::{Compiled, Facts, Node},
-    retrieval::{Filter, IndexReader, Indexes, Key, Searcher, check_query, tantivy::TantivyReader},
+    retrieval::{Block, Filter, IndexReader, Indexes, Key, Searcher, check_query, tantivy::TantivyReader},
 };
 
 /// How many entries may be listed besides those that have a word of the query.
@@ -83,8 +83,8 @@ impl Recall {
         let snapshot = around.indexed_snapshot().filter(|_| self.changed != Some(true) && self.about.is_none());
         let (snapshot, snapshot_index) = snapshot.unzip();
         let mut annotator = Annotator::new(around);
-        let documents = self.about.as_ref().map(|name| around.corpus().ids_meant_by(name));
-        let admitted = admitted(self, documents.as_deref(), entries, &mut annotator);
+        let about = self.about.as_ref().map(|name| numbers_about(around, &mut annotator, name));
+        let admitted = admitted(self, about.as_ref(), entries, &mut annotator);
         let ((found, total), other_gaps) = match &self.query {
             Some(query) => self.most_relevant(around, query, admitted, snapshot_index.flatten())?,
             None => (newest(self, entries, &admitted, snapshot), Vec::new()),
@@ -111,7 +111,7 @@ impl Recall {
         let in_journal = Arc::new(around.store().index.reader(entries.clone()).admitting(admitted));
         let mut readers: Vec<Arc<dyn IndexReader>> = in_snapshot.iter().map(|reader| reader.clone() as _).collect();
         readers.push(in_journal.clone());
-        let indexes = Indexes { analyzer: around.analyzer(), readers, hidden: None, meaning: None };
+        let indexes = Indexes { analyzer: around.analyzer(), readers, hidden: None, meaning: None, arrivals: None };
         let query = indexes.query(text)?;
         let filter = self.filter(entries)?;
         let by_words =
@@ -128,15 +128,41 @@ impl Recall {
     }
 }
 
-/// For each of the journal's entries, whether it is live and passes the filters.
-/// `documents` are the ids that its `about` may mean, likeliest first.
-fn admitted(recall: &Recall, documents: Option<&[String]>, entries: &Entries, annotator: &mut Annotator) -> Vec<bool> {
+/// The first `limit` of the `wanted` memories about the document `id`, which has this `text`, newest first.
+pub fn notes_about(
+    around: &dyn Surroundings,
+    mut annotator: Annotator,
+    id: &str,
+    text: &str,
+    wanted: impl Fn(&str) -> bool,
+    limit: usize,
+) -> Vec<ContextDocument> {
+    let Ok(entries) = around.entries() else { return Vec::new() };
+    let nodes =
+        annotator.memories_about(id, text, wanted).into_iter().filter_map(|number| entries.overlay.node(number));
+    let mut notes: Vec<_> = nodes.filter_map(|node| whole_note(&node.id, 0.0, entries, None)).take(limit).collect();
+    notes.iter_mut().for_each(|note| annotator.annotate(note));
+    notes
+}
+
+/// The memories about the document or folder that `name` likeliest means, of those that any memory is about.
+fn numbers_about(around: &dyn Surroundings, annotator: &mut Annotator, name: &str) -> HashSet<u32> {
+    let about = |id: String| {
+        let blocks = around
+            .document(&id, false)
+            .ok()
+            .and_then(|served| served.blocks)
+            .filter(|blocks| blocks[0].header.id == id);
+        HashSet::from_iter(annotator.memories_about(&id, &Block::whole_text(&blocks.unwrap_or_default()), |_| true))
+    };
+    around.corpus().ids_meant_by(name).into_iter().map(about).find(|about| !about.is_empty()).unwrap_or_default()
+}
+
+/// For each of the journal's entries, whether it is live and passes the filters. `about` has those that its `about` admits.
+fn admitted(recall: &Recall, about: Option<&HashSet<u32>>, entries: &Entries, annotator: &mut Annotator) -> Vec<bool> {
     let mut admitted: Vec<_> =
         (0..).zip(entries.facts()).map(|(number, facts)| entries.is_live(number) && recall.admits(facts)).collect();
-    if let Some(documents) = documents {
-        let about = |document: &String| entries.marks.about(document).filter_map(|id| entries.find_live(id)).collect();
-        let about: HashSet<_> =
-            documents.iter().map(about).find(|about: &HashSet<_>| !about.is_empty()).unwrap_or_default();
+    if let Some(about) = about {
         for (number, is_admitted) in (0..).zip(&mut admitted) {
             *is_admitted &= about.contains(&number);
         }
@@ -145,7 +171,7 @@ fn admitted(recall: &Recall, documents: Option<&[String]>, entries: &Entries, an
     let mut is_changed = vec![false; admitted.len()];
     for id in entries.marks.anchored() {
         if let Some(number) = entries.find_live(id).filter(|&number| admitted[number as usize]) {
-            is_changed[number as usize] = entries.marks.anchors(id).iter().any(|anchor| annotator.has_changed(anchor));
+            is_changed[number as usize] = !annotator.standing(entries, id).changed.is_empty();
         }
     }
     for (is_admitted, is_changed) in admitted.iter_mut().zip(is_changed) {

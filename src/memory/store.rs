@@ -22,6 +22,7 @@ use super::{
 use crate::{
     config::Settings,
     contracts::CallError,
+    git::Checkout,
     retrieval::{
         Analyzer,
         meaning::{MemoryVectors, Privacy, Text},
@@ -39,6 +40,8 @@ pub struct Store {
     pub(super) of_absent_project: Option<Journal>,
     pub(super) personal: Option<Journal>,
     is_read_only: bool,
+    /// The checkout whose user writes. A team's server writes for others.
+    pub(super) checkout: Option<Checkout>,
     followers: RwLock<Followers>,
     /// When and why lines could last not be copied from the working tree.
     copy_failure: Mutex<Option<(Instant, String)>>,
@@ -62,6 +65,7 @@ impl Store {
             of_absent_project: places.of_absent_project.clone().map(Journal::new),
             personal: places.personal.clone().map(Journal::new),
             is_read_only: settings.read_only,
+            checkout: settings.project.checkout.clone().filter(|_| settings.has_personal_memories),
             followers: RwLock::new(Followers::new(&places)),
             copy_failure: Mutex::default(),
             places,

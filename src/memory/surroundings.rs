@@ -28,6 +28,10 @@ pub trait Surroundings {
     /// What the index has for an id or a path. `is_record` says which sort of source should have it.
     fn document(&self, name: &str, is_record: bool) -> Result<Served>;
 
+    /// The ids of the files that a part of the file `from` may have moved to, the likeliest first. The part has the word
+    /// `cue`, which it may define, and some of the words of `text`.
+    fn likely_homes(&self, from: &str, cue: &str, is_defined: bool, text: &str) -> Result<Vec<String>>;
+
     /// What to tell whoever asked for a document that does not exist.
     fn unknown_document(&self, name: &str) -> Result<String>;
 

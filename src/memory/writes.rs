@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json, value::to_raw_value};
 
 use super::{
-    anchor::Anchor,
+    anchors::Anchor,
     entries::{Entries, Origins},
     journal::Journal,
     line::{Line, written_at},
@@ -15,6 +15,7 @@ use crate::{
     contracts::Kind,
     corpus::secrets,
     document::wikilinks,
+    git::GitConfig,
     graph::{Compiled, Graph, Link, Node},
     support::{
         deadline::Deadline,
@@ -27,14 +28,16 @@ const TEXT_LIMIT: usize = 64 << 10;
 const NAME_LIMIT: usize = 256;
 const MAX_LINKS: usize = 200;
 const LABEL_CHARS: usize = 80;
+const USUAL_KIND: &str = "context";
 
 pub struct Memory<'a> {
     pub text: &'a str,
     pub agent: Option<&'a str>,
-    pub kind: &'a str,
+    /// `None` keeps that of the superseded memory.
+    pub kind: Option<&'a str>,
     pub bucket: Option<&'a str>,
     pub title: Option<&'a str>,
-    pub supersedes: Option<&'a str>,
+    pub supersedes: &'a [&'a str],
     /// For `pin` and `about`, `None` keeps the stored value.
     pub pin: Option<bool>,
     pub about: Option<&'a [Anchor]>,
@@ -43,18 +46,27 @@ pub struct Memory<'a> {
 
 impl Memory<'_> {
     pub fn check(&self) -> Result<()> {
-        check(self.text, [("agent", self.agent), ("bucket", self.bucket), ("kind", Some(self.kind))])
+        check(self.text, [("agent", self.agent), ("bucket", self.bucket), ("kind", self.kind)])
     }
 
     pub fn cluster(&self) -> Option<&str> {
         self.bucket.or(self.agent)
     }
 
+    /// The live memories that this one only repeats. One that it supersedes must be the same to the letter.
+    pub fn repeated<'e>(&self, entries: &'e Entries) -> Vec<&'e str> {
+        let is_unchanged = |node: Node| {
+            node.text() == self.text
+                && self.title.is_none_or(|title| node.label() == first_chars(title, LABEL_CHARS))
+                && self.kind.is_none_or(|kind| node.data.text("kind").as_deref() == Some(kind))
+        };
+        let mut same = entries.same_as(self.agent, self.cluster(), self.text, self.is_personal);
+        same.retain(|id| !self.supersedes.contains(id) || entries.node(id).is_some_and(is_unchanged));
+        same
+    }
+
     fn seems_to_hold_credential(&self) -> bool {
-        [Some(self.text), self.title, self.agent, self.bucket, Some(self.kind)]
-            .into_iter()
-            .flatten()
-            .any(secrets::is_in_note)
+        [Some(self.text), self.title, self.agent, self.bucket, self.kind].into_iter().flatten().any(secrets::is_in_note)
     }
 }
 
@@ -74,7 +86,7 @@ pub struct Report<'a> {
     pub text: &'a str,
     pub agent: Option<&'a str>,
     pub status: &'a str,
-    pub supersedes: Option<&'a str>,
+    pub supersedes: &'a [&'a str],
 }
 
 /// Booboo's id prefix, types and layer names for one kind of entry.
@@ -111,16 +123,18 @@ impl Store {
         let mut id = String::new();
         let mut line = String::new();
         let mut is_shared = false;
-        let mut warnings =
-            Vec::from_iter(self.write(self.journal_for(is_personal, supersedes)?, deadline, |entries| {
+        let mut warnings = Vec::from_iter(self.write(
+            self.journal_for(is_personal, supersedes.first().copied())?,
+            deadline,
+            |entries| {
                 let graph = graph_for(snapshot, entries, supersedes)?;
                 ensure!(
-                    !is_personal || supersedes.is_none_or(|old| entries.is_personal(old)),
+                    !is_personal || supersedes.iter().all(|old| entries.is_personal(old)),
                     "`supersedes`: that memory is the project's, so a personal one cannot take its place. \
                  Leave out `supersedes`, and call forget if it is wrong for everyone"
                 );
-                let pin = memory.pin.or(supersedes.filter(|old| entries.marks.is_pinned(old)).map(|_| true));
-                let same = entries.same_as(agent, cluster, text, is_personal);
+                let pin = memory.pin.or(supersedes.iter().any(|old| entries.marks.is_pinned(old)).then_some(true));
+                let same = memory.repeated(entries);
                 if let Some(&known) = same.first() {
                     id = known.to_owned();
                     line = line_as_amended(entries, known, pin, about).context("the memory cannot be read")?;
@@ -128,9 +142,15 @@ impl Store {
                     return Ok(remember_again(entries, &same, supersedes, pin, about));
                 }
                 is_shared = is_shareable && !holds_credential;
-                let data = json!({"agent": agent, "at": now(), "text": text, "kind": kind, "bucket": cluster});
+                let old_kind = supersedes.first().and_then(|old| {
+                    let json = graph.node_json(graph.find(old)?);
+                    Some(Node::parse(&json)?.data.text("kind")?.into_owned())
+                });
+                let kind = kind.or(old_kind.as_deref()).unwrap_or(USUAL_KIND);
+                let data =
+                    self.signed(json!({"agent": agent, "at": now(), "text": text, "kind": kind, "bucket": cluster}));
                 let keys = Line {
-                    supersedes: supersedes.map(Into::into),
+                    supersedes: supersedes.first().map(|&old| old.into()),
                     pin: pin.filter(|&is_pinned| is_pinned),
                     about: about.filter(|anchors| !anchors.is_empty()).map(Vec::from),
                     shared: is_shared,
@@ -138,10 +158,9 @@ impl Store {
                 };
                 let note = Note { sort: MEMORY, text, label: title.unwrap_or(text), agent, cluster, data, keys };
                 (id, line) = note.into_line(graph, entries)?;
-                let notice =
-                    supersedes.filter(|_| !is_shared && !is_personal).and_then(|old| notice_to_team(entries, old));
-                Ok(Decision { new: [line.clone()].into_iter().chain(notice).collect(), copied: Vec::new() })
-            })?);
+                Ok(new_entry(entries, &id, &line, supersedes, is_shared))
+            },
+        )?);
         warnings.extend(holds_credential.then(|| credential_warning(&id, is_shareable && !is_shared)));
         Ok(Saved { line, warnings })
     }
@@ -151,18 +170,18 @@ impl Store {
         check(text, [("agent", agent), ("status", Some(status))])?;
         let mut id = String::new();
         let mut line = String::new();
-        let mut warnings = Vec::from_iter(self.write(self.journal_for(false, supersedes)?, deadline, |entries| {
-            ensure!(
-                supersedes.is_none_or(|old| !entries.is_personal(old)),
-                "`supersedes`: that memory is personal, so only another memory can supersede it"
-            );
-            let data = json!({"agent": agent, "at": now(), "summary": text, "status": status});
-            let keys = Line { supersedes: supersedes.map(Into::into), ..Line::default() };
-            let note = Note { sort: REPORT, text, label: text, agent, cluster: agent, data, keys };
-            (id, line) = note.into_line(graph_for(snapshot, entries, supersedes)?, entries)?;
-            let notice = supersedes.and_then(|old| notice_to_team(entries, old));
-            Ok(Decision { new: [line.clone()].into_iter().chain(notice).collect(), copied: Vec::new() })
-        })?);
+        let mut warnings =
+            Vec::from_iter(self.write(self.journal_for(false, supersedes.first().copied())?, deadline, |entries| {
+                ensure!(
+                    !supersedes.iter().any(|old| entries.is_personal(old)),
+                    "`supersedes`: that memory is personal, so only another memory can supersede it"
+                );
+                let data = self.signed(json!({"agent": agent, "at": now(), "summary": text, "status": status}));
+                let keys = Line { supersedes: supersedes.first().map(|&old| old.into()), ..Line::default() };
+                let note = Note { sort: REPORT, text, label: text, agent, cluster: agent, data, keys };
+                (id, line) = note.into_line(graph_for(snapshot, entries, supersedes)?, entries)?;
+                Ok(new_entry(entries, &id, &line, supersedes, false))
+            })?);
         warnings.extend(secrets::is_in_note(text).then(|| credential_warning(&id, false)));
         Ok(Saved { line, warnings })
     }
@@ -190,6 +209,14 @@ impl Store {
         Ok(Saved { line, warnings: Vec::from_iter(warning) })
     }
 
+    /// Adds the name by which git knows the user to an entry's `data`.
+    fn signed(&self, mut data: Value) -> Value {
+        if let Some(name) = self.checkout.as_ref().and_then(|checkout| GitConfig::of(checkout).user_name) {
+            data["user"] = first_chars(&name, NAME_LIMIT).into();
+        }
+        data
+    }
+
     /// Chooses the journal to write to. A line that supersedes or retracts the entry `retired` goes to that entry's
     /// journal, so that whoever reads the entry also reads that line.
     fn journal_for(&self, is_personal: bool, retired: Option<&str>) -> Result<&Journal> {
@@ -205,10 +232,10 @@ impl Store {
 }
 
 /// Returns the graph that a new entry joins. Fails if `supersedes` names no memory or report in it.
-fn graph_for<'a>(snapshot: Option<&'a Compiled>, entries: &'a Entries, supersedes: Option<&str>) -> Result<Graph<'a>> {
+fn graph_for<'a>(snapshot: Option<&'a Compiled>, entries: &'a Entries, supersedes: &[&str]) -> Result<Graph<'a>> {
     let graph = Graph { base: snapshot.unwrap_or(Compiled::bare()), overlay: &entries.overlay };
     // While the snapshot is unavailable, an unknown id may belong to it, so the check is skipped.
-    if let Some(old) = supersedes.filter(|_| snapshot.is_some()) {
+    for old in supersedes.iter().filter(|_| snapshot.is_some()) {
         let is_note = |node| Node::parse(&graph.node_json(node)).is_some_and(|parsed| parsed.kind() != Kind::Node);
         ensure!(
             graph.find(old).is_some_and(is_note),
@@ -223,14 +250,14 @@ fn graph_for<'a>(snapshot: Option<&'a Compiled>, entries: &'a Entries, supersede
 fn remember_again(
     entries: &Entries,
     same: &[&str],
-    supersedes: Option<&str>,
+    supersedes: &[&str],
     pin: Option<bool>,
     about: Option<&[Anchor]>,
 ) -> Decision {
     let id = same[0];
     let origins = entries.origins_of(id);
     let mut new: Vec<_> = same.iter().filter_map(|id| amendment(entries, id, pin, about)).collect();
-    if let Some(old) = supersedes.filter(|&old| old != id && entries.successors(old).all(|new| new != id)) {
+    for &old in supersedes.iter().filter(|&&old| old != id && entries.successors(old).all(|new| new != id)) {
         let shared = !entries.is_personal(id) && (origins | entries.origins_of(old)).may_be_in_other_clones();
         new.push(supersession(old, Some(id), shared));
     }
@@ -251,9 +278,15 @@ fn supersession(old: &str, by: Option<&str>, shared: bool) -> String {
     Line { supersedes, by, at, shared, ..Line::default() }.to_json()
 }
 
-/// Returns a shared line that tells the team that `old` is superseded, for when its successor is not shared.
-fn notice_to_team(entries: &Entries, old: &str) -> Option<String> {
-    entries.origins_of(old).may_be_in_other_clones().then(|| supersession(old, None, true))
+/// The `line` of the new entry `id`, which names the first entry that it `supersedes`, and a line for each further one.
+/// If the entry is not shared, the team is still told which of its own are superseded.
+fn new_entry(entries: &Entries, id: &str, line: &str, supersedes: &[&str], is_shared: bool) -> Decision {
+    let further = supersedes.iter().skip(1).map(|old| supersession(old, Some(id), is_shared));
+    let of_team = supersedes
+        .iter()
+        .filter(|old| !is_shared && !entries.is_personal(old) && entries.origins_of(old).may_be_in_other_clones());
+    let notices = of_team.map(|old| supersession(old, None, true));
+    Decision { new: [line.to_owned()].into_iter().chain(further).chain(notices).collect(), copied: Vec::new() }
 }
 
 fn credential_warning(id: &str, is_withheld: bool) -> String {

@@ -33,6 +33,7 @@ impl History {
             readers: Vec::from_iter(self.reader.clone()),
             hidden: None,
             meaning: None,
+            arrivals: None,
         }
     }
 }

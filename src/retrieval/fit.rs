@@ -1,4 +1,4 @@
-//! Finds the ranges of a document that a memory depends on: the functions or constants that the memory names, or else
+//! Finds the ranges of a document that a memory depends on: the definitions that the memory names, or else
 //! the sentences or lines that share its words. Too long a range flags every edit; too short a one misses some.
 
 use std::{cmp::Ordering, ops::Range, path::Path};
@@ -7,12 +7,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     analyzer::{Analyzer, TermRole},
-    block::{Block, PassageSpan, StoredDefinition},
-    query::Intent,
+    block::Block,
+    query::{Intent, Name},
 };
-use crate::document::{DefinitionKind, StatementSplitter, markdown::is_markdown};
+use crate::{
+    code::{BindingKind, Defined, Symbols},
+    document::{StatementSplitter, markdown::is_markdown},
+};
 
-const MAX_DEFINITIONS: usize = 3;
+const MAX_DEFINITIONS: usize = 6;
 const MAX_NUMBERS: usize = 2;
 /// A memory that matches any line of a definition this short depends on the whole definition.
 const SHORT_DEFINITION_BYTES: usize = 600;
@@ -31,8 +34,7 @@ struct Statement {
     terms: TermSet,
 }
 
-struct ScoredPassage<'a> {
-    span: &'a PassageSpan,
+struct ScoredPassage {
     /// The passage's byte range in the whole document.
     range: Range<usize>,
     heading_terms: TermSet,
@@ -42,16 +44,22 @@ struct ScoredPassage<'a> {
 struct Fit<'a> {
     is_prose: bool,
     text: &'a str,
-    passages: Vec<ScoredPassage<'a>>,
+    passages: Vec<ScoredPassage>,
     statements: Vec<Statement>,
     /// Each term's inverse frequency among the statements.
     weights: HashMap<u32, f32>,
-    definitions: Vec<&'a StoredDefinition>,
+    symbols: Option<&'a Symbols>,
 }
 
 /// Returns the ranges of `text`, the joined text of `blocks`, that `memory` depends on: none if they share no word.
-pub fn best_stretches(analyzer: &Analyzer, blocks: &[Block], text: &str, memory: &str) -> Vec<Range<usize>> {
-    let fit = Fit::new(analyzer, blocks, text, memory);
+pub fn best_stretches(
+    analyzer: &Analyzer,
+    blocks: &[Block],
+    text: &str,
+    symbols: Option<&Symbols>,
+    memory: &str,
+) -> Vec<Range<usize>> {
+    let fit = Fit::new(analyzer, blocks, text, symbols, memory);
     let named = fit.named_definitions(memory);
     let mut stretches = if named.is_empty() { fit.echoed(memory).into_iter().collect() } else { named };
     for number in numbers_in(memory).take(MAX_NUMBERS) {
@@ -64,7 +72,7 @@ pub fn best_stretches(analyzer: &Analyzer, blocks: &[Block], text: &str, memory:
 }
 
 impl<'a> Fit<'a> {
-    fn new(analyzer: &Analyzer, blocks: &'a [Block], text: &'a str, memory: &str) -> Self {
+    fn new(analyzer: &Analyzer, blocks: &[Block], text: &'a str, symbols: Option<&'a Symbols>, memory: &str) -> Self {
         let wanted = analyzer.key_terms(memory);
         let mut analyzer = analyzer.clone();
         let mut shared = |part: &str| -> TermSet {
@@ -83,7 +91,7 @@ impl<'a> Fit<'a> {
                     terms.extend(&statement.terms);
                     statements.push(statement);
                 }
-                passages.push(ScoredPassage { span, range, heading_terms: shared(&span.heading), terms });
+                passages.push(ScoredPassage { range, heading_terms: shared(&span.heading), terms });
             }
         }
         let mut weights = HashMap::default();
@@ -91,14 +99,7 @@ impl<'a> Fit<'a> {
             let holders = statements.iter().filter(|statement| statement.terms.contains(&term)).count();
             weights.insert(term, (1.0 + statements.len() as f32 / holders.max(1) as f32).ln());
         }
-        Self {
-            is_prose: is_prose(&blocks[0]),
-            text,
-            passages,
-            statements,
-            weights,
-            definitions: blocks.iter().flat_map(|block| &block.definitions).collect(),
-        }
+        Self { is_prose: is_prose(&blocks[0]), text, passages, statements, weights, symbols }
     }
 
     /// Sums the weights of `terms` in sorted order, so that rounding breaks ties the same way on every run.
@@ -113,26 +114,44 @@ impl<'a> Fit<'a> {
         &from[..from.partition_point(|statement| statement.range.start < range.end)]
     }
 
-    /// Returns the ranges of the functions and constants that `memory` names. If owners share a name, the best wins.
+    fn definitions(&self) -> impl Iterator<Item = Defined<'a>> + use<'a> {
+        self.symbols.into_iter().flat_map(Symbols::watchable)
+    }
+
+    fn is_comment(&self, statement: &Statement) -> bool {
+        let start = statement.range.start;
+        self.symbols
+            .map_or_else(|| self.text[start..].starts_with(['#', '/']), |symbols| symbols.is_comment_at(start as u32))
+    }
+
+    /// Returns the ranges of the definitions that `memory` names. If owners share a name, the best wins.
     fn named_definitions(&self, memory: &str) -> Vec<Range<usize>> {
+        let mut names = Intent::of(memory).names;
+        // A type's name that opens a sentence looks like any other word.
+        let opening = memory
+            .split_whitespace()
+            .next()
+            .filter(|word| self.definitions().any(|defined| defined.name() == *word && is_type(defined)));
+        names.extend(opening.map(|word| Name { written: word.to_owned() }));
+        let owner_of = |defined: &Defined<'a>| defined.path().into_iter().nth_back(1).unwrap_or_default();
         let mut named = Vec::new();
-        for name in Intent::of(memory).names {
-            let namesakes =
-                self.definitions.iter().filter(|definition| definition.name == name.symbol() && is_member(definition));
-            let score = |definition: &&StoredDefinition| {
-                let stretch = self.stretch_of(definition);
-                let terms: TermSet =
-                    self.statements_in(&stretch).iter().flat_map(|statement| &statement.terms).copied().collect();
-                let has_owner =
-                    name.owner().map_or_else(|| has_word(memory, &definition.owner), |owner| owner == definition.owner);
-                (has_owner, self.weight(&terms), stretch.len())
+        for name in names {
+            let namesakes = self
+                .definitions()
+                .filter(|defined| defined.name() == name.symbol() && defined.kind() != BindingKind::Constructor);
+            let score = |defined: &Defined<'a>| {
+                let statements = self.statements_in(&defined.extent());
+                let terms: TermSet = statements.iter().flat_map(|statement| &statement.terms).copied().collect();
+                let owner = owner_of(defined);
+                let has_owner = name.owner().map_or_else(|| has_word(memory, owner), |written| written == owner);
+                (has_owner, owner.is_empty(), self.weight(&terms), defined.extent().len())
             };
-            let mut scored: Vec<_> = namesakes.map(|definition| (score(definition), definition)).collect();
+            let mut scored: Vec<_> = namesakes.map(|defined| (score(&defined), defined)).collect();
             // On a tie the longest wins, so that an overload with a body beats the bare declarations before it.
             scored.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(Ordering::Equal));
             // A name covers all of the best owner's definitions of it, such as overloads, or a getter and its setter.
-            let siblings = scored.iter().filter(|(_, definition)| definition.owner == scored[0].1.owner);
-            named.extend(siblings.map(|(_, definition)| self.stretch_of(definition)).enumerate());
+            let siblings = scored.iter().filter(|(_, defined)| owner_of(defined) == owner_of(&scored[0].1));
+            named.extend(siblings.map(|(_, defined)| defined.extent()).enumerate());
         }
         // Every name gets its first definition before any name gets a second.
         named.sort_by_key(|(rank, _)| *rank);
@@ -143,29 +162,6 @@ impl<'a> Fit<'a> {
             .filter(|stretch| seen.insert(stretch.clone()))
             .take(MAX_DEFINITIONS)
             .collect()
-    }
-
-    /// Returns a definition's range from the line of its name, without trailing comments or its class's closing brace.
-    fn stretch_of(&self, definition: &StoredDefinition) -> Range<usize> {
-        let line_start = |at: usize| self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let name = definition.offset as usize;
-        let start = line_start(name);
-        let later = &self.passages[self.passages.partition_point(|passage| passage.range.start <= name)..];
-        let next_section = later.iter().find(|passage| passage.span.starts_section).map(|passage| passage.range.start);
-        let next_definitions =
-            &self.definitions[self.definitions.partition_point(|other| other.offset <= definition.offset)..];
-        let next_definition =
-            next_definitions.iter().map(|other| line_start(other.offset as usize)).find(|&line| line > start);
-        let end = next_section.into_iter().chain(next_definition).min().unwrap_or(self.text.len());
-
-        let indent = |line: &str| line.len() - line.trim_start().len();
-        let mut lines: Vec<_> = self.text[start..end].split_inclusive('\n').collect();
-        while let [first, .., last] = lines[..]
-            && (last.trim().is_empty() || is_comment(last) || indent(last) < indent(first))
-        {
-            lines.pop();
-        }
-        start..start + lines.iter().map(|line| line.len()).sum::<usize>()
     }
 
     fn echoed(&self, memory: &str) -> Option<Range<usize>> {
@@ -189,7 +185,7 @@ impl<'a> Fit<'a> {
         let mut range = statement.range.clone();
         // A comment is about the line below it.
         if !self.is_prose
-            && let Some(line) = self.statements[best..].iter().find(|line| !is_comment(&self.text[line.range.clone()]))
+            && let Some(line) = self.statements[best..].iter().find(|line| !self.is_comment(line))
         {
             range.end = line.range.end;
         }
@@ -217,25 +213,19 @@ impl<'a> Fit<'a> {
         Some(holders.min_by(|a, b| self.weight(&b.terms).total_cmp(&self.weight(&a.terms)))?.range.clone())
     }
 
-    /// Returns the definition that contains or follows `statement`, if the memory depends on that whole definition.
+    /// Returns the definition that contains `statement`, if the memory depends on that whole definition.
     fn definition_behind(&self, statement: &Statement, memory: &str) -> Option<Range<usize>> {
-        let section = self.passages[..=statement.passage].iter().rfind(|passage| passage.span.starts_section)?;
-        let is_described = is_comment(&self.text[statement.range.clone()]);
-        let near = self.definitions.iter().filter(|definition| definition.offset as usize >= section.range.start);
-        let candidates =
-            near.take_while(|definition| (definition.offset as usize) < self.passages[statement.passage].range.end);
-        let (definition, stretch) = candidates
-            .map(|definition| (definition, self.stretch_of(definition)))
-            .find(|(_, stretch)| statement.range.start < stretch.end)?;
-        let is_within = stretch.start <= statement.range.start;
-        let is_whole = is_described
-            || is_within && (stretch.len() <= SHORT_DEFINITION_BYTES || has_word(memory, &definition.name));
-        (is_member(definition) && is_whole).then_some(stretch)
+        let around = self.definitions().filter(|defined| defined.extent().contains(&statement.range.start));
+        let defined = around.min_by_key(|defined| defined.extent().len()).filter(|defined| !is_type(*defined))?;
+        let is_described = statement.range.start < defined.offset() && self.is_comment(statement);
+        let is_whole =
+            is_described || defined.extent().len() <= SHORT_DEFINITION_BYTES || has_word(memory, defined.name());
+        is_whole.then(|| defined.extent())
     }
 }
 
-fn is_member(definition: &StoredDefinition) -> bool {
-    matches!(definition.kind, DefinitionKind::Function | DefinitionKind::Constant)
+fn is_type(defined: Defined) -> bool {
+    defined.kind() == BindingKind::Type
 }
 
 fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
@@ -245,10 +235,6 @@ fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
 
 fn has_word(text: &str, word: &str) -> bool {
     !word.is_empty() && text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
-}
-
-fn is_comment(line: &str) -> bool {
-    ["//", "/*", "* ", "*/", "# "].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
 /// Whether the block is prose, in which a line may break anywhere in a sentence.

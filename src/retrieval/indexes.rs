@@ -23,6 +23,13 @@ pub struct Indexes<'a> {
     pub hidden: Option<&'a HashSet<String>>,
     /// The query's vector, if this call searches by meaning.
     pub meaning: Option<Meaning>,
+    pub arrivals: Option<&'a dyn Arrivals>,
+}
+
+/// Knows which memories have followed what they rest on to another file.
+pub trait Arrivals {
+    /// Their ids. `text` is some of the file's.
+    fn memories_moved_to(&self, id: &str, text: &str) -> Vec<String>;
 }
 
 impl Indexes<'_> {

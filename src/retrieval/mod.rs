@@ -35,7 +35,7 @@ pub use commits::History;
 pub use filter::Filter;
 pub use fit::{best_stretches, is_prose};
 pub use highlight::{focus, matching_spans};
-pub use indexes::Indexes;
+pub use indexes::{Arrivals, Indexes};
 pub use key::Key;
 pub use postings::Postings;
 pub use query::{Query, TermStatistics, check_query, check_query_size};

@@ -17,6 +17,10 @@ pub enum Marked<'a> {
     Pinned,
     /// The memory is about the document with this id.
     About(&'a str),
+    /// The memory has this id.
+    Named(&'a str),
+    /// The memory corrects the same one as the memory with this id does.
+    ConflictsWith(&'a str),
 }
 
 /// An index of blocks. Its answers depend on what it holds, and never on the order in which that arrived.

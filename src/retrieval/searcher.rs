@@ -1,6 +1,7 @@
 //! Everything searchable at one moment, and the answers that can be made from it.
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -11,6 +12,7 @@ use super::{
     filter::Filter,
     highlight::focus,
     indexes::Indexes,
+    key::Key,
     near_words,
     passages::{self, rounded, show},
     paths,
@@ -21,7 +23,7 @@ use super::{
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Passage, RetrievalRequest, Retrieved},
     corpus::Corpus,
-    document::COMMIT_PREFIX,
+    document::{COMMIT_PREFIX, Role},
     support::{
         json::{self, scalar_text},
         text::{first_chars, stretch_around},
@@ -102,6 +104,28 @@ impl Searcher<'_> {
             return read::unknown_id(&self.history.indexes(&self.indexes), name, &self.history.gaps);
         }
         read::unknown_id(&self.indexes, name, &self.gaps)
+    }
+
+    /// The files that a part of the file `from` may have moved to: those that define `cue`, if the part does, and
+    /// otherwise the namesakes of `from` and the files that have `cue` and match `text` best.
+    pub fn likely_homes(&self, from: &str, cue: &str, is_defined: bool, text: &str) -> Result<Vec<String>> {
+        const MAX_DEFINERS: usize = 200;
+        const MAX_MATCHES: usize = 12;
+        let everything = Filter::default();
+        let name = from.rsplit('/').next().unwrap_or_default();
+        let mut blocks =
+            self.indexes.lookup(&Key::definition("", cue), &everything, if is_defined { MAX_DEFINERS } else { 0 })?;
+        // A variable or a field has no key as a definition.
+        if blocks.is_empty() {
+            blocks = self.indexes.lookup(&Key::file_name(name), &everything, MAX_MATCHES)?;
+            let query = self.indexes.query(&format!("{cue} {cue} {}", first_chars(text, 600).replace('\n', " ")))?;
+            for reader in self.indexes.readers.iter().filter(|_| !query.terms.is_empty()) {
+                blocks.extend(reader.best(&query, &everything, MAX_MATCHES)?);
+            }
+        }
+        blocks.retain(|block| !block.header.path.is_empty() && (block.is_partial() || block.text.contains(cue)));
+        blocks.sort_by_key(|block| (!block.header.id.ends_with(name), block.header.role != Role::Code));
+        Ok(Vec::from_iter(IndexSet::<_>::from_iter(blocks.into_iter().map(|block| block.header.id))))
     }
 
     pub fn has(&self, id: &str) -> Result<bool> {

@@ -24,6 +24,7 @@ pub fn cut(whole: &ContextDocument, unspent: usize, focus: impl Fn(&str) -> usiz
     let widest_lines = whole.lines.map(|[_, last]| [last, last]);
     let mut part = ContextDocument { text: String::new(), lines: widest_lines, truncated: true, ..whole.clone() };
     if cost(&part) > unspent / 2 {
+        part.changes.clear();
         for field in [
             &mut part.title,
             &mut part.heading,

@@ -149,5 +149,17 @@ pub fn rests_on(entry: &ContextDocument) -> Markup {
                 }
             }
         }
+        @for change in &entry.changes {
+            @match change.lines {
+                Some([first, _]) => { p.meta { "Line " (first) " of " (change.id) " now says" } pre { (change.text) } }
+                None => p.meta { "What it rested on in " (change.id) " is gone." },
+            }
+        }
+        @if !entry.conflicts.is_empty() {
+            p.meta {
+                "Another correction of the same memory:"
+                @for id in &entry.conflicts { span { a href=(PageAddress::document(id)) { (id) } } }
+            }
+        }
     }
 }

@@ -50,6 +50,7 @@ fn is_stale(call: &Call) -> bool {
 fn stats(call: &Call, _: NoArguments) -> Result<MaybeStale<Value>> {
     let mut query = CountQuery::default();
     query.group_by = Some("layer".into());
+    query.counts_superseded = true;
     let graph = call.view.graph()?;
     let counts = query.run(graph);
     let nodes = counts.total;

@@ -1,6 +1,7 @@
 //! The tools that write. Each answers with its journal line.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     contracts::Effect,
-    memory::{Memory, Report, Saved, Similar, anchors_for, similar_to},
+    memory::{Basis, Memory, Report, Saved, Similar, anchors_for, similar_to},
     support::json,
     workspace::View,
 };
@@ -43,9 +44,9 @@ struct RememberArguments {
     /// The topic or team that it belongs to.
     bucket: Option<String>,
     title: Option<String>,
-    /// The id of a memory that this one replaces.
+    /// The ids, with commas between, of memories that this one replaces.
     supersedes: Option<String>,
-    /// Ids or paths of the files that it rests on. It is flagged when what they say of it changes.
+    /// Ids or paths of the files or folders that it rests on. It is flagged when what they say of it changes.
     about: Option<Vec<String>>,
     /// Send it to every session; only for standing rules.
     pin: Option<bool>,
@@ -89,14 +90,28 @@ fn in_half_the_time<'a>(call: &Call<'a>) -> View<'a> {
     View::new(call.view.workspace, deadline.sooner(deadline.remaining() / 2))
 }
 
+/// The ids in `supersedes`. An agent's name, and so an id, may itself have a comma.
+fn superseded_ids<'a>(call: &Call, supersedes: &'a Option<String>) -> Result<Vec<&'a str>> {
+    const MAX_SUPERSEDED: usize = 20;
+    let Some(written) = trimmed(supersedes) else { return Ok(Vec::new()) };
+    let is_one = || call.view.workspace.memory.entries().is_ok_and(|entries| entries.overlay.find(written).is_some());
+    if !written.contains(',') || is_one() {
+        return Ok(vec![written]);
+    }
+    let ids: IndexSet<_> = written.split(',').map(str::trim).filter(|id| !id.is_empty()).collect();
+    ensure!(ids.len() <= MAX_SUPERSEDED, "`supersedes` is over the limit of {MAX_SUPERSEDED} ids");
+    Ok(ids.into_iter().collect())
+}
+
 fn remember(call: &Call, arguments: RememberArguments) -> Result<WriteAnswer> {
+    let supersedes = superseded_ids(call, &arguments.supersedes)?;
     let mut memory = Memory {
         text: arguments.text.trim(),
         agent: trimmed(&arguments.agent),
-        kind: trimmed(&arguments.kind).unwrap_or("context"),
+        kind: trimmed(&arguments.kind),
         bucket: trimmed(&arguments.bucket),
         title: trimmed(&arguments.title),
-        supersedes: trimmed(&arguments.supersedes),
+        supersedes: &supersedes,
         pin: arguments.pin,
         about: None,
         is_personal: arguments.personal == Some(true),
@@ -107,16 +122,23 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<WriteAnswer> {
         let view = in_half_the_time(call);
         // If the journal cannot be read, the write says why.
         let entries = view.entries().cloned().unwrap_or_default();
-        memory.is_personal |= memory.supersedes.is_some_and(|old| entries.is_personal(old));
-        let same = entries.same_as(memory.agent, memory.cluster(), memory.text, memory.is_personal);
+        memory.is_personal |= supersedes.iter().any(|old| entries.is_personal(old));
+        let same = memory.repeated(&entries);
+        // Whoever pins a memory has not judged whether it still holds.
+        let is_only_pinning = arguments.about.is_none()
+            && same.first().is_some_and(|id| memory.pin.is_some_and(|pin| pin != entries.marks.is_pinned(id)));
         // A correction is about what its predecessor was about, unless it says otherwise.
-        let known: Vec<_> = same.into_iter().chain(memory.supersedes).collect();
-        let stored = known.iter().map(|id| entries.marks.anchors(id)).find(|anchors| !anchors.is_empty());
+        let known: Vec<_> = same.iter().copied().chain(supersedes.iter().copied()).collect();
+        let own = same.iter().map(|id| entries.marks.anchors(id)).find(|anchors| !anchors.is_empty());
+        let inherited: Vec<_> = supersedes.iter().flat_map(|old| entries.marks.anchors(old)).cloned().collect();
+        let basis = Basis { anchors: own.unwrap_or(&inherited), is_confirmed: own.is_some() };
         let anchored = if memory.is_personal {
             let warning = "A personal memory comes in every project, so it is about no file.";
             (Vec::new(), arguments.about.iter().map(|_| warning.to_owned()).collect())
+        } else if is_only_pinning {
+            Default::default()
         } else {
-            anchors_for(&view, memory.text, arguments.about.as_deref(), stored.unwrap_or_default())?
+            anchors_for(&view, memory.text, arguments.about.as_deref(), basis)?
         };
         // A failure to find similar memories must not keep this one from being saved.
         let scope = view.scope_of(memory.agent).unwrap_or_default();
@@ -135,7 +157,7 @@ fn report(call: &Call, arguments: ReportArguments) -> Result<WriteAnswer> {
         text: arguments.text.trim(),
         agent: trimmed(&arguments.agent),
         status: trimmed(&arguments.status).unwrap_or("ok"),
-        supersedes: trimmed(&arguments.supersedes),
+        supersedes: &superseded_ids(call, &arguments.supersedes)?,
     };
     let View { workspace, deadline, .. } = call.view;
     WriteAnswer::new(workspace.memory.report(in_half_the_time(call).snapshot().ok(), &report, deadline)?)

@@ -9,14 +9,14 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::{BYTES_PER_TOKEN, ContextDocument, Excerpt, Kind},
+    contracts::{BYTES_PER_TOKEN, BriefMemory, ContextDocument, Excerpt, Kind},
     corpus::secrets::MASK,
     document::COMMIT_PREFIX,
-    memory::Annotator,
+    memory::{Annotator, notes_about},
     navigation::{self, FolderMap, Outline, OutlineAnswer},
     retrieval::WholeDocument,
     support::{
-        text::{count_newlines, first_chars, quoted},
+        text::{count_newlines, first_chars, quoted, shorten},
         tokens::{cost, prefix_within},
     },
     workspace::Searched,
@@ -129,11 +129,26 @@ fn about(call: &Call, document: &mut WholeDocument) -> Excerpt {
         personal: note.personal,
         about: note.about,
         changed: note.changed,
+        changes: note.changes,
+        conflicts: note.conflicts,
+        memories: if document.kind == Kind::Document { memories_about(call, document) } else { Vec::new() },
         superseded: entries.is_some_and(|entries| entries.supersessions.is_superseded(&id)),
         superseded_by: entries.and_then(|entries| entries.successors(&id).max()).map(str::to_owned),
         stale: call.view.shortfalls().iter().any(|state| state.makes_stale(document, is_in_journal)),
         ..Excerpt::default()
     }
+}
+
+fn memories_about(call: &Call, document: &WholeDocument) -> Vec<BriefMemory> {
+    const MAX_MEMORIES: usize = 10;
+    const MAX_CHARS: usize = 400;
+    let notes = notes_about(call.view, Annotator::new(call.view), &document.id, &document.text, |_| true, MAX_MEMORIES);
+    let brief = |note: ContextDocument| BriefMemory {
+        id: note.id,
+        text: shorten(&note.text, MAX_CHARS),
+        changed: note.changed,
+    };
+    notes.into_iter().map(brief).collect()
 }
 
 /// Cuts `document` to the lines that were asked for. `note` has the fields that do not come from the index.
@@ -220,11 +235,13 @@ impl Excerpt {
         let metadata = take(&mut self.metadata);
         let links = take(&mut self.links);
         let backlinks = take(&mut self.backlinks);
+        while cost(self) > size && (self.memories.pop().is_some() || self.changes.pop().is_some()) {}
         if cost(self) > size {
             self.path.clear();
             self.author.clear();
             self.about.clear();
             self.changed.truncate(1);
+            self.conflicts.truncate(1);
         }
         let excess = cost(self).saturating_sub(size);
         self.title = prefix_within(&self.title, (cost(&self.title) - 2).saturating_sub(excess)).to_owned();

@@ -98,6 +98,9 @@ fn recall(call: &Call, arguments: Arguments) -> Result<Answer> {
         |text: &str| recall.query.as_ref().map_or(0, |query| focus(&call.view.workspace.analyzer, query, text));
     for mut whole in recalled.entries {
         let room = if answer.entries.is_empty() { most.min(unspent) } else { most };
+        while cost(&whole.changes) > room * 2 / 3 && whole.changes.pop().is_some() {
+            whole.truncated = true;
+        }
         if cost(&whole.about) + cost(&whole.changed) > room / 3 {
             whole.about.truncate(1);
             whole.changed.truncate(1);

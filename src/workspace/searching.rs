@@ -43,6 +43,7 @@ impl View<'_> {
         // The history then reloads while this call waits for the corpus.
         history.inspect(|history| history.wake());
         let mut searcher = self.searcher(Searched::Everything)?;
+        searcher.indexes.arrivals = Some(self);
         if let Some(history) = history.map(|history| history.load_if_quick(&self.deadline.at_most(HISTORY_WAIT))) {
             // Damage is the same on every call, and costs an answer about files next to nothing.
             let gaps = history.gaps().into_iter().take(usize::from(history.is_loading()));
@@ -104,7 +105,7 @@ impl View<'_> {
         gaps.extend((has_documents && !has_source).then(|| NO_SOURCE.to_owned()));
         let hidden = entries.map(|entries| &entries.superseded_elsewhere);
         Ok(Searcher {
-            indexes: Indexes { analyzer: &workspace.analyzer, readers, hidden, meaning: None },
+            indexes: Indexes { analyzer: &workspace.analyzer, readers, hidden, meaning: None, arrivals: None },
             history: History::default(),
             corpus: &workspace.files,
             stale: states.iter().any(SourceState::is_stale),

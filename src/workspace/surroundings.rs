@@ -9,8 +9,8 @@ use crate::{
     contracts::{CallError, ContextDocument, RetrievalRequest},
     corpus::{Corpus, SourceKind},
     graph::Compiled,
-    memory::{Entries, Served, Store, Surroundings},
-    retrieval::{Analyzer, Searcher, tantivy::TantivyReader},
+    memory::{Annotator, Entries, Served, Store, Surroundings},
+    retrieval::{Analyzer, Arrivals, Searcher, tantivy::TantivyReader},
 };
 
 /// `document` and `search_memories` retry on damage themselves, since their callers go on after an error.
@@ -45,6 +45,10 @@ impl Surroundings for View<'_> {
         Ok(Served { blocks, is_in_doubt })
     }
 
+    fn likely_homes(&self, from: &str, cue: &str, is_defined: bool, text: &str) -> Result<Vec<String>> {
+        retry_on_damage(self, |view| view.searcher(Searched::Documents)?.likely_homes(from, cue, is_defined, text))
+    }
+
     fn search_memories(&self, request: &RetrievalRequest) -> Result<Vec<ContextDocument>> {
         retry_on_damage(self, |view| Ok(view.searcher(Searched::GraphAndMemories)?.search(request)?.results))
     }
@@ -68,4 +72,12 @@ fn could_have(workspace: &Workspace, id: &str, is_record: bool) -> bool {
     let has_records =
         || corpus.sources.iter().any(|source| SourceKind::of(&source.location.path) == SourceKind::Records);
     workspace.cluster.is_some() || if is_record { has_records() } else { corpus.source_of(id).is_some() }
+}
+
+impl Arrivals for View<'_> {
+    fn memories_moved_to(&self, id: &str, text: &str) -> Vec<String> {
+        let Ok(entries) = self.entries() else { return Vec::new() };
+        let moved = Annotator::new(self).moved_to(entries, id, text, &|memory| entries.find_live(memory).is_some());
+        moved.into_iter().map(str::to_owned).collect()
+    }
 }

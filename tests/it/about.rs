@@ -108,7 +108,7 @@ fn a_deleted_file_is_a_change_but_a_missing_source_is_none() {
 fn a_confirmation_survives_compaction_and_a_merge_in_any_order() {
     let project = project_with("d/a.md", "The ibis is white.", "An ibis is pale.");
     assert!(is_flagged(project.write("d/a.md", "The ibis is cream.")));
-    call(&project, "booboo_remember", json!({"text": "An  ibis is pale", "pin": true}));
+    call(&project, "booboo_remember", json!({"text": "An  ibis is pale", "pin": true, "about": ["d/a.md"]}));
     let journal = std::fs::read_to_string(project.path("boop.journal.jsonl")).unwrap();
     project
         .write("boop.journal.jsonl", journal.split_inclusive('\n').rev().collect::<String>().repeat(2))

@@ -56,7 +56,7 @@ fn version_1_files_open_whole() {
     let backups = server.find("backups").remove(0);
     let around = server.call("booboo_neighbors", json!({"id": backups}));
     let link_types: Vec<_> = around["links"].as_array().unwrap().iter().map(|link| &link["type"]).collect();
-    assert_eq!(link_types, ["recalls", "authored", "supersedes"]);
+    assert_eq!(link_types, ["recalls", "authored"]);
     assert_eq!(server.call("booboo_boot", json!({"agent": "payments"}))["buckets"], json!(["shop", "payments"]));
 }
 
@@ -110,4 +110,21 @@ fn version_3_shared_files_and_journals_open_whole() {
         ["I prefer terse answers.", "Moved the queue."].map(|text| json!([text, null, null, null]));
     assert_eq!(tree.run(&["memory", "share"]).lines().count(), 5);
     assert_eq!(recalled(&tree), json!([pinned, personal, report, anchored]));
+}
+
+#[test]
+fn version_3_anchors_hold_until_their_own_words_change() {
+    let project = Project::new();
+    let tree = with_fixture(&project, "v3").within("anchors");
+    let flagged_after = |edits: [(&str, &str, &str); 3]| {
+        for (file, old, new) in edits {
+            tree.write(file, fs::read_to_string(tree.path(file)).unwrap().replace(old, new));
+        }
+        let mut server = Server::start(&mut tree.command(&["mcp", "--corpus", "code", "--journal", "notes.jsonl"]));
+        server.call("recall", json!({"changed": true}))["total"].clone()
+    };
+    let elsewhere = [("code/till.py", "= 8", "= 9"), ("code/ops.md", "team", "crew"), ("code/shop.yml", ": 4", ": 5")];
+    assert_eq!(flagged_after(elsewhere), 0);
+    let within = [("code/till.py", "//", "/"), ("code/ops.md", "before", "after"), ("code/shop.yml", "8080", "80")];
+    assert_eq!(flagged_after(within), 3);
 }

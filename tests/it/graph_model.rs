@@ -138,6 +138,9 @@ proptest! {
 
         let stats = server.call("booboo_stats", json!({}));
         prop_assert_eq!([&stats["nodes"], &stats["links"]], [model.nodes.len(), model.whole_links().count()]);
+        let supersessions = model.links.iter().filter(|link| link["type"] == "supersedes");
+        let superseded: Vec<_> = supersessions.map(|link| link["target"].clone()).collect();
+        model.nodes.retain(|node| !superseded.contains(&node["id"]));
         for (query, limit, from, to, depth) in asks {
             let [from, to] = [from, to].map(|pick| text(&model.nodes[pick % model.nodes.len()]["id"]));
             prop_assert_eq!(server.call("booboo_search", json!({"query": query, "limit": limit})), json!(model.search(&query, limit)));

@@ -6,6 +6,7 @@ mod architecture;
 mod bridge;
 mod browser;
 mod build;
+mod changes;
 mod checkout;
 mod clients;
 mod clones;

@@ -94,7 +94,7 @@ fn an_edit_keeps_the_other_fields_and_a_failed_one_changes_nothing() {
     assert_mentions(failed(&mut edit("true")), &["superseded"]);
     assert_mentions(
         project.run(&["memory", "--markdown", "--journal", "j.jsonl"]),
-        &["## Bird", "decision, by a", "pinned", "> Use egret."],
+        &["## mem:a:", "decision, by a", "pinned", "> Use egret."],
     );
     assert_eq!(server.search(json!({"query": "use", "where": {"bucket": "b"}})).len(), 1);
 

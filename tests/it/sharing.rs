@@ -67,7 +67,7 @@ fn all_else_in_the_settings_is_kept() {
     let hooks = read(&project, ".claude/settings.json");
     assert!(
         hooks.contains("mine")
-            && hooks.matches("boop hook || exit 0").count() == 2
+            && hooks.matches("boop hook || exit 0").count() == 4
             && serde_json::from_str::<Value>(&hooks).is_ok()
     );
     let instructions = read(&project, "CLAUDE.md");

@@ -147,8 +147,8 @@ fn a_correction_keeps_a_reports_status_and_a_snapshots_entry_is_not_pinned() {
     site.post("correct", &[], &[("id", report["node"]["id"].as_str().unwrap()), ("text", "Tried to deploy.")]);
     let latest = server.call("recall", json!({"kind": "report"}))["entries"][0].take();
     assert_eq!((&latest["text"], &latest["status"]), (&json!("Tried to deploy."), &json!(status)));
-    let respaced = site.post("correct", &[], &[("id", &memory), ("text", "One line.\nAnother line.")]);
-    assert_mentions(respaced.text, &["keeps its text"]);
+    site.post("correct", &[], &[("id", &memory), ("text", "One line.\nAnother line.")]);
+    assert_eq!(server.call("recall", json!({"kind": "memory"}))["entries"][0]["text"], "One line.\nAnother line.");
 
     assert!(!site.page("memory?q=replica+lag").contains("formaction=\"pin\""));
     assert_mentions(site.post("pin", &[], &[("id", "obs:lag")]).text, &["can only be corrected"]);

@@ -9,7 +9,7 @@ use crate::support::json;
 
 /// An older boop exits with the status that would block a prompt.
 const HOOK: &str = "boop hook || exit 0";
-const HOOK_EVENTS: [&str; 2] = ["SessionStart", "UserPromptSubmit"];
+const HOOK_EVENTS: [&str; 4] = ["SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart"];
 
 /// What an earlier entry for boop may have that cannot stand beside a command.
 const HTTP_KEYS: [&str; 4] = ["url", "headers", "http_headers", "bearer_token_env_var"];
@@ -20,11 +20,15 @@ pub fn merge_json(text: &str, wanted: &Value) -> Result<String> {
 }
 
 pub fn hook_settings() -> Value {
-    json!({"hooks": Map::from_iter(HOOK_EVENTS.map(|event| (event.to_owned(), json!([hook_group()]))))})
+    json!({"hooks": Map::from_iter(HOOK_EVENTS.map(|event| (event.to_owned(), json!([hook_group(event)]))))})
 }
 
-fn hook_group() -> Value {
-    json!({"hooks": [{"type": "command", "command": HOOK}]})
+fn hook_group(event: &str) -> Value {
+    let hooks = json!([{"type": "command", "command": HOOK}]);
+    match event {
+        "PreToolUse" => json!({"matcher": "Read|Edit|MultiEdit|Write|NotebookEdit", "hooks": hooks}),
+        _ => json!({"hooks": hooks}),
+    }
 }
 
 pub fn add_hooks(text: &str) -> Result<String> {
@@ -35,7 +39,7 @@ pub fn add_hooks(text: &str) -> Result<String> {
             let known = value_of(&groups.clone().into());
             let mut hooks = json::members(&known).iter().flat_map(|group| json::members(&group["hooks"]));
             if !hooks.any(|hook| hook["command"].as_str().is_some_and(|command| command.contains("boop hook"))) {
-                groups.append(input(&hook_group()));
+                groups.append(input(&hook_group(event)));
             }
         }
         Ok(())

@@ -2,18 +2,26 @@ use std::{io::Write, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Boop, cli::output, config::variable, contracts::Kind, support::files, tools::client::Entry};
+use crate::{
+    Boop,
+    cli::output,
+    config::variable,
+    contracts::Kind,
+    support::files,
+    tools::client::{Edit, Entry},
+};
 
-pub fn run(boop: &Boop, id: &str, text: Option<String>) -> Result<()> {
+pub fn run(boop: &Boop, id: &str, text: Option<String>, edit: &Edit) -> Result<()> {
     ensure!(!boop.workspace.settings.read_only, "boop is read-only here, so nothing can be edited");
     let entry = output::with_progress(boop, || Entry::read(boop, id))?;
     entry.check_live()?;
+    let text = text.or_else(|| (edit.title.is_some() || edit.about.is_some()).then(|| entry.0.text.clone()));
     let text = text.map_or_else(|| ask_editor(&entry.0.text), Ok)?;
     ensure!(
         !text.trim().is_empty(),
         "the text is empty, so nothing has changed. To retract it, run `boop memory forget`"
     );
-    let saved = entry.save(boop, &text, None).with_context(|| format!("this text was not saved:\n{text}\n"))?;
+    let saved = entry.save(boop, &text, edit).with_context(|| format!("this text was not saved:\n{text}\n"))?;
     for warning in &saved.warnings {
         output::tell(warning);
     }

@@ -12,6 +12,7 @@ use crate::{
     Boop,
     config::Flags,
     support::{json, text::quoted},
+    tools::client::Edit,
     workspace::RunMode,
 };
 
@@ -32,12 +33,18 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Supersede a memory or report, keeping its other fields
+    /// Supersede a memory or report, keeping its kind, files and pin
     #[command(after_help = "Example:\n  boop memory edit mem:core:3f2a91c07b64 \"We release on Thursdays.\"")]
     Edit {
         id: String,
         /// The new text [default: open $VISUAL or $EDITOR]
         text: Option<String>,
+        /// A file or folder that it rests on, in place of those that it had; may be repeated
+        #[arg(long, value_name = "PATH")]
+        about: Vec<String>,
+        /// Its title, which a correction does not keep otherwise
+        #[arg(long)]
+        title: Option<String>,
     },
     /// Retract memories or reports
     #[command(after_help = "Example:\n  boop memory forget mem:core:3f2a91c07b64")]
@@ -58,7 +65,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let boop = Boop::new(&arguments.flags, RunMode::Command)?;
     match arguments.action {
         None => list::run(&boop, arguments.listing),
-        Some(Action::Edit { id, text }) => edit::run(&boop, &id, text),
+        Some(Action::Edit { id, text, about, title }) => edit::run(
+            &boop,
+            &id,
+            text,
+            &Edit { title, about: Some(about).filter(|about| !about.is_empty()), pin: None },
+        ),
         Some(Action::Forget { ids }) => forget(&boop, ids),
         Some(Action::Share { ids }) => share::run(&boop, &ids),
     }

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{
     contracts::Kind,
     graph::{Facts, Node, OverlayLink, OverlayNode},
-    memory::{anchor::Anchor, line::Line},
+    memory::{anchors::Anchor, line::Line},
     support::date::moment_of,
 };
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use foldhash::{HashMap, HashSet};
 
 use super::{change::Amendment, origins::Origins};
-use crate::{memory::anchor::Anchor, support::text::composed};
+use crate::{memory::anchors::Anchor, support::text::composed};
 
 #[derive(Clone)]
 pub(super) struct Latest<T> {
@@ -26,6 +26,8 @@ pub struct Marks {
     pinned: HashSet<String>,
     /// The ids of the memories that are about each document.
     by_document: HashMap<String, HashSet<String>>,
+    /// The ids of the memories that have ever had an anchor with each cue.
+    by_cue: HashMap<String, HashSet<String>>,
 }
 
 /// Keeps the later of two values. On equal times the greater value wins, so that every clone breaks the tie alike.
@@ -48,6 +50,9 @@ impl Marks {
             keep_latest(&mut mark.about, Latest { moment, value, origins });
             for anchor in mark.about.iter().flat_map(|about| &about.value) {
                 self.by_document.entry(composed(&anchor.id).into_owned()).or_default().insert(id.clone());
+                if !anchor.cue.is_empty() {
+                    self.by_cue.entry(anchor.cue.clone()).or_default().insert(id.clone());
+                }
             }
         }
         if let Some(value) = pin {
@@ -82,6 +87,22 @@ impl Marks {
     /// The ids of the memories about a document, in no order, and whether or not they are live.
     pub fn about(&self, document_id: &str) -> impl Iterator<Item = &str> + use<'_> {
         self.by_document.get(&*composed(document_id)).into_iter().flatten().map(String::as_str)
+    }
+
+    /// The only document that memories are about and whose id ends in `path`, as `src/limits.py` does in `limits.py`.
+    pub fn document_ending_in(&self, path: &str) -> Option<&str> {
+        let ends_so = |id: &str| id.strip_suffix(path).is_some_and(|folders| folders.ends_with('/'));
+        let mut found = self.by_document.iter().filter(|(id, memories)| !memories.is_empty() && ends_so(id));
+        found.next().filter(|_| found.next().is_none()).map(|(id, _)| id.as_str())
+    }
+
+    pub fn has_cues(&self) -> bool {
+        !self.by_cue.is_empty()
+    }
+
+    /// The ids of the memories that may rest on a run with this word, in no order, and whether or not they are live.
+    pub fn cued_by(&self, word: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.by_cue.get(word).into_iter().flatten().map(String::as_str)
     }
 
     /// The ids of the memories whose anchors have been set, in no order, and whether or not they are live.

@@ -1,6 +1,10 @@
 //! The entries, and how each line changes them.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    sync::Arc,
+};
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
@@ -14,7 +18,7 @@ use super::{
 };
 use crate::{
     contracts::Kind,
-    graph::{Facts, Overlay},
+    graph::{Facts, Node, Overlay},
     support::json,
 };
 
@@ -131,6 +135,11 @@ impl Entries {
     fn update_liveness(&mut self, id: &str) {
         let is_superseded = self.supersessions.is_superseded(id);
         let is_forgotten = self.forgotten.contains_key(id);
+        if is_superseded {
+            self.overlay.superseded.insert(id.to_owned());
+        } else {
+            self.overlay.superseded.remove(id);
+        }
         match self.overlay.find(id) {
             Some(number) => self.live[number as usize] = !is_superseded && !is_forgotten,
             None if is_superseded && !is_forgotten => drop(self.superseded_elsewhere.insert(id.to_owned())),
@@ -153,6 +162,24 @@ impl Entries {
     pub fn successors(&self, id: &str) -> impl Iterator<Item = &str> + use<'_> {
         let all = if self.supersessions.is_superseded(id) { self.supersessions.of(id) } else { &[] };
         all.iter().filter_map(|supersession| supersession.by.as_deref()).filter(|new| self.is_known(new))
+    }
+
+    /// The other live entries that descend from one that `id` descends from, as when two clones correct one memory.
+    pub fn conflicts<'a>(&'a self, id: &'a str) -> Vec<&'a str> {
+        let mut family = BTreeSet::from([id]);
+        let mut pending = Vec::from_iter(self.find_live(id).map(|_| id));
+        while let Some(member) = pending.pop() {
+            pending.extend(self.predecessors(member).filter(|older| family.insert(older)));
+        }
+        pending.extend(&family);
+        while let Some(member) = pending.pop() {
+            pending.extend(self.successors(member).filter(|newer| family.insert(newer)));
+        }
+        family.into_iter().filter(|&other| other != id && self.find_live(other).is_some()).collect()
+    }
+
+    pub fn node(&self, id: &str) -> Option<Node<'_>> {
+        Node::parse(&self.overlay.node(self.overlay.find(id)?)?.json)
     }
 
     fn is_known(&self, id: &str) -> bool {
@@ -209,8 +236,6 @@ impl Entries {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use proptest::prelude::*;
     use serde_json::json;
 

@@ -151,6 +151,8 @@ impl IndexReader for JournalReader {
         let mut numbers: Vec<_> = match which {
             Marked::Pinned => self.entries.marks.pinned().filter_map(live).collect(),
             Marked::About(id) => self.entries.marks.about(id).filter_map(live).collect(),
+            Marked::Named(id) => Vec::from_iter(live(id)),
+            Marked::ConflictsWith(id) => self.entries.conflicts(id).into_iter().filter_map(live).collect(),
         };
         numbers.sort_unstable_by_key(|&number| index.postings.sort_keys[number as usize]);
         self.blocks_of(numbers.into_iter().filter(|&number| self.passes(&index, number, filter)).take(limit))

@@ -7,6 +7,7 @@ use crate::{
 };
 
 const MAX_ABOUT_ONE_FILE: usize = 5;
+const MAX_CONFLICTS: usize = 5;
 const MAX_PINNED: usize = 100;
 
 /// Adds and boosts the memories that are about the best documents.
@@ -18,9 +19,29 @@ pub fn expand(pool: &mut Pool) {
         let score = hit.score;
         if hit.header().kind() == Kind::Document && score >= weights::MEMORY_SOURCE_SHARE * best {
             let id = hit.header().id.clone();
-            for position in add(pool, Marked::About(&id), MAX_ABOUT_ONE_FILE) {
+            let moved =
+                pool.indexes.arrivals.map(|arrivals| arrivals.memories_moved_to(&id, &hit.blocks[0].block.text));
+            let mut about = add(pool, Marked::About(&id), MAX_ABOUT_ONE_FILE);
+            for memory in moved.iter().flatten().take(MAX_ABOUT_ONE_FILE) {
+                about.extend(add(pool, Marked::Named(memory), 1));
+            }
+            for position in about {
                 pool.lift(position, weights::LINK_SHARE, score, source);
                 pool.hits[position].claim = Some(Claim::Relevant);
+            }
+        }
+    }
+}
+
+/// Gives two corrections of one memory the same score and claim, so that nobody acts on one without seeing the other.
+pub fn join_conflicts(pool: &mut Pool) {
+    for source in pool.leaders(usize::MAX) {
+        let hit = &pool.hits[source];
+        if hit.header().kind() == Kind::Memory {
+            let (id, score, claim) = (hit.header().id.clone(), hit.score, hit.claim);
+            for position in add(pool, Marked::ConflictsWith(&id), MAX_CONFLICTS) {
+                pool.lift(position, 1.0, score, source);
+                pool.hits[position].claim = pool.hits[position].claim.or(claim.map(|_| Claim::Relevant));
             }
         }
     }

@@ -34,13 +34,16 @@ const SPARE_HITS: usize = 10;
 
 /// The best `limit` documents, best first.
 pub fn rank(indexes: &Indexes, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-    Ok(run_stages(indexes, query, filter, limit)?.into_order().take(limit).collect())
+    let mut pool = run_stages(indexes, query, filter, limit)?;
+    memories::join_conflicts(&mut pool);
+    Ok(pool.into_order().take(limit).collect())
 }
 
 /// Returns the best `limit` documents and a few to spare, followed by any other memories that have a [`Claim`].
 pub fn rank_for_payload(indexes: &Indexes, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
     let mut pool = run_stages(indexes, query, filter, limit)?;
     memories::stake_claims(&mut pool, query);
+    memories::join_conflicts(&mut pool);
     let kept = pool.into_order().enumerate().filter(|(rank, hit)| *rank < limit + SPARE_HITS || hit.claim.is_some());
     Ok(kept.map(|(_, hit)| hit).collect())
 }

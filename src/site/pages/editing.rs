@@ -12,20 +12,14 @@ use crate::{
         parts::{problem, prose, rests_on, superseded_notice, warnings},
         visit::Visit,
     },
-    tools::client::{Entry, Resaved},
+    tools::client::{Edit, Entry, Resaved},
 };
 
 /// Renders an entry's action buttons. `here` is the page to return to afterwards.
 pub fn buttons(here: &PageAddress, entry: &ContextDocument) -> Markup {
     let back = here.with("done", "");
     let page = |name: &str| PageAddress::of(name).with("id", &entry.id).with("back", &back);
-    // Pinning or unpinning saves the memory again, which also confirms it, so the button must say so.
-    let (pin_page, pin_label) = match (entry.pinned, entry.changed.is_empty()) {
-        (false, true) => ("pin", "Pin"),
-        (true, true) => ("unpin", "Unpin"),
-        (false, false) => ("pin", "Confirm and pin"),
-        (true, false) => ("unpin", "Confirm and unpin"),
-    };
+    let (pin_page, pin_label) = if entry.pinned { ("unpin", "Unpin") } else { ("pin", "Pin") };
     html! {
         form.actions method="post" action="confirm" {
             (hidden(&entry.id, &back))
@@ -60,7 +54,7 @@ pub fn save_again(visit: &Visit, pin: Option<bool>) -> Result<Reply, CallError> 
     if entry.0.in_snapshot {
         return Err(CallError::Invalid("an entry of the snapshot can only be corrected".into()));
     }
-    Ok(after_saving(visit, entry.save(visit.host, &entry.0.text, pin)?))
+    Ok(after_saving(visit, entry.save(visit.host, &entry.0.text, &Edit { pin, ..Edit::default() })?))
 }
 
 pub fn offer_correction(visit: &Visit) -> Result<Page, CallError> {
@@ -81,7 +75,7 @@ pub fn correct(visit: &Visit) -> Result<Reply, CallError> {
     let text = visit.address.get("text").replace("\r\n", "\n");
     let refused = |entry, error| Reply::Page(correction_form(visit, entry, &text, Some(&error)));
     Ok(match Entry::read(visit.host, visit.address.get("id")) {
-        Ok(entry) => match entry.save(visit.host, &text, None) {
+        Ok(entry) => match entry.save(visit.host, &text, &Edit::default()) {
             Ok(saved) => after_saving(visit, saved),
             Err(error) => refused(Some(&entry), error),
         },

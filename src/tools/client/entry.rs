@@ -5,12 +5,19 @@ use serde_json::{Value, json};
 use super::call::{call, is_for_want_of_a_source};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, McpHost},
-    memory::is_own_title,
     support::{json::scalar_text, text::quoted},
 };
 
 /// A memory or report as `read` returns it, with its whole text.
 pub struct Entry(pub Excerpt);
+
+/// What to set besides the text.
+#[derive(Default)]
+pub struct Edit {
+    pub title: Option<String>,
+    pub about: Option<Vec<String>>,
+    pub pin: Option<bool>,
+}
 
 pub struct Resaved {
     /// The new entry's id, or the old id if the text was unchanged.
@@ -69,6 +76,8 @@ impl Entry {
             personal: excerpt.personal,
             about: excerpt.about.clone(),
             changed: excerpt.changed.clone(),
+            changes: excerpt.changes.clone(),
+            conflicts: excerpt.conflicts.clone(),
             ..ContextDocument::default()
         }
     }
@@ -84,27 +93,28 @@ impl Entry {
         Err(CallError::Invalid(format!("{} has been superseded. {remedy}", quoted(&self.0.id))))
     }
 
-    /// Supersedes the entry with `text`, keeping its other fields. Unchanged text confirms a memory instead.
-    pub fn save(&self, host: &dyn McpHost, text: &str, pin: Option<bool>) -> Result<Resaved, CallError> {
+    /// Supersedes the entry with `text`, keeping its other fields but its title. Unchanged text confirms a memory instead.
+    pub fn save(&self, host: &dyn McpHost, text: &str, edit: &Edit) -> Result<Resaved, CallError> {
         self.check_live()?;
-        let Excerpt { id, kind, title, author, status, text: old_text, .. } = &self.0;
+        let Excerpt { id, kind, status, text: old_text, .. } = &self.0;
+        let agent = self.field("agent");
         let answer: Value = if *kind == Kind::Memory {
             let arguments = json!({
-                "text": text, "supersedes": id, "agent": author, "kind": self.field("kind"), "bucket": self.field("cluster"),
-                "title": is_own_title(title, old_text).then_some(title), "pin": pin,
+                "text": text, "supersedes": id, "agent": agent, "bucket": self.field("cluster"),
+                "title": edit.title, "pin": edit.pin, "about": edit.about,
             });
             call(host, "booboo_remember", arguments)?
+        } else if edit.title.is_some() || edit.about.is_some() {
+            return Err(CallError::Invalid("a report has no title, and is about no file. Give only its text".into()));
         } else if text.trim() == old_text {
             return Ok(Resaved { id: id.clone(), warnings: Vec::new() });
         } else {
-            call(host, "booboo_report", json!({"text": text, "supersedes": id, "agent": author, "status": status}))?
+            call(host, "booboo_report", json!({"text": text, "supersedes": id, "agent": agent, "status": status}))?
         };
-        let saved_id = answer["node"]["id"].as_str().unwrap_or(id).to_owned();
         let warnings = answer["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let is_kept = saved_id == *id && text.trim() != old_text.trim();
-        let kept = is_kept.then_some(
-            "only spacing or a last full stop differs, so the memory keeps its text. Change a word to replace it",
-        );
-        Ok(Resaved { id: saved_id, warnings: warnings.chain(kept).map(str::to_owned).collect() })
+        Ok(Resaved {
+            id: answer["node"]["id"].as_str().unwrap_or(id).to_owned(),
+            warnings: warnings.map(str::to_owned).collect(),
+        })
     }
 }

@@ -7,5 +7,5 @@ mod entry;
 pub use self::{
     call::{call, is_for_want_of_a_source},
     citation::citation,
-    entry::{Entry, Resaved},
+    entry::{Edit, Entry, Resaved},
 };

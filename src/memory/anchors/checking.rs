@@ -1,0 +1,199 @@
+//! Finds out whether what a memory rests on still stands, in its own document or in one that it has moved to.
+
+use std::{cell::OnceCell, rc::Rc};
+
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
+
+use super::{
+    anchor::{Anchor, RULES},
+    earlier::EarlierWording,
+    texts,
+    wording::{Wording, hash_of_text},
+};
+use crate::{
+    contracts::Change,
+    memory::surroundings::{Served, Surroundings},
+    support::text::count_newlines,
+};
+
+const MAX_SHOWN_BYTES: usize = 400;
+
+/// Where a memory's anchors lead now.
+#[derive(Default)]
+pub struct Standing {
+    /// The ids of the documents that it rests on.
+    pub about: Vec<String>,
+    /// Those of them that have changed, and what is known of how.
+    pub changed: Vec<String>,
+    pub changes: Vec<Change>,
+}
+
+/// Reads each document once, however many memories rest on it.
+pub struct Checker<'a> {
+    around: &'a dyn Surroundings,
+    /// Without the index, a run is found in another file only if that is the one at hand.
+    has_index: bool,
+    at_hand: Option<String>,
+    /// The hash of each file's text, if it can be read.
+    hashes: HashMap<String, Option<String>>,
+    documents: HashMap<String, Rc<Current>>,
+}
+
+enum Current {
+    /// `earlier` has the plain and the masked text by the earlier rules: as prose, and as code.
+    Text {
+        wording: Box<Wording>,
+        earlier: Box<[OnceCell<[EarlierWording; 2]>; 2]>,
+    },
+    Gone,
+    InDoubt,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(around: &'a dyn Surroundings) -> Self {
+        Self { around, has_index: true, at_hand: None, hashes: HashMap::default(), documents: HashMap::default() }
+    }
+
+    /// A checker that opens no index, for the memories about the file `id`.
+    pub fn for_file(around: &'a dyn Surroundings, id: &str) -> Self {
+        Self { has_index: false, at_hand: Some(id.to_owned()), ..Self::new(around) }
+    }
+
+    /// `text` is the memory's, whose words help to find where a statement has moved to.
+    pub fn standing(&mut self, anchors: &[Anchor], text: &str) -> Standing {
+        let mut editions = IndexMap::<&str, IndexMap<u32, Vec<&Anchor>>>::new();
+        for anchor in anchors {
+            editions.entry(&anchor.id).or_default().entry(anchor.edition).or_default().push(anchor);
+        }
+        let mut standing = Standing::default();
+        for (id, mut editions) in editions {
+            editions.sort_unstable_by(|a, _, b, _| b.cmp(a));
+            if editions.values().any(|edition| edition.iter().all(|anchor| self.holds(anchor))) {
+                standing.about.push(id.to_owned());
+                continue;
+            }
+            let mut homes_of =
+                |edition: &Vec<&Anchor>| Vec::from_iter(edition.iter().map(|anchor| self.home_of(anchor, text)));
+            let homes: Vec<_> = editions.values().map(&mut homes_of).collect();
+            let shown = homes.iter().position(|homes| homes.iter().all(Option::is_some)).unwrap_or(0);
+            for (anchor, home) in editions[shown].iter().zip(&homes[shown]) {
+                standing.about.push(home.as_deref().unwrap_or(id).to_owned());
+                if home.is_none() {
+                    standing.changed.push(id.to_owned());
+                    standing.changes.extend(self.change_of(anchor).filter(|change| !standing.changes.contains(change)));
+                }
+            }
+        }
+        for ids in [&mut standing.about, &mut standing.changed] {
+            *ids = Vec::from_iter(IndexSet::<_>::from_iter(ids.drain(..)));
+        }
+        standing
+    }
+
+    /// Whether the run of `anchor` has left its document, and is in the file `id`. That is quickly denied.
+    pub fn has_moved_to(&mut self, anchor: &Anchor, id: &str) -> bool {
+        // Without the index, each look at a file that has changed would take a parse.
+        let may_have_left = anchor.id != id && (self.has_index || self.hash_of(&anchor.id).is_none());
+        may_have_left && !self.is_same_file(anchor) && self.has_arrived(anchor, id) && !self.holds(anchor)
+    }
+
+    /// The other documents that have the run of `anchor`. `text` is some text that such a document would match.
+    pub fn holders(&mut self, anchor: &Anchor, text: &str) -> impl Iterator<Item = String> {
+        let is_movable = anchor.rules == RULES && anchor.words > 0 && !anchor.record;
+        let candidates = match &self.at_hand {
+            _ if !is_movable => Vec::new(),
+            Some(id) => vec![id.clone()],
+            None => self
+                .around
+                .likely_homes(&anchor.id, &anchor.cue, !anchor.definition.is_empty(), text)
+                .unwrap_or_default(),
+        };
+        candidates.into_iter().filter(move |id| *id != anchor.id && self.has_arrived(anchor, id))
+    }
+
+    fn home_of(&mut self, anchor: &Anchor, text: &str) -> Option<String> {
+        if self.holds(anchor) { Some(anchor.id.clone()) } else { self.holders(anchor, text).next() }
+    }
+
+    fn has_arrived(&mut self, anchor: &Anchor, id: &str) -> bool {
+        !anchor.copies.iter().any(|copy| copy == id)
+            && matches!(&*self.current(id, false), Current::Text { wording, .. } if wording.holds(anchor))
+    }
+
+    /// Whether the anchor's own document has its run. What cannot be known is no change.
+    fn holds(&mut self, anchor: &Anchor) -> bool {
+        if anchor.path {
+            return self.around.corpus().has_path(&anchor.id).unwrap_or(true);
+        }
+        if anchor.rules > RULES || self.is_same_file(anchor) {
+            return true;
+        }
+        match &*self.current(&anchor.id, anchor.record) {
+            Current::Text { wording, .. } if anchor.rules == RULES => wording.holds(anchor),
+            Current::Text { wording, earlier } => {
+                // Those releases masked no secrets at first.
+                let plain = || self.around.corpus().text_file_at(&anchor.id).and_then(|file| file.text().ok());
+                let both = || {
+                    [plain().as_deref().unwrap_or_default(), &wording.text]
+                        .map(|text| EarlierWording::of(text, anchor.code))
+                };
+                earlier[usize::from(anchor.code)].get_or_init(both).iter().any(|wording| wording.holds(anchor))
+            }
+            Current::Gone => false,
+            Current::InDoubt => true,
+        }
+    }
+
+    fn is_same_file(&mut self, anchor: &Anchor) -> bool {
+        !anchor.whole.is_empty() && !anchor.record && self.hash_of(&anchor.id) == Some(&anchor.whole)
+    }
+
+    fn hash_of(&mut self, id: &str) -> Option<&String> {
+        let read = || Some(hash_of_text(&self.around.corpus().text_file_at(id)?.text().ok()?));
+        self.hashes.entry(id.to_owned()).or_insert_with(read).as_ref()
+    }
+
+    fn change_of(&mut self, anchor: &Anchor) -> Option<Change> {
+        let gone = Change { id: anchor.id.clone(), gone: true, ..Change::default() };
+        let current = (!anchor.path).then(|| self.current(&anchor.id, anchor.record));
+        let Some(Current::Text { wording, .. }) = current.as_deref() else { return Some(gone) };
+        if anchor.rules != RULES {
+            return None;
+        }
+        let Some(bytes) = wording.successor_of(anchor) else { return Some(gone) };
+        let whole = &wording.text[bytes.clone()];
+        let fitting = &whole[..whole.floor_char_boundary(MAX_SHOWN_BYTES)];
+        let text =
+            fitting.rsplit_once('\n').filter(|_| fitting.len() < whole.len()).map_or(fitting, |(lines, _)| lines);
+        let first = 1 + count_newlines(&wording.text[..bytes.start]);
+        Some(Change { lines: Some([first, first + count_newlines(text)]), text: text.to_owned(), gone: false, ..gone })
+    }
+
+    fn current(&mut self, id: &str, is_record: bool) -> Rc<Current> {
+        if let Some(known) = self.documents.get(id) {
+            return known.clone();
+        }
+        let served = if self.has_index {
+            texts::as_on_disk(self.around, id, is_record).ok()
+        } else {
+            self.unindexed(id, is_record)
+        };
+        let current = match served.filter(|served| !served.is_in_doubt).map(|served| served.blocks) {
+            Some(Some(blocks)) => {
+                Current::Text { wording: texts::wording_of(&blocks).into(), earlier: Default::default() }
+            }
+            Some(None) => Current::Gone,
+            None => Current::InDoubt,
+        };
+        self.documents.entry(id.to_owned()).or_insert(current.into()).clone()
+    }
+
+    fn unindexed(&self, id: &str, is_record: bool) -> Option<Served> {
+        let corpus = self.around.corpus();
+        match corpus.has_path(id).filter(|_| !is_record)? {
+            true => texts::read(self.around, &corpus.text_file_at(id)?),
+            false => Some(Served { blocks: None, is_in_doubt: false }),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Memories follow the code that they rest on, and come when it does.
+
+use serde_json::{Value, json};
+
+use crate::{checkout::Tree, support::*};
+
+const LIMITS: &str = "MAX_GUESTS = 8\n\n\ndef split_bill(total):\n    return total // 2\n";
+const OPS: &str = "# Ops\n\nTell the team first. Restart the primary before the replicas. Then write it down.\n";
+
+/// A new server, whose index has every edit so far.
+fn entry(tree: &Tree, id: &str) -> Value {
+    tree.serve().live_entries().into_iter().find(|entry| entry["id"] == id).unwrap()
+}
+
+fn hook(tree: &Tree, event: Value) -> String {
+    let file = std::fs::File::open(tree.project.write("event", event.to_string()).path("event")).unwrap();
+    succeeded(tree.command(&["hook"]).stdin(file))
+}
+
+#[test]
+fn a_move_is_followed_but_an_old_copy_is_no_move() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("limits.py", LIMITS), ("old.py", "MAX_GUESTS = 8\n"), ("ops.md", OPS)]);
+    let mut server = tree.serve();
+    let [guests, bill, restart] = [
+        ("MAX_GUESTS is the fire officer's.", "limits.py"),
+        ("split_bill rounds down.", "limits.py"),
+        ("The primary is restarted before the replicas.", "ops.md"),
+    ]
+    .map(|(text, file)| server.save(json!({"text": text, "about": [file]})));
+    tree.write("limits.py", "from till import split_bill\nMAX_GUESTS = 9\n")
+        .write("ops.md", "# Ops\n\nSee the runbook.\n");
+    tree.write("till.py", "def split_bill(total):\n    return total // 2  # Down.\n\n\nokapi = 1\n");
+    tree.write("runbook.md", "- Restart the primary\n  before the replicas.\n");
+
+    assert_eq!(
+        entry(&tree, &guests)["changes"],
+        json!([{"id": "limits.py", "lines": [2, 2], "text": "MAX_GUESTS = 9"}])
+    );
+    let mut server = tree.serve();
+    for (id, file) in [(&bill, "till.py"), (&restart, "runbook.md")] {
+        let moved = entry(&tree, id);
+        assert_eq!((&moved["about"], &moved["changed"]), (&json!([file]), &Value::Null));
+        assert_eq!(ids(&server.call("recall", json!({"about": file}))["entries"]), [id.as_str()]);
+        assert_eq!(ids(&server.call("read", json!({"id": file}))["memories"]), [id.as_str()]);
+    }
+    assert_eq!(ids(&server.call("recall", json!({"about": "limits.py"}))["entries"]), [guests]);
+    assert_eq!(server.find("okapi"), ["till.py", &bill]);
+
+    let corrected = server.save(json!({"text": "split_bill floors.", "supersedes": bill}));
+    tree.write("till.py", "okapi = 1\n");
+    assert_eq!(entry(&tree, &corrected)["changes"], json!([{"id": "till.py", "gone": true}]));
+}
+
+#[test]
+fn only_a_judgement_clears_a_flag_and_the_memory_then_holds_on_both_branches() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("limits.py", LIMITS)]);
+    let text = "split_bill rounds down.";
+    let id = tree.serve().save(json!({"text": text, "about": ["limits.py"]}));
+    let is_flagged_with =
+        |divisor: &str| !entry(tree.write("limits.py", LIMITS.replace('2', divisor)), &id)["changed"].is_null();
+    assert!(is_flagged_with("3"));
+    tree.serve().save(json!({"text": text, "pin": true}));
+    assert!(is_flagged_with("3") && entry(&tree, &id)["pinned"] == true);
+    assert_eq!(tree.serve().save(json!({"text": text, "supersedes": id})), id);
+    assert_eq!(["3", "2", "4"].map(is_flagged_with), [false, false, true]);
+}
+
+#[test]
+fn a_folder_or_a_file_that_is_left_out_need_only_be_there() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("till/a.py", LIMITS), (".gitignore", "dump.sql\n"), ("dump.sql", "a")]);
+    let mut server = tree.serve();
+    let id = server.save(json!({"text": "The till is seeded from the dump.", "about": ["till/", "dump.sql"]}));
+    project.write("outside.txt", "a");
+    for nothing in ["../outside.txt", "till/b.py"] {
+        assert_mentions(server.refusal("booboo_remember", json!({"text": "No.", "about": [nothing]})), &["`about`"]);
+    }
+    assert_eq!(ids(&server.call("read", json!({"id": "till/a.py"}))["memories"]), [id.as_str()]);
+    assert_eq!(entry(tree.write("dump.sql", "b"), &id)["changed"], Value::Null);
+    std::fs::remove_file(tree.path("dump.sql")).unwrap();
+    let flagged = entry(&tree, &id);
+    assert_eq!((&flagged["about"], &flagged["changed"]), (&json!(["till", "dump.sql"]), &json!(["dump.sql"])));
+}
+
+#[test]
+fn a_correction_keeps_what_it_does_not_give_but_no_title() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("limits.py", LIMITS), ("ops.md", OPS)]);
+    tree.git("config user.name Tester");
+    let arguments =
+        json!({"text": "MAX_GUESTS is  7", "title": "Seven", "kind": "decision", "pin": true, "about": ["limits.py"]});
+    let mut id = tree.serve().save(arguments);
+    let mut edit = |arguments: &[&str]| {
+        tree.run(&[&["memory", "edit", &id], arguments].concat());
+        let [live] = &tree.serve().live_entries()[..] else { panic!("one memory is live") };
+        id = live["id"].as_str().unwrap().to_owned();
+        json!(["text", "title", "category", "pinned", "about", "author"].map(|key| &live[key]))
+    };
+    let text = "MAX_GUESTS is 7";
+    assert_eq!(edit(&[text]), json!([text, text, "decision", true, ["limits.py"], "Tester"]));
+    assert_eq!(
+        edit(&["--title", "Guests", "--about", "ops.md"]),
+        json!([text, "Guests", "decision", true, ["ops.md"], "Tester"])
+    );
+}
+
+#[test]
+fn a_superseded_entry_leaves_the_graph_and_two_successors_come_together() {
+    let project = Project::new();
+    let old =
+        json!({"id": "old", "type": "memory", "label": "Okapi limit", "parent": "core", "data": {"text": "It is 5."}});
+    let nodes = [json!({"id": "core", "type": "root", "label": "Core"}), old];
+    project.write_json(
+        "g.json",
+        json!({"meta": {"root": "core"}, "nodes": nodes, "links": [{"source": "core", "target": "old"}]}),
+    );
+    let mut server = project.serve(&["--snapshot", "g.json"]);
+    let [one, other] = ["Okapi limit of 10.", "Keep it at twenty."]
+        .map(|text| server.save(json!({"text": text, "supersedes": "old"})));
+    let found = server.call("search", json!({"query": "okapi"}))["results"].clone();
+    let conflicts =
+        Vec::from_iter(found.as_array().unwrap().iter().map(|hit| (hit["id"].clone(), hit["conflicts"].clone())));
+    assert!(
+        conflicts.contains(&(json!(one), json!([other]))) && conflicts.contains(&(json!(other), json!([one]))),
+        "{found}"
+    );
+
+    let settled = server.save(json!({"text": "Okapi limit of 15.", "supersedes": format!("{one}, {other}")}));
+    assert_eq!(server.live_entries()[0]["conflicts"], Value::Null);
+    assert_eq!(ids(&server.call("booboo_search", json!({"query": "okapi"}))), [&*settled]);
+    assert_eq!(ids(&server.call("booboo_neighbors", json!({"id": "core", "depth": 3}))["nodes"]), [settled]);
+    assert_eq!(server.call("booboo_count", json!({"type": "memory"}))["total"], 1);
+    for id in ["old", &one] {
+        assert_eq!(server.call("booboo_path", json!({"from": "core", "to": id})), Value::Null);
+        assert_eq!(server.call("booboo_node", json!({"id": id}))["superseded"], true);
+    }
+}
+
+#[test]
+fn the_hook_gives_a_file_s_memories_once_to_each_agent_and_opens_no_index() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("src/limits.py", LIMITS), ("src/other.py", "a = 1\n")]);
+    tree.serve().save(json!({"text": "The fire officer set MAX_GUESTS.", "about": ["src/limits.py"]}));
+    tree.git("mv src/limits.py src/bounds.py");
+    std::fs::remove_dir_all(project.path(".cache")).unwrap();
+    let using = |tool: &str, file: &str, agent: Option<&str>| {
+        let input = json!({"file_path": tree.path(file)});
+        hook(
+            &tree,
+            json!({"hook_event_name": "PreToolUse", "session_id": "s", "agent_id": agent, "tool_name": tool, "tool_input": input}),
+        )
+    };
+    for agent in [None, Some("helper")] {
+        let mut said = String::new();
+        eventually(|| {
+            said = using("Read", "src/bounds.py", agent);
+            !said.is_empty()
+        });
+        let output = &serde_json::from_str::<Value>(&said).unwrap()["hookSpecificOutput"];
+        assert_eq!(Vec::from_iter(output.as_object().unwrap().keys()), ["hookEventName", "additionalContext"]);
+        assert_mentions(&output["additionalContext"], &["fire officer", "about src/bounds.py"]);
+        assert_eq!(using("Edit", "src/bounds.py", agent), "");
+    }
+    assert_eq!([using("Read", "src/other.py", None), using("Bash", "src/bounds.py", Some("third"))], ["", ""]);
+    assert!(project.cache_files().iter().all(|file| file.extension().is_none_or(|extension| extension != "blocks")));
+
+    assert_mentions(hook(&tree, json!({"hook_event_name": "SubagentStart"})), &["additionalContext", "get_context"]);
+    for silent in [
+        json!({"hook_event_name": "UserPromptSubmit", "prompt": "fire officer MAX_GUESTS", "source": "system"}),
+        json!({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": [7]}),
+        json!({"hook_event_name": "Elsewhere", "more": {}}),
+    ] {
+        assert_eq!(hook(&tree, silent), "");
+    }
+}
