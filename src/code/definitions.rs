@@ -29,7 +29,7 @@ impl Symbols {
     pub fn watchable(&self) -> impl Iterator<Item = Defined<'_>> {
         let all = (0..self.bindings.len() as BindingId).map(|id| Defined { symbols: self, id });
         all.filter(|defined| match defined.kind() {
-            BindingKind::Extension | BindingKind::Module | BindingKind::Test => false,
+            BindingKind::Module | BindingKind::Test => false,
             kind => kind.is_outlined() || kind == BindingKind::Variable,
         })
     }

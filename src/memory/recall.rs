@@ -120,8 +120,9 @@ impl Recall {
             Searcher { indexes, history: Default::default(), corpus: around.corpus(), stale: false, gaps: Vec::new() };
         around.add_meaning(&mut searcher, text)?;
         let by_meaning = if searcher.indexes.meaning.is_some() { MAX_BY_MEANING } else { 0 };
-        // What matches by meaning can be counted only by finding it.
-        let mut found = searcher.ranked_ids(&query, &filter, self.end().clamp(by_meaning, by_words + by_meaning))?;
+        // What matches by meaning, or conflicts with a match, can be counted only by finding it.
+        let mut found =
+            searcher.ranked_ids(&query, &filter, self.end().clamp(by_meaning, 2 * by_words + by_meaning))?;
         let total = by_words.max(found.len());
         found.truncate(self.end());
         Ok(((found, total), searcher.gaps))

@@ -209,7 +209,11 @@ impl<'a> Fit<'a> {
             |statement: &&Statement| numbers_in(&self.text[statement.range.clone()]).any(|other| other == number);
         // `3.10` is three terms: the whole, and each part.
         let own_terms = if number.contains('.') { number.split('.').count() + 1 } else { 1 };
-        let holders = self.statements.iter().filter(|statement| statement.terms.len() > own_terms).filter(has_number);
+        let holders = self
+            .statements
+            .iter()
+            .filter(|statement| statement.terms.len() > own_terms && (self.is_prose || !self.is_comment(statement)))
+            .filter(has_number);
         Some(holders.min_by(|a, b| self.weight(&b.terms).total_cmp(&self.weight(&a.terms)))?.range.clone())
     }
 
@@ -225,7 +229,7 @@ impl<'a> Fit<'a> {
 }
 
 fn is_type(defined: Defined) -> bool {
-    defined.kind() == BindingKind::Type
+    matches!(defined.kind(), BindingKind::Type | BindingKind::Extension)
 }
 
 fn numbers_in(text: &str) -> impl Iterator<Item = &str> {

@@ -124,19 +124,22 @@ fn remember(call: &Call, arguments: RememberArguments) -> Result<WriteAnswer> {
         let entries = view.entries().cloned().unwrap_or_default();
         memory.is_personal |= supersedes.iter().any(|old| entries.is_personal(old));
         let same = memory.repeated(&entries);
-        // Whoever pins a memory has not judged whether it still holds.
-        let is_only_pinning = arguments.about.is_none()
-            && same.first().is_some_and(|id| memory.pin.is_some_and(|pin| pin != entries.marks.is_pinned(id)));
+        let restated = supersedes.iter().find(|old| entries.node(old).is_some_and(|node| node.text() == memory.text));
+        let changes_pin = |id: &&str| memory.pin.is_some_and(|pin| pin != entries.marks.is_pinned(id));
+        // Whoever only pins or retitles a memory has not judged whether it still holds.
+        let is_no_judgement = arguments.about.is_none()
+            && (same.first().or(restated).is_some_and(changes_pin)
+                || same.is_empty() && restated.is_some() && memory.title.or(memory.kind).is_some());
         // A correction is about what its predecessor was about, unless it says otherwise.
         let known: Vec<_> = same.iter().copied().chain(supersedes.iter().copied()).collect();
         let own = same.iter().map(|id| entries.marks.anchors(id)).find(|anchors| !anchors.is_empty());
         let inherited: Vec<_> = supersedes.iter().flat_map(|old| entries.marks.anchors(old)).cloned().collect();
-        let basis = Basis { anchors: own.unwrap_or(&inherited), is_confirmed: own.is_some() };
+        let basis = Basis { anchors: own.unwrap_or(&inherited), is_confirmed: own.is_some() || restated.is_some() };
         let anchored = if memory.is_personal {
             let warning = "A personal memory comes in every project, so it is about no file.";
             (Vec::new(), arguments.about.iter().map(|_| warning.to_owned()).collect())
-        } else if is_only_pinning {
-            Default::default()
+        } else if is_no_judgement {
+            (basis.anchors.to_vec(), Vec::new())
         } else {
             anchors_for(&view, memory.text, arguments.about.as_deref(), basis)?
         };

@@ -65,6 +65,8 @@ fn only_a_judgement_clears_a_flag_and_the_memory_then_holds_on_both_branches() {
     assert!(is_flagged_with("3") && entry(&tree, &id)["pinned"] == true);
     assert_eq!(tree.serve().save(json!({"text": text, "supersedes": id})), id);
     assert_eq!(["3", "2", "4"].map(is_flagged_with), [false, false, true]);
+    tree.run(&["memory", "edit", &id, "--title", "Rounding"]);
+    assert_eq!(tree.serve().live_entries()[0]["changed"], json!(["limits.py"]));
 }
 
 #[test]
@@ -127,6 +129,8 @@ fn a_superseded_entry_leaves_the_graph_and_two_successors_come_together() {
         "{found}"
     );
 
+    assert_eq!(ids(&server.call("recall", json!({"query": "twenty"}))["entries"]), [&*other, &one]);
+
     let settled = server.save(json!({"text": "Okapi limit of 15.", "supersedes": format!("{one}, {other}")}));
     assert_eq!(server.live_entries()[0]["conflicts"], Value::Null);
     assert_eq!(ids(&server.call("booboo_search", json!({"query": "okapi"}))), [&*settled]);
@@ -143,7 +147,7 @@ fn the_hook_gives_a_file_s_memories_once_to_each_agent_and_opens_no_index() {
     let project = Project::new();
     let tree = project.checkout("shop", &[("src/limits.py", LIMITS), ("src/other.py", "a = 1\n")]);
     tree.serve().save(json!({"text": "The fire officer set MAX_GUESTS.", "about": ["src/limits.py"]}));
-    tree.git("mv src/limits.py src/bounds.py");
+    tree.write("src/limits.py", "from bounds import MAX_GUESTS\n").write("src/bounds.py", LIMITS);
     std::fs::remove_dir_all(project.path(".cache")).unwrap();
     let using = |tool: &str, file: &str, agent: Option<&str>| {
         let input = json!({"file_path": tree.path(file)});
@@ -163,7 +167,10 @@ fn the_hook_gives_a_file_s_memories_once_to_each_agent_and_opens_no_index() {
         assert_mentions(&output["additionalContext"], &["fire officer", "about src/bounds.py"]);
         assert_eq!(using("Edit", "src/bounds.py", agent), "");
     }
-    assert_eq!([using("Read", "src/other.py", None), using("Bash", "src/bounds.py", Some("third"))], ["", ""]);
+    assert_eq!(
+        [using("Read", "src/limits.py", Some("fourth")), using("Bash", "src/bounds.py", Some("third"))],
+        ["", ""]
+    );
     assert!(project.cache_files().iter().all(|file| file.extension().is_none_or(|extension| extension != "blocks")));
 
     assert_mentions(hook(&tree, json!({"hook_event_name": "SubagentStart"})), &["additionalContext", "get_context"]);
@@ -174,4 +181,14 @@ fn the_hook_gives_a_file_s_memories_once_to_each_agent_and_opens_no_index() {
     ] {
         assert_eq!(hook(&tree, silent), "");
     }
+}
+
+#[test]
+fn a_type_is_watched_with_its_impl_and_a_later_copy_hides_no_edit() {
+    let project = Project::new();
+    let rust = "pub struct KeepAlive(u32);\n\nimpl KeepAlive {\n    fn new() -> Self {\n        Self(15)\n    }\n}\n";
+    let tree = project.checkout("shop", &[("alive.rs", rust)]);
+    let id = tree.serve().save(json!({"text": "KeepAlive pings often.", "about": ["alive.rs"]}));
+    tree.write("backup.rs", rust).write("alive.rs", rust.replace("15", "45"));
+    assert_mentions(&entry(&tree, &id)["changes"], &["alive.rs", "Self(45)"]);
 }

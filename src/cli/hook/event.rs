@@ -41,10 +41,12 @@ pub enum Occasion<'a> {
 }
 
 impl Event {
-    pub fn from_stdin() -> Result<Self> {
+    /// `None` if the event has a field of a type that boop does not know.
+    pub fn from_stdin() -> Result<Option<Self>> {
         let mut input = Vec::new();
         io::stdin().take(16 << 20).read_to_end(&mut input)?;
-        json::parse(&files::decode(&input).0).context("stdin must be the JSON of a hook's event")
+        let event: Value = json::parse(&files::decode(&input).0).context("stdin must be the JSON of a hook's event")?;
+        Ok(Self::deserialize(event).ok())
     }
 
     /// `None` if this is nothing that boop speaks up on.

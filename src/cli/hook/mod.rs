@@ -51,7 +51,7 @@ pub fn run(flags: Flags) {
 }
 
 fn answer(flags: Flags, start: Instant) -> Result<String> {
-    let event = Event::from_stdin()?;
+    let Some(event) = Event::from_stdin()? else { return Ok(String::new()) };
     let Some(occasion) = event.occasion() else { return Ok(String::new()) };
     let text = match occasion {
         Occasion::SubagentStart => FOR_SUBAGENT.to_owned(),

@@ -78,10 +78,15 @@ impl<'a> Checker<'a> {
             let homes: Vec<_> = editions.values().map(&mut homes_of).collect();
             let shown = homes.iter().position(|homes| homes.iter().all(Option::is_some)).unwrap_or(0);
             for (anchor, home) in editions[shown].iter().zip(&homes[shown]) {
+                let change = home.is_none().then(|| self.change_of(anchor));
+                // Without the index, what is gone cannot be told from what has moved.
+                if !self.has_index && change.iter().flatten().any(|change| change.gone) {
+                    continue;
+                }
                 standing.about.push(home.as_deref().unwrap_or(id).to_owned());
-                if home.is_none() {
+                if let Some(change) = change {
                     standing.changed.push(id.to_owned());
-                    standing.changes.extend(self.change_of(anchor).filter(|change| !standing.changes.contains(change)));
+                    standing.changes.extend(change.filter(|change| !standing.changes.contains(change)));
                 }
             }
         }
@@ -93,9 +98,7 @@ impl<'a> Checker<'a> {
 
     /// Whether the run of `anchor` has left its document, and is in the file `id`. That is quickly denied.
     pub fn has_moved_to(&mut self, anchor: &Anchor, id: &str) -> bool {
-        // Without the index, each look at a file that has changed would take a parse.
-        let may_have_left = anchor.id != id && (self.has_index || self.hash_of(&anchor.id).is_none());
-        may_have_left && !self.is_same_file(anchor) && self.has_arrived(anchor, id) && !self.holds(anchor)
+        anchor.id != id && !self.is_same_file(anchor) && self.has_arrived(anchor, id) && !self.holds(anchor)
     }
 
     /// The other documents that have the run of `anchor`. `text` is some text that such a document would match.
@@ -113,16 +116,28 @@ impl<'a> Checker<'a> {
     }
 
     fn home_of(&mut self, anchor: &Anchor, text: &str) -> Option<String> {
-        if self.holds(anchor) { Some(anchor.id.clone()) } else { self.holders(anchor, text).next() }
+        if self.holds(anchor) {
+            return Some(anchor.id.clone());
+        }
+        // A definition that is still in its file has been edited there, whatever copies were made of it before.
+        let current = (!anchor.definition.is_empty()).then(|| self.current(&anchor.id, anchor.record));
+        let is_edited = matches!(current.as_deref(), Some(Current::Text { wording, .. }) if wording.defines(anchor));
+        if is_edited { None } else { self.holders(anchor, text).next() }
     }
 
     fn has_arrived(&mut self, anchor: &Anchor, id: &str) -> bool {
-        !anchor.copies.iter().any(|copy| copy == id)
+        // A copy may have been moved to another folder since.
+        let is_copy = |copy: &String| {
+            copy == id
+                || copy.rsplit('/').next() == id.rsplit('/').next()
+                    && self.around.corpus().has_path(copy) == Some(false)
+        };
+        !anchor.copies.iter().any(is_copy)
             && matches!(&*self.current(id, false), Current::Text { wording, .. } if wording.holds(anchor))
     }
 
     /// Whether the anchor's own document has its run. What cannot be known is no change.
-    fn holds(&mut self, anchor: &Anchor) -> bool {
+    pub(super) fn holds(&mut self, anchor: &Anchor) -> bool {
         if anchor.path {
             return self.around.corpus().has_path(&anchor.id).unwrap_or(true);
         }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    anchor::Anchor,
+    anchor::{Anchor, RULES},
     checking::Checker,
     texts::{as_on_disk, wording_of},
     wording::cue_of,
@@ -69,8 +69,15 @@ pub fn anchors_for(
             Err(error) => anchoring.warnings.push(format!("{} could not be looked up: {error}", quoted(name))),
         }
     }
-    let Anchoring { anchors, warnings, .. } = anchoring;
-    Ok((if basis.is_confirmed { with_editions(&anchors, basis.anchors) } else { anchors }, warnings))
+    let Anchoring { anchors, warnings, mut checker, .. } = anchoring;
+    if !basis.is_confirmed {
+        return Ok((anchors, warnings));
+    }
+    // An anchor by the earlier rules would go on holding where the new one sees a change.
+    let mut is_replaced = |old: &Anchor| old.rules < RULES && !anchors.contains(old) && checker.holds(old);
+    let mut old = basis.anchors.to_vec();
+    old.retain(|old| !is_replaced(old));
+    Ok((with_editions(&anchors, &old), warnings))
 }
 
 /// Makes the `new` anchors of each document an edition beside its `old` ones, unless it has that edition already.

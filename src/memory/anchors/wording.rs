@@ -18,7 +18,7 @@ use crate::{
 const MAX_WIDENING: usize = 60;
 /// How many earlier statements may be added to a run to make it unique in its document.
 const MAX_CONTEXT: usize = 4;
-const NEIGHBOR_WORDS: usize = 5;
+const NEIGHBOR_WORDS: usize = 10;
 const STEPS: usize = 16;
 /// A shorter definition can be shown whole, so needs no steps.
 const STEPPED_BYTES: usize = 400;
@@ -95,11 +95,23 @@ impl Wording {
     pub fn holds(&self, anchor: &Anchor) -> bool {
         let Ok(hash) = u64::from_str_radix(&anchor.hash, 16) else { return true };
         let namesakes = self.namesakes(anchor);
+        // Another type's member may have the same words.
+        let owner = anchor.definition.rsplit_once('.').map(|(owner, _)| owner);
+        let has_owner =
+            || self.symbols.iter().flat_map(Symbols::watchable).any(|defined| owner == Some(&defined.heading()));
+        if !namesakes.is_empty() && !self.defines(anchor) && has_owner() {
+            return false;
+        }
         if namesakes.is_empty() {
             // A definition that has a syntax error near it may be none to the parser.
             return anchor.words == 0 || self.occurrences(anchor.words, hash).next().is_some();
         }
         namesakes.into_iter().map(|defined| self.run_in(defined.extent())).any(|run| self.runs.hash(run) == hash)
+    }
+
+    /// Whether the anchor's definition is here under its own name and owners, changed or not.
+    pub fn defines(&self, anchor: &Anchor) -> bool {
+        self.namesakes(anchor).iter().any(|defined| defined.heading() == anchor.definition)
     }
 
     /// The bytes that stand where the run of `anchor` stood, from about its first change. `None` if nothing does.
@@ -119,13 +131,9 @@ impl Wording {
         let end = self.text[bytes.end..].find(['\r', '\n']).map_or(self.text.len(), |length| bytes.end + length);
         // A paragraph may be one line.
         let is_far = |bytes: usize| !self.is_code && bytes > REST_OF_LINE;
-        Some(
-            if is_far(bytes.start - start) { bytes.start } else { start }..if is_far(end - bytes.end) {
-                bytes.end
-            } else {
-                end
-            },
-        )
+        let start = if is_far(bytes.start - start) { bytes.start } else { start };
+        let end = if is_far(end - bytes.end) { bytes.end } else { end };
+        Some(start..end)
     }
 
     /// The definitions with the anchor's name: those with its owners too, if there are any.
@@ -266,6 +274,7 @@ mod tests {
             (("Tell the team", "Tell everybody"), "same"),
             (("Restart", "Never restart"), "1. Never restart the primary in 20 s."),
             (("20 s.", "20 s, unless it is busy."), "1. Restart the primary in 20 s, unless it is busy."),
+            (("in 20", "in < 20"), "1. Restart the primary in < 20 s."),
             (("20", "20.5"), "1. Restart the primary in 20.5 s."),
             (("1. Restart the primary in 20 s.\n", ""), "gone"),
         ] {
@@ -285,6 +294,7 @@ mod tests {
             ("Till.half", ("            total -= 1", "        total -= 1"), false),
             ("Till.half", ("// 2\n", "// 2\n        close()\n"), false),
             ("Till.half", ("    def half(self, total)", "    @cached\n    def half(self, total)"), false),
+            ("Till.half", ("'x'", "'x,'"), false),
             ("Till", ("if total", "while total"), false),
         ] {
             assert_eq!(shown("a.py", python, part, edit) == "same", is_same, "{edit:?}");
@@ -293,6 +303,9 @@ mod tests {
         assert_eq!(shown("a.rs", rust, "half", ("Old", "New")), "same");
         assert_eq!(shown("a.rs", rust, "half", ("Rounded", "Halved")), "same");
         assert_eq!(shown("a.rs", rust, "half", ("fn half", "fn third")), "gone");
+        let call = "fn run() {\n    fetch(\n        url,\n        Safe,\n    );\n    rest();\n}\n";
+        assert_eq!(shown("a.rs", call, "fetch", ("rest", "other")), "same");
+        assert_ne!(shown("a.rs", call, "fetch", ("Safe", "Unsafe")), "same");
         let settings = "name: shop\nurl: http://a/b # Old.\nport: 80\n";
         assert_eq!(shown("a.yml", settings, "url", ("Old", "New")), "same");
         assert_eq!(shown("a.yml", settings, "url", ("/b", "/c")), "url: http://a/c # Old.");

@@ -13,7 +13,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edge {
     None,
-    /// A line of prose starts with a capital, though no sentence has ended.
+    /// A line of prose starts with a capital, though no sentence has ended; or a line of code starts within brackets.
     Line,
     Statement,
 }
@@ -49,6 +49,11 @@ pub fn of_prose(text: &str, add: &mut dyn FnMut(Word)) {
                 false if gap.contains('\n') && word.starts_with(char::is_uppercase) => Edge::Line,
                 false => Edge::None,
             };
+            for mark in
+                [" < ", " <= ", " > ", " >= "].into_iter().filter(|mark| gap.contains(mark) && !gap.contains('\n'))
+            {
+                add(Word { text: mark, span: start..start, edge_before });
+            }
             last_end = start + word.len();
             add(Word { text: &composed(word).to_lowercase(), span: start..last_end, edge_before });
         }
@@ -60,10 +65,11 @@ pub fn of_prose(text: &str, add: &mut dyn FnMut(Word)) {
 pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn FnMut(Word)) {
     let comments = symbols.map_or_else(|| line_comments(id, text), |symbols| symbols.comments.clone());
     let mut comments = comments.iter().peekable();
-    let python = symbols.filter(|symbols| symbols.language == Language::Python);
+    let is_python = symbols.is_some_and(|symbols| symbols.language == Language::Python);
     let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || is_combining_mark(c);
+    let is_in_string = |at: usize| symbols.is_some_and(|symbols| symbols.is_string_at(at as u32));
     let mut indents = vec![0];
-    let mut open_brackets = 0usize;
+    let mut brackets = Vec::new();
     let mut last = 0..0;
     let mut start = 0;
     while let Some(first) = text[start..].chars().next() {
@@ -76,18 +82,19 @@ pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn Fn
             if is_in_name(first) { rest.len() - rest.trim_start_matches(is_in_name).len() } else { first.len_utf8() };
         let span = start..start + length;
         start = span.end;
-        if first.is_whitespace() || matches!(first, ',' | ';') {
+        if first.is_whitespace() || matches!(first, ',' | ';') && !is_in_string(span.start) {
             continue;
         }
         let newline = text[last.end..span.start].rfind('\n').map(|at| last.end + at + 1);
         let is_continued = text[last.clone()].ends_with(['=', '+', '&', '|', '\\', '.'])
             || rest.starts_with(['.', '+', '&', '|', '?']);
-        let edge_before = if newline.is_some() && !is_continued { Edge::Statement } else { Edge::None };
-        let is_string = python
-            .is_some_and(|symbols| symbols.is_string_at(span.start as u32) && symbols.is_string_at(last.start as u32));
-        if let Some(line_start) =
-            newline.filter(|_| python.is_some() && open_brackets == 0 && !is_string && !is_continued)
-        {
+        let edge_before = match newline.filter(|_| !is_continued) {
+            Some(_) if brackets.last().is_some_and(|&innermost| innermost != '{') => Edge::Line,
+            Some(_) => Edge::Statement,
+            None => Edge::None,
+        };
+        let is_string = is_in_string(span.start) && is_in_string(last.start);
+        if let Some(line_start) = newline.filter(|_| is_python && brackets.is_empty() && !is_string && !is_continued) {
             let indent = span.start - line_start;
             let mut mark = |text| add(Word { text, span: last.end..last.end, edge_before });
             while indents.pop_if(|outer| *outer > indent).is_some() {
@@ -98,9 +105,11 @@ pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn Fn
                 mark("\u{2192}");
             }
         }
-        if python.is_some_and(|symbols| !symbols.is_string_at(span.start as u32)) {
-            open_brackets =
-                (open_brackets + usize::from("([{".contains(first))).saturating_sub(")]}".contains(first).into());
+        match first {
+            _ if is_in_string(span.start) => {}
+            '(' | '[' | '{' => brackets.push(first),
+            ')' | ']' | '}' => drop(brackets.pop()),
+            _ => {}
         }
         add(Word { text: if first == '\'' { "\"" } else { &text[span.clone()] }, span: span.clone(), edge_before });
         last = span;

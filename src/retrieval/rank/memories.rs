@@ -33,15 +33,16 @@ pub fn expand(pool: &mut Pool) {
     }
 }
 
-/// Gives two corrections of one memory the same score and claim, so that nobody acts on one without seeing the other.
+/// Puts each correction of a memory right after the best one, so that nobody acts on one without seeing the other.
 pub fn join_conflicts(pool: &mut Pool) {
     for source in pool.leaders(usize::MAX) {
         let hit = &pool.hits[source];
         if hit.header().kind() == Kind::Memory {
             let (id, score, claim) = (hit.header().id.clone(), hit.score, hit.claim);
             for position in add(pool, Marked::ConflictsWith(&id), MAX_CONFLICTS) {
-                pool.lift(position, 1.0, score, source);
-                pool.hits[position].claim = pool.hits[position].claim.or(claim.map(|_| Claim::Relevant));
+                let other = &mut pool.hits[position];
+                other.score = other.score.max(score.next_down());
+                other.claim = other.claim.or(claim.map(|_| Claim::Relevant));
             }
         }
     }
