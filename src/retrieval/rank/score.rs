@@ -59,7 +59,7 @@ impl<'a> Scorer<'a> {
     pub fn score(&self, block: Block, index: usize) -> Scored {
         let frequencies = self.features.count_in(&block);
         let features = frequencies.of_whole();
-        let mut score = self.whole_and_best_passage(&block, &frequencies, index);
+        let mut score = self.whole_and_best_passage(&block, &frequencies, &features, index);
         score += weights::NAMED_TITLE * self.weight_if_named(&block, 0..block.name_len);
         if block.header.is_converted && block.header.id.ends_with(&block.header.title) {
             let in_name = self.terms_among(&block, block.file_name.clone()).flatten();
@@ -75,15 +75,16 @@ impl<'a> Scorer<'a> {
 
     /// The block's score by its words alone, whatever its file is called or is for.
     pub fn keyword_score(&self, block: &Block, index: usize) -> f32 {
-        self.whole_and_best_passage(block, &self.features.count_in(block), index)
+        let frequencies = self.features.count_in(block);
+        self.whole_and_best_passage(block, &frequencies, &frequencies.of_whole(), index)
     }
 
     pub fn passage_scores_of(&self, block: &Block) -> Vec<f32> {
         self.passage_scores(block, &self.features.count_in(block))
     }
 
-    fn whole_and_best_passage(&self, block: &Block, frequencies: &Frequencies, index: usize) -> f32 {
-        let whole = self.bm25(&frequencies.of_whole(), block.tokens.len() as f32 / self.query.mean_lengths[index]);
+    fn whole_and_best_passage(&self, block: &Block, frequencies: &Frequencies, of_whole: &[f32], index: usize) -> f32 {
+        let whole = self.bm25(of_whole, block.tokens.len() as f32 / self.query.mean_lengths[index]);
         if block.passage_count == 1 {
             return whole;
         }
