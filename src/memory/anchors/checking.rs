@@ -32,8 +32,7 @@ pub struct Standing {
 /// Reads each document once, however many memories rest on it.
 pub struct Checker<'a> {
     around: &'a dyn Surroundings,
-    /// Without the index, a run is found in another file only if that is the one at hand.
-    has_index: bool,
+    /// With a file at hand, the index is not opened, and a run that moved is looked for only in that file.
     at_hand: Option<String>,
     /// The hash of each file's text, if it can be read.
     hashes: HashMap<String, Option<String>>,
@@ -52,12 +51,12 @@ enum Current {
 
 impl<'a> Checker<'a> {
     pub fn new(around: &'a dyn Surroundings) -> Self {
-        Self { around, has_index: true, at_hand: None, hashes: HashMap::default(), documents: HashMap::default() }
+        Self { around, at_hand: None, hashes: HashMap::default(), documents: HashMap::default() }
     }
 
     /// A checker that opens no index, for the memories about the file `id`.
     pub fn for_file(around: &'a dyn Surroundings, id: &str) -> Self {
-        Self { has_index: false, at_hand: Some(id.to_owned()), ..Self::new(around) }
+        Self { at_hand: Some(id.to_owned()), ..Self::new(around) }
     }
 
     /// `text` is the memory's, whose words help to find where a statement has moved to.
@@ -80,7 +79,7 @@ impl<'a> Checker<'a> {
             for (anchor, home) in editions[shown].iter().zip(&homes[shown]) {
                 let change = home.is_none().then(|| self.change_of(anchor));
                 // Without the index, what is gone cannot be told from what has moved.
-                if !self.has_index && change.iter().flatten().any(|change| change.gone) {
+                if self.at_hand.is_some() && change.iter().flatten().any(|change| change.gone) {
                     continue;
                 }
                 standing.about.push(home.as_deref().unwrap_or(id).to_owned());
@@ -189,7 +188,7 @@ impl<'a> Checker<'a> {
         if let Some(known) = self.documents.get(id) {
             return known.clone();
         }
-        let served = if self.has_index {
+        let served = if self.at_hand.is_none() {
             texts::as_on_disk(self.around, id, is_record).ok()
         } else {
             self.unindexed(id, is_record)
