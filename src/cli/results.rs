@@ -32,13 +32,23 @@ pub fn caption(result: &ContextDocument) -> String {
             ("about ", a_few(&result.about)),
             ("IN CONFLICT with ", a_few(&result.conflicts)),
             ("changing ", a_few(&result.files)),
-            ("MAY BE OUT OF DATE after a change to ", a_few(&result.changed)),
+            ("MAY BE OUT OF DATE after a change to ", a_few(&changed_places(result))),
         ];
         parts.extend(
             facts.iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| format!("{label}{value}")),
         );
     }
     parts.join(", ").replace('\n', " ")
+}
+
+/// The documents that a memory is flagged for, each with the lines of its first change if those are known.
+fn changed_places(memory: &ContextDocument) -> Vec<String> {
+    let place =
+        |id: &String| match memory.changes.iter().find(|change| change.id == *id).and_then(|change| change.lines) {
+            Some([first, last]) => format!("{id}:{first}-{last}"),
+            None => id.clone(),
+        };
+    memory.changed.iter().map(place).collect()
 }
 
 fn a_few(ids: &[String]) -> String {

@@ -8,6 +8,7 @@ mod annotator;
 mod clone_journals;
 mod compaction;
 mod entries;
+mod file_lookup;
 mod followers;
 mod index;
 mod journal;

@@ -130,6 +130,12 @@ impl Places {
         places
     }
 
+    /// Every journal that is read, and the folder of shared files.
+    pub fn all(&self) -> impl Iterator<Item = &Location> {
+        let journals = [&self.journal].into_iter().chain(&self.of_absent_project).chain(&self.earlier);
+        journals.chain(&self.personal).chain(&self.committed).chain(self.sharing.iter().map(|sharing| &sharing.folder))
+    }
+
     fn replaced_by(self, journal: Location) -> Self {
         let unused = [self.journal].into_iter().chain(self.committed).chain(self.earlier).chain(self.unused).collect();
         Self { journal, unused, ..Self::default() }

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     code::{BindingKind, Defined, Symbols},
-    document::{StatementSplitter, markdown::is_markdown},
+    document::{Role, StatementSplitter, markdown::is_markdown},
+    support::text::is_among,
 };
 
 const MAX_DEFINITIONS: usize = 6;
@@ -244,8 +245,11 @@ fn has_word(text: &str, word: &str) -> bool {
 /// Whether the block is prose, in which a line may break anywhere in a sentence.
 pub fn is_prose(block: &Block) -> bool {
     let path = Path::new(&block.header.path);
-    let is_plain = path
-        .extension()
-        .is_none_or(|extension| ["txt", "rst", "adoc", "org", "tex"].iter().any(|known| extension == *known));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_plain = match name.rsplit_once('.') {
+        Some((_, extension)) => is_among(extension, "txt rst adoc org tex"),
+        // Not a script, nor a `Dockerfile` or a `Makefile`.
+        None => block.header.role != Role::Code && !name.ends_with("file"),
+    };
     is_plain || block.header.is_converted || is_markdown(path)
 }

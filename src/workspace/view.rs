@@ -56,6 +56,12 @@ impl<'a> View<'a> {
         }
     }
 
+    /// A new view that has the memories about the file `id`, which has this `text`, and perhaps no others.
+    pub fn for_file(&self, id: &str, text: &str) -> Self {
+        let entries = self.workspace.memory.entries_for_file(id, text).map_err(CallError::from);
+        Self { entries: entries.into(), ..Self::new(self.workspace, self.deadline.clone()) }
+    }
+
     /// A new view that waits no longer than `limit` for all reloads together.
     pub fn hurried(&self, limit: Duration) -> Self {
         self.workspace.wake();

@@ -192,3 +192,58 @@ fn a_type_is_watched_with_its_impl_and_a_later_copy_hides_no_edit() {
     tree.write("backup.rs", rust).write("alive.rs", rust.replace("15", "45"));
     assert_mentions(&entry(&tree, &id)["changes"], &["alive.rs", "Self(45)"]);
 }
+
+#[test]
+fn a_definition_that_moves_and_is_edited_shows_its_change_and_holds_on_the_old_branch() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("limits.py", LIMITS), ("a.py", "def main():\n    a()\n")]);
+    tree.write("b.py", "def main():\n    b()\n");
+    let text = "split_bill rounds down.";
+    let id = tree.serve().save(json!({"text": text, "about": ["limits.py"]}));
+    let main = tree.serve().save(json!({"text": "`main` runs first.", "about": ["a.py"]}));
+    tree.write("limits.py", "").write("a.py", "").write("till.py", LIMITS.replace('2', "3"));
+    assert_eq!(entry(&tree, &main)["changes"], json!([{"id": "a.py", "gone": true}]));
+    assert_eq!(entry(&tree, &id)["about"], json!(["till.py"]));
+    assert_mentions(tree.run(&["memory", "--changed"]), &["a change to till.py:4-5", "|     return total // 3"]);
+    assert_eq!(ids(&tree.serve().call("read", json!({"id": "till.py"}))["memories"]), [id.as_str()]);
+
+    tree.serve().save(json!({"text": text, "supersedes": id}));
+    assert_eq!(entry(&tree, &id)["changed"], Value::Null);
+    std::fs::remove_file(tree.path("till.py")).unwrap();
+    let on_old_branch = entry(tree.write("limits.py", LIMITS), &id);
+    assert_eq!((&on_old_branch["about"], &on_old_branch["changed"]), (&json!(["limits.py"]), &Value::Null));
+}
+
+#[test]
+fn the_hook_s_cache_shows_every_write_and_keeps_nothing_that_is_erased() {
+    let project = Project::new();
+    let tree = project.checkout("shop", &[("src/limits.py", LIMITS)]);
+    let is_cached = |text: &str| {
+        let holds = |file| String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).contains(text);
+        project.cache_files().into_iter().any(holds)
+    };
+    // Asks until the answer comes from a cache that has `text`.
+    let said_from_cache = |text: &str| {
+        let input = json!({"file_path": tree.path("src/limits.py")});
+        let mut said = String::new();
+        eventually(|| {
+            let was_cached = is_cached(text);
+            said = hook(&tree, json!({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": input}));
+            was_cached && !said.is_empty()
+        });
+        said
+    };
+    let old = tree.serve().save(json!({"text": "MAX_GUESTS is the okapi's.", "about": ["src/limits.py"]}));
+    tree.serve().save(json!({"text": "The folder is frozen.", "about": ["src"], "pin": true}));
+    assert_mentions(said_from_cache("okapi"), &["okapi", "frozen", "pinned"]);
+
+    let [tapir, zebra] = ["MAX_GUESTS is the tapir's.", "MAX_GUESTS is the zebra's."]
+        .map(|text| tree.serve().save(json!({"text": text, "supersedes": old})));
+    let said = said_from_cache("zebra");
+    assert_mentions(&said, &[&format!("IN CONFLICT with {tapir}"), &format!("IN CONFLICT with {zebra}")]);
+    assert!(!said.contains("okapi"));
+
+    tree.run(&["memory", "forget", &zebra]);
+    tree.run(&["compact"]);
+    assert!(!is_cached("zebra") && !said_from_cache("tapir").contains("zebra"));
+}

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::support::{files, json, text::is_among};
 
 /// The tools that read or edit one file.
-const FILE_TOOLS: &str = "Read Edit MultiEdit Write NotebookEdit";
+pub const FILE_TOOLS: &str = "Read Edit MultiEdit Write NotebookEdit";
 /// How the client wraps what it sends in the user's name.
 const NOTIFICATIONS: [&str; 4] = ["<task-notification", "<system-reminder", "<local-command-", "<teammate-message"];
 

@@ -13,14 +13,14 @@ use std::{
 use anyhow::Result;
 use serde_json::json;
 
+pub use self::event::FILE_TOOLS;
 use self::{
     event::{Event, Occasion},
     rendering::{identity_of, render},
 };
 use super::output;
 use crate::{
-    Boop,
-    config::{Flags, variable},
+    config::{Flags, Settings, variable},
     contracts::SessionStore,
     router::sessions::FileSessions,
     support::{
@@ -28,7 +28,7 @@ use crate::{
         deadline::Deadline,
         files,
     },
-    workspace::{RunMode, View, retry_on_damage},
+    workspace::{RunMode, View, Workspace, retry_on_damage},
 };
 
 /// How long the hook waits for the index to catch up. After that, only memories are offered.
@@ -68,8 +68,8 @@ fn answer(flags: Flags, start: Instant) -> Result<String> {
 /// What there is to say on the `occasion`, and has not been said in the event's session.
 fn offered(event: &Event, occasion: Occasion, flags: Flags, start: Instant) -> Result<String> {
     let clients_project = variable("CLAUDE_PROJECT_DIR").map(Into::into).or(event.cwd.clone());
-    let boop = Boop::new(&Flags { clients_project, ..flags }, RunMode::Hook)?;
-    let view = View::new(&boop.workspace, Deadline::new(Some(start + INDEX_WAIT), Default::default()));
+    let workspace = Workspace::new(Settings::resolve(&Flags { clients_project, ..flags })?, RunMode::Hook)?;
+    let view = View::new(&workspace, Deadline::new(Some(start + INDEX_WAIT), Default::default()));
     let found = match occasion {
         Occasion::SessionStart => retry_on_damage(&view, offers::for_session_start)?,
         Occasion::Prompt(prompt) => offers::for_prompt(&view, prompt)?,
@@ -83,7 +83,7 @@ fn offered(event: &Event, occasion: Occasion, flags: Flags, start: Instant) -> R
     };
     let Some(session_id) = event.conversation() else { return Ok(speak(&mut HashSet::new())) };
     let mut text = String::new();
-    let folder = CacheKey::new(CacheKind::HookSessions).folder_in(&boop.workspace.settings.index_dir);
+    let folder = CacheKey::new(CacheKind::HookSessions).folder_in(&workspace.settings.index_dir);
     FileSessions::new(files::resolve(&folder).into()).update(&session_id, &mut |session| {
         if event.has_forgotten() {
             session.sent.clear();

@@ -56,7 +56,8 @@ pub fn for_file(view: &View, path: &str, wanted: &dyn Fn(&str) -> bool) -> Vec<C
         return Vec::new();
     };
     let text = corpus.text_file_at(&id).and_then(|file| file.text().ok()).unwrap_or_default();
-    notes_about(view, Annotator::for_file(view, &id), &id, &text, wanted, MAX_ABOUT_FILE)
+    let view = view.for_file(&id, &text);
+    notes_about(&view, Annotator::for_file(&view, &id), &id, &text, wanted, MAX_ABOUT_FILE)
 }
 
 /// The memories about the files that `prompt` names, and then what matches it closely.

@@ -5,7 +5,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use crate::support::json;
+use crate::{cli::hook::FILE_TOOLS, support::json};
 
 /// An older boop exits with the status that would block a prompt.
 const HOOK: &str = "boop hook || exit 0";
@@ -26,7 +26,7 @@ pub fn hook_settings() -> Value {
 fn hook_group(event: &str) -> Value {
     let hooks = json!([{"type": "command", "command": HOOK}]);
     match event {
-        "PreToolUse" => json!({"matcher": "Read|Edit|MultiEdit|Write|NotebookEdit", "hooks": hooks}),
+        "PreToolUse" => json!({"matcher": FILE_TOOLS.replace(' ', "|"), "hooks": hooks}),
         _ => json!({"hooks": hooks}),
     }
 }

@@ -103,7 +103,20 @@ fn show(entry: &ContextDocument) -> Result<()> {
     let caption = style(printable(&results::caption(entry)));
     output::styled_line(if entry.changed.is_empty() { caption.dim() } else { caption.yellow() })?;
     let text = own_title(entry).map_or_else(|| entry.text.clone(), |title| format!("{title}\n{}", entry.text));
-    output::line(format_args!("  {}\n", text.replace('\n', "\n  ")))
+    output::line(format_args!("  {}", text.replace('\n', "\n  ")))?;
+    for change in &entry.changes {
+        match change.lines {
+            Some([first, _]) => {
+                output::line(format_args!(
+                    "  {}:{first} now has:\n  | {}",
+                    change.id,
+                    change.text.replace('\n', "\n  | ")
+                ))?;
+            }
+            None => output::line(format_args!("  What it rested on in {} is gone.", change.id))?,
+        }
+    }
+    output::line("")
 }
 
 /// The text is quoted, so that no heading or open fence in it can take in the entries that follow.

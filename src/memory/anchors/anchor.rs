@@ -34,6 +34,9 @@ pub struct Anchor {
     /// The other files that had the run already.
     #[serde(default, skip_serializing_if = "is_default")]
     pub copies: Vec<String>,
+    /// No other file had a definition of that name and owners, so one that turns up elsewhere is this one, edited or not.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unique: bool,
     /// The hash of the whole document, which spares all other work while that is the same.
     #[serde(default, skip_serializing_if = "is_default")]
     pub whole: String,

@@ -77,16 +77,17 @@ impl<'a> Checker<'a> {
             let homes: Vec<_> = editions.values().map(&mut homes_of).collect();
             let shown = homes.iter().position(|homes| homes.iter().all(Option::is_some)).unwrap_or(0);
             for (anchor, home) in editions[shown].iter().zip(&homes[shown]) {
-                let change = home.is_none().then(|| self.change_of(anchor));
+                let id = home.clone().or_else(|| self.edited_home(anchor)).unwrap_or_else(|| id.to_owned());
+                let change = home.is_none().then(|| self.change_of(anchor, &id));
                 // Without the index, what is gone cannot be told from what has moved.
                 if self.at_hand.is_some() && change.iter().flatten().any(|change| change.gone) {
                     continue;
                 }
-                standing.about.push(home.as_deref().unwrap_or(id).to_owned());
                 if let Some(change) = change {
-                    standing.changed.push(id.to_owned());
+                    standing.changed.push(id.clone());
                     standing.changes.extend(change.filter(|change| !standing.changes.contains(change)));
                 }
+                standing.about.push(id);
             }
         }
         for ids in [&mut standing.about, &mut standing.changed] {
@@ -95,15 +96,27 @@ impl<'a> Checker<'a> {
         standing
     }
 
-    /// Whether the run of `anchor` has left its document, and is in the file `id`. That is quickly denied.
+    /// Whether what `anchor` watches has left its document, and is in the file `id`. That is quickly denied.
     pub fn has_moved_to(&mut self, anchor: &Anchor, id: &str) -> bool {
-        anchor.id != id && !self.is_same_file(anchor) && self.has_arrived(anchor, id) && !self.holds(anchor)
+        anchor.id != id
+            && !self.is_same_file(anchor)
+            && (self.has_arrived(anchor, id) || anchor.unique && self.defines(anchor, id))
+            && !self.holds(anchor)
     }
 
     /// The other documents that have the run of `anchor`. `text` is some text that such a document would match.
     pub fn holders(&mut self, anchor: &Anchor, text: &str) -> impl Iterator<Item = String> {
+        self.candidates(anchor, text).into_iter().filter(move |id| self.has_arrived(anchor, id))
+    }
+
+    /// The other files that have a definition with the name and owners of the anchor's, whatever its words.
+    pub fn definers(&mut self, anchor: &Anchor) -> impl Iterator<Item = String> {
+        self.candidates(anchor, "").into_iter().filter(move |id| self.defines(anchor, id))
+    }
+
+    fn candidates(&self, anchor: &Anchor, text: &str) -> Vec<String> {
         let is_movable = anchor.rules == RULES && anchor.words > 0 && !anchor.record;
-        let candidates = match &self.at_hand {
+        let mut ids = match &self.at_hand {
             _ if !is_movable => Vec::new(),
             Some(id) => vec![id.clone()],
             None => self
@@ -111,7 +124,8 @@ impl<'a> Checker<'a> {
                 .likely_homes(&anchor.id, &anchor.cue, !anchor.definition.is_empty(), text)
                 .unwrap_or_default(),
         };
-        candidates.into_iter().filter(move |id| *id != anchor.id && self.has_arrived(anchor, id))
+        ids.retain(|id| *id != anchor.id);
+        ids
     }
 
     fn home_of(&mut self, anchor: &Anchor, text: &str) -> Option<String> {
@@ -119,9 +133,21 @@ impl<'a> Checker<'a> {
             return Some(anchor.id.clone());
         }
         // A definition that is still in its file has been edited there, whatever copies were made of it before.
-        let current = (!anchor.definition.is_empty()).then(|| self.current(&anchor.id, anchor.record));
-        let is_edited = matches!(current.as_deref(), Some(Current::Text { wording, .. }) if wording.defines(anchor));
-        if is_edited { None } else { self.holders(anchor, text).next() }
+        if self.defines(anchor, &anchor.id) { None } else { self.holders(anchor, text).next() }
+    }
+
+    /// The file that a definition has moved to, if it has also been edited and can still be told by its name.
+    fn edited_home(&mut self, anchor: &Anchor) -> Option<String> {
+        if !anchor.unique || self.defines(anchor, &anchor.id) {
+            return None;
+        }
+        let mut definers = self.definers(anchor);
+        definers.next().filter(|_| definers.next().is_none())
+    }
+
+    fn defines(&mut self, anchor: &Anchor, id: &str) -> bool {
+        !anchor.definition.is_empty()
+            && matches!(&*self.current(id, false), Current::Text { wording, .. } if wording.defines(anchor))
     }
 
     fn has_arrived(&mut self, anchor: &Anchor, id: &str) -> bool {
@@ -168,9 +194,10 @@ impl<'a> Checker<'a> {
         self.hashes.entry(id.to_owned()).or_insert_with(read).as_ref()
     }
 
-    fn change_of(&mut self, anchor: &Anchor) -> Option<Change> {
-        let gone = Change { id: anchor.id.clone(), gone: true, ..Change::default() };
-        let current = (!anchor.path).then(|| self.current(&anchor.id, anchor.record));
+    /// What stands for the anchor's run in the document `id`.
+    fn change_of(&mut self, anchor: &Anchor, id: &str) -> Option<Change> {
+        let gone = Change { id: id.to_owned(), gone: true, ..Change::default() };
+        let current = (!anchor.path).then(|| self.current(id, anchor.record));
         let Some(Current::Text { wording, .. }) = current.as_deref() else { return Some(gone) };
         if anchor.rules != RULES {
             return None;

@@ -46,3 +46,39 @@ fn is_comment(line: &str) -> bool {
     matches!(line.trim(), "*" | "#")
         || ["//", "/*", "* ", "*/", "# "].iter().any(|mark| line.trim_start().starts_with(mark))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::anchors::anchor::hex_hash;
+
+    fn survives(before: &str, after: &str, is_code: bool) -> bool {
+        let runs = EarlierWording::of(before, is_code).runs;
+        let anchor = Anchor { words: runs.words(), hash: hex_hash(runs.hash(0..runs.words())), ..Anchor::default() };
+        EarlierWording::of(after, is_code).holds(&anchor)
+    }
+
+    #[test]
+    fn in_prose_layout_is_no_change_but_a_value_is() {
+        for (before, after) in [
+            ("* It takes _20_ s.", "> - It takes\n>   **20** s"),
+            ("Caf\u{e9} 知识图谱", "cafe\u{301} 知识\n图谱"),
+            ("1. Drain.\n2. Stop.", "2. Drain.\n3. Stop."),
+        ] {
+            assert!(survives(before, after, false), "{after}");
+        }
+        for after in ["It is 200", "It is 20.5", "It is 20,000", "It is -20"] {
+            assert!(!survives("It is 20", after, false), "{after}");
+        }
+    }
+
+    #[test]
+    fn in_code_layout_and_comments_are_no_change_but_an_operator_or_a_longer_line_is() {
+        let code = "if (a||n<20) f('b', [80,443])";
+        assert!(survives(code, "if (a ||\n  // Why.\n  n < 20)\n  f(\"b\", [\n 80, 443,\n]); // Ports.", true));
+        for (old, new) in [("<", "<="), ("||", "&&"), ("(a", "(!a"), ("])", "]) * 2"), ("if", "// if"), ("f('", "_f('")]
+        {
+            assert!(!survives(code, &code.replace(old, new), true), "{new}");
+        }
+    }
+}

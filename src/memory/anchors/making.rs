@@ -77,7 +77,25 @@ pub fn anchors_for(
     let mut is_replaced = |old: &Anchor| old.rules < RULES && !anchors.contains(old) && checker.holds(old);
     let mut old = basis.anchors.to_vec();
     old.retain(|old| !is_replaced(old));
+    follow_moves(&mut old, &anchors);
     Ok((with_editions(&anchors, &old), warnings))
+}
+
+/// Gives the `old` anchors of a document that the memory has left the id of the one that it has moved to. Their editions
+/// are then kept, for the branches on which nothing has moved.
+fn follow_moves(old: &mut [Anchor], new: &[Anchor]) {
+    let has = |anchors: &[Anchor], id: &str| anchors.iter().any(|anchor| anchor.id == id);
+    for arrived in new {
+        let is_origin = |old: &&Anchor| {
+            let is_namesake = !old.definition.is_empty() && old.definition == arrived.definition;
+            old.words > 0 && !has(new, &old.id) && (is_namesake || old.hash == arrived.hash)
+        };
+        let Some(origin) = old.iter().find(is_origin).filter(|_| !has(old, &arrived.id)) else { continue };
+        let origin = origin.id.clone();
+        for anchor in old.iter_mut().filter(|anchor| anchor.id == origin) {
+            anchor.id.clone_from(&arrived.id);
+        }
+    }
 }
 
 /// Makes the `new` anchors of each document an edition beside its `old` ones, unless it has that edition already.
@@ -150,7 +168,8 @@ impl Anchoring<'_> {
             }
             let both = format!("{} {}", first_chars(&wording.text[stretch], 300), self.memory);
             let copies = self.checker.holders(&anchor, &both).collect();
-            self.anchors.push(Anchor { copies, ..anchor });
+            let unique = !anchor.definition.is_empty() && self.checker.definers(&anchor).next().is_none();
+            self.anchors.push(Anchor { copies, unique, ..anchor });
         }
     }
 }

@@ -312,6 +312,23 @@ mod tests {
     }
 
     #[test]
+    fn settings_have_the_comments_and_the_nesting_of_their_kind() {
+        for (id, text, edit, is_same) in [
+            ("a.yml", "key: 'room #4' # Old.\n", ("Old", "New"), true),
+            ("a.yml", "key: 'room #4' # Old.\n", ("#4", "#5"), false),
+            ("a.yml", "key: it's # Old.\n", ("Old", "New"), true),
+            ("a.yml", "key:\n  a: 1\n  b: 2\n", ("  ", "    "), true),
+            ("a.yml", "key:\n  a: 1\n  b: 2\n", ("  b", "b"), false),
+            ("a.xml", "<key>1<!-- Old\n text --></key>\n", ("Old", "New"), true),
+            ("a.xml", "<key>1<!-- Old\n text --></key>\n", ("1", "2"), false),
+            ("ci/Dockerfile", "FROM a\n# Old.\nRUN b || c\n", ("Old", "New"), true),
+            ("ci/Dockerfile", "FROM a\n# Old.\nRUN b || c\n", ("||", "&&"), false),
+        ] {
+            assert_eq!(shown(id, text, text, edit) == "same", is_same, "{text:?} {edit:?}");
+        }
+    }
+
+    #[test]
     fn a_long_definition_is_shown_from_its_change() {
         let body: String = (0..80).map(|number| format!("    step_{number}()\n")).collect();
         let shown = shown("a.py", &format!("def run():\n{body}"), "run", ("step_60", "leap"));

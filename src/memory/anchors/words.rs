@@ -61,11 +61,12 @@ pub fn of_prose(text: &str, add: &mut dyn FnMut(Word)) {
 }
 
 /// Each name and each mark is a word. Comments do not count, nor what a formatter changes: layout, commas, semicolons
-/// and the kind of quotes. In Python, a change of indentation is a word.
+/// and the kind of quotes. In Python and YAML, a change of indentation is a word.
 pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn FnMut(Word)) {
-    let comments = symbols.map_or_else(|| line_comments(id, text), |symbols| symbols.comments.clone());
+    let comments = symbols.map_or_else(|| comments_of_unparsed(id, text), |symbols| symbols.comments.clone());
     let mut comments = comments.iter().peekable();
-    let is_python = symbols.is_some_and(|symbols| symbols.language == Language::Python);
+    let is_indented =
+        symbols.is_some_and(|symbols| symbols.language == Language::Python) || is_among(ending_of(id), "yaml yml");
     let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || is_combining_mark(c);
     let is_in_string = |at: usize| symbols.is_some_and(|symbols| symbols.is_string_at(at as u32));
     let mut indents = vec![0];
@@ -94,7 +95,8 @@ pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn Fn
             None => Edge::None,
         };
         let is_string = is_in_string(span.start) && is_in_string(last.start);
-        if let Some(line_start) = newline.filter(|_| is_python && brackets.is_empty() && !is_string && !is_continued) {
+        if let Some(line_start) = newline.filter(|_| is_indented && brackets.is_empty() && !is_string && !is_continued)
+        {
             let indent = span.start - line_start;
             let mut mark = |text| add(Word { text, span: last.end..last.end, edge_before });
             while indents.pop_if(|outer| *outer > indent).is_some() {
@@ -116,19 +118,37 @@ pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn Fn
     }
 }
 
-/// The comments of a file that was not parsed, as far as its extension tells how they start.
-fn line_comments(id: &str, text: &str) -> Vec<Range<u32>> {
-    let mark = match id.rsplit('.').next().unwrap_or_default() {
-        extension if is_among(extension, "yaml yml toml ini cfg conf properties env tf r pl py rb sh") => "#",
-        extension if is_among(extension, "sql hs") => "--",
-        extension if is_among(extension, "jsonc json5 proto scss less gradle groovy zig js ts") => "//",
+/// A file's extension, or its name if it has none.
+fn ending_of(id: &str) -> &str {
+    id.rsplit(['.', '/']).next().unwrap_or_default()
+}
+
+/// The comments of a file that was not parsed, as far as its name tells how they are marked.
+fn comments_of_unparsed(id: &str, text: &str) -> Vec<Range<u32>> {
+    let (open, close) = match ending_of(id) {
+        ending if is_among(ending, "yaml yml toml ini cfg conf properties env tf r pl py rb sh mk") => ("#", "\n"),
+        ending if is_among(ending, "Dockerfile Containerfile Makefile Justfile justfile Caddyfile") => ("#", "\n"),
+        ending if is_among(ending, "sql hs") => ("--", "\n"),
+        ending if is_among(ending, "jsonc json5 proto scss less gradle groovy zig js ts") => ("//", "\n"),
+        ending if is_among(ending, "xml xsd svg csproj props plist html") => ("<!--", "-->"),
+        "css" => ("/*", "*/"),
         _ => return Vec::new(),
     };
-    let mut comments = Vec::<Range<u32>>::new();
-    for (start, _) in text.match_indices(mark) {
-        let is_apart = start == 0 || text[..start].ends_with(char::is_whitespace);
-        if is_apart && comments.last().is_none_or(|last| last.end as usize <= start) {
-            comments.push(start as u32..text[start..].find('\n').map_or(text.len(), |length| start + length) as u32);
+    let mut comments = Vec::new();
+    // The quote that is open. One that is never closed, such as an apostrophe, ends with its line.
+    let mut quote = None;
+    let mut done = 0;
+    for (start, c) in text.char_indices() {
+        let is_apart = || close != "\n" || start == 0 || text[..start].ends_with(char::is_whitespace);
+        match c {
+            _ if start < done => {}
+            _ if c == '\n' || quote == Some(c) => quote = None,
+            '"' | '\'' if quote.is_none() && !text[..start].ends_with(char::is_alphanumeric) => quote = Some(c),
+            _ if quote.is_none() && text[start..].starts_with(open) && is_apart() => {
+                done = text[start..].find(close).map_or(text.len(), |length| start + length + close.trim().len());
+                comments.push(start as u32..done as u32);
+            }
+            _ => {}
         }
     }
     comments

@@ -8,6 +8,7 @@ use super::{
     marks::{Latest, Mark},
     origins::Origins,
     sum::Entries,
+    supersessions::Supersession,
 };
 use crate::memory::line::{Line, written_at};
 
@@ -42,6 +43,16 @@ impl Entries {
             (own.pin, own.about) = (original.pin, original.about);
         }
         [own].into_iter().chain(amendments).collect()
+    }
+
+    /// The lines of the live entry `id`, with those that tell which others it conflicts with.
+    pub fn lines_with_family<'a>(&'a self, id: &'a str) -> Vec<Line<'a>> {
+        let mut lines = Vec::new();
+        for member in self.family(id) {
+            lines.extend(self.find_live(member).into_iter().flat_map(|number| self.lines_of(number)));
+            lines.extend(self.supersessions.of(member).iter().map(|new| supersession(member, new)));
+        }
+        lines
     }
 
     /// An entry's own line, without its pin and what it is about.
@@ -82,13 +93,7 @@ impl Entries {
             let restated =
                 new.by.as_ref().and_then(|id| self.overlay.find(id)).filter(|number| numbers.contains(number));
             if restated.is_none_or(|number| self.records[number as usize].supersedes.as_deref() != Some(old)) {
-                lines.push(Line {
-                    supersedes: Some(old.into()),
-                    by: new.by.as_deref().map(Into::into),
-                    at: written_at(new.moment),
-                    shared: new.origins.is_shared(),
-                    ..Line::default()
-                });
+                lines.push(supersession(old, new));
             }
         }
         for (id, origins) in self.forgotten.iter().filter(|(_, origins)| is_wanted(**origins)) {
@@ -112,5 +117,15 @@ impl Entries {
             lines.push(Line { about: Some(about.value.clone()), ..together.unwrap_or(new) });
         }
         lines
+    }
+}
+
+fn supersession<'a>(old: &'a str, new: &'a Supersession) -> Line<'a> {
+    Line {
+        supersedes: Some(old.into()),
+        by: new.by.as_deref().map(Into::into),
+        at: written_at(new.moment),
+        shared: new.origins.is_shared(),
+        ..Line::default()
     }
 }

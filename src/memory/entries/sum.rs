@@ -166,6 +166,11 @@ impl Entries {
 
     /// The other live entries that descend from one that `id` descends from, as when two clones correct one memory.
     pub fn conflicts<'a>(&'a self, id: &'a str) -> Vec<&'a str> {
+        self.family(id).into_iter().filter(|&other| other != id && self.find_live(other).is_some()).collect()
+    }
+
+    /// The live entry `id`, all that it descends from, and all that descend from those.
+    pub(super) fn family<'a>(&'a self, id: &'a str) -> BTreeSet<&'a str> {
         let mut family = BTreeSet::from([id]);
         let mut pending = Vec::from_iter(self.find_live(id).map(|_| id));
         while let Some(member) = pending.pop() {
@@ -175,7 +180,7 @@ impl Entries {
         while let Some(member) = pending.pop() {
             pending.extend(self.successors(member).filter(|newer| family.insert(newer)));
         }
-        family.into_iter().filter(|&other| other != id && self.find_live(other).is_some()).collect()
+        family
     }
 
     pub fn node(&self, id: &str) -> Option<Node<'_>> {

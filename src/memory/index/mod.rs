@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::reader::{Index, JournalReader, document};
 use crate::{
-    memory::entries::Entries,
+    memory::{entries::Entries, file_lookup},
     retrieval::{
         Analyzer, BlockBuilder, Postings, SortKey,
         meaning::{Privacy, erase_vectors, texts_of},
@@ -75,17 +75,17 @@ impl MemoryIndex {
     /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
     pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
         // Personal memories are in the index of each of the user's projects.
-        let all_postings: Vec<_> =
-            self.every_cache_folder().map(|folder| VersionedFile::new(&folder, POSTINGS)).collect();
-        for postings in &all_postings {
-            postings.remove_all_but(None);
+        let caches_in = |folder: PathBuf| [VersionedFile::new(&folder, POSTINGS), file_lookup::cache_in(&folder)];
+        let caches: Vec<_> = self.every_cache_folder().flat_map(caches_in).collect();
+        for cache in &caches {
+            cache.remove_all_but(None);
         }
-        let undeleted = all_postings.iter().find_map(VersionedFile::latest);
+        let undeleted = caches.iter().find_map(VersionedFile::latest);
         let kept = std::cell::LazyCell::new(|| self.vector_keys(entries, 0..entries.overlay.node_numbers()));
         erase_vectors(&self.cache_folder, |key| !kept.contains(&key))?;
         let Some(in_use) = undeleted else { return Ok(()) };
         anyhow::bail!(
-            "cannot delete {}, the index of the journal's words. Stop any boop that is running, and compact again",
+            "cannot delete {}, a cache of the journal. Stop any boop that is running, and compact again",
             in_use.display()
         )
     }
