@@ -96,14 +96,14 @@ def replay(command: list[str], source: Source, home: Path) -> Counter[str]:
     first, *later = reversed(log.decode().split())
     checkout = Checkout(source, home / "code")
     root = checkout.folder / folder
-    (home / "boop.json").write_text(f'{{"corpus": [{{"path": "code/{folder}", "name": ""}}]}}')
+    (home / "boop.json").write_text(f'{{"corpus": [{{"path": "code/{folder}", "name": "code"}}]}}')
     flags = ["--config", "boop.json", "--journal", "journal.jsonl"]
     # By each memory's id: its definition's name, and the tokens that it was saved or confirmed against.
     watched: dict[str, tuple[str, set[str]]] = {}
 
     def remember(server: Server, file: str, name: str, tokens: str) -> None:
         text = f"Callers rely on `{name}` staying as it is."
-        memory = server.call("booboo_remember", text=text, about=[file])["node"]["id"]
+        memory = server.call("booboo_remember", text=text, about=[f"code/{file}"])["node"]["id"]
         watched.setdefault(memory, (name, set()))[1].add(tokens)
 
     checkout.switch_to(first)

@@ -3,7 +3,7 @@
 
     benches/hook.py target/release/boop
 
-The memories are shared as files. `recall` is timed once the code has moved on by 200 commits.
+The memories are shared as files. The hook is timed again, and `recall` too, once the code has moved on by 200 commits.
 """
 
 import json
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 from client import Server, command_of, environment, index
@@ -31,6 +32,21 @@ def milliseconds(command: list[str], folder: Path, event: dict[str, object]) -> 
         command, cwd=folder, env=variables, input=json.dumps(event).encode(), capture_output=True, check=True
     )
     return (time.perf_counter() - start) * 1000
+
+
+def time_hook(command: list[str], folder: Path, with_memories: list[Path], others: list[Path]) -> None:
+    dice = random.Random(1)
+    times: dict[str, list[float]] = {"--version": [], "no memory": [], "memories": [], "said already": []}
+    for _ in range(ROUNDS):
+        file = dice.choice(with_memories)
+        event = {"hook_event_name": "PreToolUse", "session_id": uuid.uuid4().hex, "tool_name": "Read"}
+        times["--version"].append(milliseconds([*command, "--version"], folder, {}))
+        for case, read in (("no memory", dice.choice(others)), ("memories", file), ("said already", file)):
+            with_file: dict[str, object] = {**event, "tool_input": {"file_path": str(read)}}
+            times[case].append(milliseconds([*command, "hook"], folder, with_file))
+    for case, found in times.items():
+        median, slow = statistics.median(found), statistics.quantiles(found, n=10)[-1]
+        print(f"{case:14}{median:6.1f} ms  {median / statistics.median(times['--version']):.1f}x  (p90 {slow:.1f} ms)")
 
 
 def main(command: list[str]) -> None:
@@ -52,20 +68,11 @@ def main(command: list[str]) -> None:
 
         with_memories = sorted({file for file, _ in chosen})
         others = sorted(set(files) - set(with_memories))
-        times: dict[str, list[float]] = {"--version": [], "no memory": [], "memories": [], "said already": []}
-        for number in range(ROUNDS):
-            file = dice.choice(with_memories)
-            times["--version"].append(milliseconds([*command, "--version"], folder, {}))
-            for case, read in (("no memory", dice.choice(others)), ("memories", file), ("said already", file)):
-                event = {"hook_event_name": "PreToolUse", "session_id": str(number), "tool_name": "Read"}
-                times[case].append(
-                    milliseconds([*command, "hook"], folder, {**event, "tool_input": {"file_path": str(read)}})
-                )
-        for case, found in times.items():
-            median = statistics.median(found)
-            print(f"{case:14}{median:6.1f} ms  {median / statistics.median(times['--version']):.1f}x")
+        time_hook(command, folder, with_memories, others)
 
         checkout.switch_to(DJANGO.commit)
+        print("200 commits on:")
+        time_hook(command, folder, with_memories, others)
         index(command, flags, home)
         with Server(command, flags, home) as server:
             server.call("search", query="migration")

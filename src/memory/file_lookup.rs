@@ -17,7 +17,7 @@ use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    anchors::cues_in,
+    anchors::{Anchor, cues_in},
     entries::{Change, Entries, Origins},
     line::pieces,
     store::Store,
@@ -38,8 +38,9 @@ struct Table {
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
 struct Row {
-    /// The hash of an anchor's id or cue.
-    key: u64,
+    /// A file is concerned if it has both. They are the hash of an anchor's id twice, or those of its cue and its owner:
+    /// very many files have an `__init__`, and each would have to be parsed to see that no memory has followed one there.
+    keys: [u64; 2],
     start: u64,
     length: u64,
 }
@@ -72,16 +73,23 @@ fn key_of(word: &str) -> u64 {
     xxh3_64(word.as_bytes())
 }
 
+fn keys_of(anchor: &Anchor) -> [[u64; 2]; 2] {
+    let owner = anchor.definition.rsplit('.').nth(1).and_then(|owner| cues_in(owner).next());
+    [[key_of(&composed(&anchor.id)); 2], [key_of(&anchor.cue), key_of(owner.unwrap_or(&anchor.cue))]]
+}
+
 fn save(mut file: &File, stamps: Vec<Option<Stamp>>, entries: &Entries) -> io::Result<()> {
     let mut rows = Vec::new();
     let mut lines = String::new();
     for id in entries.marks.anchored().filter(|id| entries.find_live(id).is_some()) {
         let start = lines.len();
         lines.extend(entries.lines_with_family(id).iter().map(|line| line.to_json() + "\n"));
-        let anchors = entries.marks.anchors(id).iter();
-        let keys: HashSet<_> =
-            anchors.flat_map(|anchor| [key_of(&composed(&anchor.id)), key_of(&anchor.cue)]).collect();
-        rows.extend(keys.into_iter().map(|key| Row { key, start: start as u64, length: (lines.len() - start) as u64 }));
+        let keys: HashSet<_> = entries.marks.anchors(id).iter().flat_map(keys_of).collect();
+        rows.extend(keys.into_iter().map(|keys| Row {
+            keys,
+            start: start as u64,
+            length: (lines.len() - start) as u64,
+        }));
     }
     file.write_all(&borsh::to_vec(&Table { stamps, rows })?)?;
     file.write_all(lines.as_bytes())
@@ -93,7 +101,7 @@ fn load(path: &Path, stamps: &[Option<Stamp>], keys: &HashSet<u64>) -> Option<En
     let age = file.get_ref().metadata().ok()?.modified().ok()?.elapsed().ok()?;
     let table = Table::deserialize_reader(&mut file).ok().filter(|table| table.stamps == stamps && age < LIFETIME)?;
     let first_line = file.stream_position().ok()?;
-    let mut rows: Vec<_> = table.rows.into_iter().filter(|row| keys.contains(&row.key)).collect();
+    let mut rows: Vec<_> = table.rows.into_iter().filter(|row| row.keys.iter().all(|key| keys.contains(key))).collect();
     rows.dedup_by_key(|row| row.start);
     let mut entries = Entries::default();
     for Row { start, length, .. } in rows {

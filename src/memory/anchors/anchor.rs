@@ -44,7 +44,7 @@ pub struct Anchor {
     pub place: Place,
 }
 
-/// What tells where a run stood, once it is gone.
+/// What tells where a run stands, or where it stood.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Place {
@@ -55,6 +55,9 @@ pub struct Place {
     pub before: (usize, u32),
     #[serde(skip_serializing_if = "is_default")]
     pub after: (usize, u32),
+    /// The number and the hash of the run's lines as they were written, with the line before and the line after.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lines: (usize, u32),
     /// For a long definition, a byte of the hash of its first sixteenth, of its first two, and so on, in hex.
     #[serde(skip_serializing_if = "is_default")]
     pub steps: String,

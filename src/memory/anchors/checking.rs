@@ -9,7 +9,8 @@ use super::{
     anchor::{Anchor, RULES},
     earlier::EarlierWording,
     texts,
-    wording::{Wording, hash_of_text},
+    unparsed::Unparsed,
+    wording::Wording,
 };
 use crate::{
     contracts::Change,
@@ -34,8 +35,8 @@ pub struct Checker<'a> {
     around: &'a dyn Surroundings,
     /// With a file at hand, the index is not opened, and a run that moved is looked for only in that file.
     at_hand: Option<String>,
-    /// The hash of each file's text, if it can be read.
-    hashes: HashMap<String, Option<String>>,
+    /// `None` for a file that cannot be read.
+    files: HashMap<String, Option<Unparsed>>,
     documents: HashMap<String, Rc<Current>>,
 }
 
@@ -51,7 +52,7 @@ enum Current {
 
 impl<'a> Checker<'a> {
     pub fn new(around: &'a dyn Surroundings) -> Self {
-        Self { around, at_hand: None, hashes: HashMap::default(), documents: HashMap::default() }
+        Self { around, at_hand: None, files: HashMap::default(), documents: HashMap::default() }
     }
 
     /// A checker that opens no index, for the memories about the file `id`.
@@ -99,7 +100,7 @@ impl<'a> Checker<'a> {
     /// Whether what `anchor` watches has left its document, and is in the file `id`. That is quickly denied.
     pub fn has_moved_to(&mut self, anchor: &Anchor, id: &str) -> bool {
         anchor.id != id
-            && !self.is_same_file(anchor)
+            && !self.is_untouched(anchor)
             && (self.has_arrived(anchor, id) || anchor.unique && self.defines(anchor, id))
             && !self.holds(anchor)
     }
@@ -166,7 +167,7 @@ impl<'a> Checker<'a> {
         if anchor.path {
             return self.around.corpus().has_path(&anchor.id).unwrap_or(true);
         }
-        if anchor.rules > RULES || self.is_same_file(anchor) {
+        if anchor.rules > RULES || self.is_untouched(anchor) {
             return true;
         }
         match &*self.current(&anchor.id, anchor.record) {
@@ -185,13 +186,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn is_same_file(&mut self, anchor: &Anchor) -> bool {
-        !anchor.whole.is_empty() && !anchor.record && self.hash_of(&anchor.id) == Some(&anchor.whole)
-    }
-
-    fn hash_of(&mut self, id: &str) -> Option<&String> {
-        let read = || Some(hash_of_text(&self.around.corpus().text_file_at(id)?.text().ok()?));
-        self.hashes.entry(id.to_owned()).or_insert_with(read).as_ref()
+    /// Whether the anchor holds for sure or, with a file at hand, as near as can be told without a parse.
+    fn is_untouched(&mut self, anchor: &Anchor) -> bool {
+        if anchor.whole.is_empty() || anchor.record {
+            return false;
+        }
+        let read = || Some(Unparsed::new(self.around.corpus().text_file_at(&anchor.id)?.text().ok()?));
+        let file = self.files.entry(anchor.id.clone()).or_insert_with(read);
+        file.as_ref()
+            .is_some_and(|file| file.is_as_anchored(anchor) || self.at_hand.is_some() && file.has_lines_of(anchor))
     }
 
     /// What stands for the anchor's run in the document `id`.

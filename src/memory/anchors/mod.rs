@@ -9,6 +9,7 @@ mod earlier;
 mod making;
 mod runs;
 mod texts;
+mod unparsed;
 mod wording;
 mod words;
 

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::{
     anchor::{Anchor, Place, hex_hash},
     runs::Runs,
+    unparsed::{hash_of_text, lines_around},
     words::{self, Edge, Word},
 };
 use crate::{
@@ -34,10 +33,6 @@ pub struct Wording {
     spans: Vec<Range<usize>>,
     /// What lies before each word, and after the last.
     edges: Vec<Edge>,
-}
-
-pub fn hash_of_text(text: &str) -> String {
-    hex_hash(xxh3_64(text.as_bytes()))
 }
 
 impl Wording {
@@ -77,7 +72,7 @@ impl Wording {
                 line: 1 + count_newlines(&self.text[..self.spans[run.start].start]),
                 before: neighbors(run.start.saturating_sub(NEIGHBOR_WORDS)..run.start),
                 after: neighbors(run.end..self.runs.words().min(run.end + NEIGHBOR_WORDS)),
-                steps: String::new(),
+                ..Place::default()
             },
         };
         Anchor {
@@ -87,7 +82,7 @@ impl Wording {
             definition: defined.map(Defined::heading).unwrap_or_default(),
             cue: defined.map(Defined::name).unwrap_or_default().to_owned(),
             whole: hash_of_text(&self.text),
-            place,
+            place: Place { lines: lines_around(&self.text, self.bytes_of(run.clone())), ..place },
             ..Anchor::of_existence(id, record)
         }
     }

@@ -1,0 +1,75 @@
+//! What can be told of a file without a parse, which takes a new process ten times as long as all else.
+
+use std::{cell::OnceCell, ops::Range};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{
+    anchor::{Anchor, hex_hash},
+    runs::Runs,
+};
+
+pub struct Unparsed {
+    text: String,
+    hash: String,
+    lines: OnceCell<Runs>,
+}
+
+impl Unparsed {
+    pub fn new(text: String) -> Self {
+        Self { hash: hash_of_text(&text), text, lines: OnceCell::new() }
+    }
+
+    pub fn is_as_anchored(&self, anchor: &Anchor) -> bool {
+        anchor.whole == self.hash
+    }
+
+    /// Whether the lines of the anchor's run are here to the letter, and so are the one before and the one after.
+    pub fn has_lines_of(&self, anchor: &Anchor) -> bool {
+        let (count, hash) = anchor.place.lines;
+        count > 0 && self.lines.get_or_init(|| lines_of(&self.text)).all_of(count).any(|(_, own)| own as u32 == hash)
+    }
+}
+
+pub fn hash_of_text(text: &str) -> String {
+    hex_hash(xxh3_64(text.as_bytes()))
+}
+
+/// The number and the hash of the lines that `bytes` lie in, with the one before and the one after.
+pub fn lines_around(text: &str, bytes: Range<usize>) -> (usize, u32) {
+    let line_start = text[..bytes.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let [before, through] = [line_start, bytes.end].map(|end| filled_lines(&text[..end]).count());
+    (through + 2 - before, lines_of(text).hash(before..through + 2) as u32)
+}
+
+/// An empty line stands for each end of the text.
+fn lines_of(text: &str) -> Runs {
+    let mut runs = Runs::default();
+    [""].into_iter().chain(filled_lines(text)).chain([""]).for_each(|line| runs.push(line));
+    runs
+}
+
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_stand_only_between_the_same_neighbours() {
+        let text = "a\n\nb\n  def f():\n    c\n";
+        let mut anchor = Anchor::default();
+        anchor.place.lines = lines_around(text, 7..text.len() - 1);
+        for (edited, stands) in [
+            (text.to_owned(), true),
+            (text.replace("a\n", "x\ny\n"), true),
+            (text.replace("b\n", "b\n@cached\n"), false),
+            (text.replace('c', "d"), false),
+            (format!("{text}    more\n"), false),
+        ] {
+            assert_eq!(Unparsed::new(edited.clone()).has_lines_of(&anchor), stands, "{edited}");
+        }
+    }
+}
