@@ -129,7 +129,7 @@ impl Recall {
     }
 }
 
-/// The first `limit` of the `wanted` memories about the document `id`, which has this `text`, newest first.
+/// The first `limit` of the `wanted` memories about the document `id`, which has this `text`: flagged, then newest.
 pub fn notes_about(
     around: &dyn Surroundings,
     mut annotator: Annotator,
@@ -139,9 +139,10 @@ pub fn notes_about(
     limit: usize,
 ) -> Vec<ContextDocument> {
     let Ok(entries) = around.entries() else { return Vec::new() };
-    let nodes =
-        annotator.memories_about(id, text, wanted).into_iter().filter_map(|number| entries.overlay.node(number));
-    let mut notes: Vec<_> = nodes.filter_map(|node| whole_note(&node.id, 0.0, entries, None)).take(limit).collect();
+    let numbers = annotator.memories_about(id, text, wanted);
+    let mut ids: Vec<_> = numbers.into_iter().filter_map(|number| Some(&*entries.overlay.node(number)?.id)).collect();
+    ids.sort_by_cached_key(|id| annotator.standing(entries, id).changed.is_empty());
+    let mut notes: Vec<_> = ids.into_iter().filter_map(|id| whole_note(id, 0.0, entries, None)).take(limit).collect();
     notes.iter_mut().for_each(|note| annotator.annotate(note));
     notes
 }

@@ -20,6 +20,8 @@ const MAX_DEFINITIONS: usize = 6;
 const MAX_NUMBERS: usize = 2;
 /// A memory that matches any line of a definition this short depends on the whole definition.
 const SHORT_DEFINITION_BYTES: usize = 600;
+/// How far into what a line of settings opens a memory may reach.
+const MAX_NESTED_LINES: usize = 12;
 /// The weight factors for a term that is not in a statement, but in its heading or elsewhere in its passage.
 const IN_HEADING: f32 = 0.5;
 const IN_PASSAGE: f32 = 0.25;
@@ -192,16 +194,33 @@ impl<'a> Fit<'a> {
         }
         let mut covered = statement.terms.clone();
         let least = WORTH_ADDING * self.weight(&covered);
-        // One statement of code may take several lines, but a sentence in between is about something else.
-        let steps: &[isize] = if self.is_prose { &[1, -1] } else { &[1, -1, 2, -2] };
-        let near = steps.iter().filter_map(|&step| self.statements.get(best.checked_add_signed(step)?));
-        for other in near.filter(|other| other.passage == statement.passage) {
+        for other in self.neighbors_of(best) {
             if self.weight(other.terms.difference(&covered)) >= least {
                 range = range.start.min(other.range.start)..range.end.max(other.range.end);
                 covered.extend(&other.terms);
             }
         }
         Some(range)
+    }
+
+    /// The statements that may belong with the one numbered `best`.
+    fn neighbors_of(&self, best: usize) -> Vec<&Statement> {
+        let statement = &self.statements[best];
+        let indent = |line: &Statement| self.text[..line.range.start].chars().rev().take_while(|&c| c == ' ').count();
+        let is_item = |line: &Statement| self.text[line.range.start..].starts_with("- ");
+        let is_settings = !self.is_prose && self.symbols.is_none();
+        let below = self.statements[best + 1..].iter().take_while(|line| indent(line) > indent(statement));
+        let nested: Vec<_> = below.take(if is_settings { MAX_NESTED_LINES } else { 0 }).collect();
+        if !nested.is_empty() {
+            return nested;
+        }
+        // One statement of code may take several lines, but a sentence in between is about something else.
+        let steps: &[isize] = if self.is_prose { &[1, -1] } else { &[1, -1, 2, -2] };
+        let near = steps.iter().filter_map(|&step| best.checked_add_signed(step)).filter(|&other| {
+            let later = self.statements.get(other.min(best) + 1..=other.max(best));
+            later.is_some_and(|later| !is_settings || !later.iter().any(is_item))
+        });
+        near.map(|other| &self.statements[other]).filter(|other| other.passage == statement.passage).collect()
     }
 
     /// Finds the best statement that has `number` and another term of the memory. Numbers go out of date most often.

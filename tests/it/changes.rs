@@ -62,6 +62,9 @@ fn only_a_judgement_clears_a_flag_and_the_memory_then_holds_on_both_branches() {
         |divisor: &str| !entry(tree.write("limits.py", LIMITS.replace('2', divisor)), &id)["changed"].is_null();
     assert!(is_flagged_with("3"));
     tree.serve().save(json!({"text": text, "pin": true}));
+    for arguments in [&["memory", "pin", &id][..], &["memory", "pin", "--off", &id], &["memory", "pin", &id]] {
+        tree.run(arguments);
+    }
     assert!(is_flagged_with("3") && entry(&tree, &id)["pinned"] == true);
     assert_eq!(tree.serve().save(json!({"text": text, "supersedes": id})), id);
     assert_eq!(["3", "2", "4"].map(is_flagged_with), [false, false, true]);
@@ -246,4 +249,17 @@ fn the_hook_s_cache_shows_every_write_and_keeps_nothing_that_is_erased() {
     tree.run(&["memory", "forget", &zebra]);
     tree.run(&["compact"]);
     assert!(!is_cached("zebra") && !said_from_cache("tapir").contains("zebra"));
+}
+
+#[test]
+fn a_memory_about_settings_rests_on_its_own_item() {
+    let project = Project::new();
+    let item = |name: &str, interval: &str| {
+        format!("  - ecosystem: {name}\n    folder: /\n    schedule:\n      interval: {interval}\n")
+    };
+    let settings = |actions, npm| format!("updates:\n{}{}", item("actions", actions), item("npm", npm));
+    let tree = project.checkout("shop", &[("bot.yml", &settings("monthly", "monthly"))]);
+    let id = tree.serve().save(json!({"text": "The bot checks npm monthly.", "about": ["bot.yml"]}));
+    let is_flagged = |actions, npm| !entry(tree.write("bot.yml", settings(actions, npm)), &id)["changed"].is_null();
+    assert_eq!([is_flagged("weekly", "monthly"), is_flagged("monthly", "weekly")], [false, true]);
 }

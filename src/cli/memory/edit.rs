@@ -32,6 +32,20 @@ pub fn run(boop: &Boop, id: &str, text: Option<String>, edit: &Edit) -> Result<(
     }
 }
 
+pub fn pin(boop: &Boop, id: &str, pin: bool) -> Result<()> {
+    let entry = output::with_progress(boop, || Entry::read(boop, id))?;
+    ensure!(entry.0.kind == Kind::Memory, "{id} is a report, and only a memory can be pinned");
+    // To save it again as it is would confirm it.
+    if entry.0.pinned != pin {
+        entry
+            .save(boop, &entry.0.text, &Edit { pin: Some(pin), ..Edit::default() })?
+            .warnings
+            .iter()
+            .for_each(output::tell);
+    }
+    output::line(format_args!("{id} is {}.", if pin { "pinned" } else { "not pinned" }))
+}
+
 fn ask_editor(text: &str) -> Result<String> {
     let mut draft = tempfile::Builder::new().prefix("boop-memory-").suffix(".md").tempfile()?;
     writeln!(draft, "{text}")?;

@@ -87,7 +87,8 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
         output::tell(gap);
     }
     if recalled.total == 0 {
-        let outcome = recall.query.map_or("to list".into(), |query| format!("matches {}", quoted(&query)));
+        let plain = if changed.is_some() { "is flagged" } else { "to list" };
+        let outcome = recall.query.map_or(plain.into(), |query| format!("matches {}", quoted(&query)));
         output::tell(format_args!("Nothing {outcome}. The journal is {}.", boop.workspace.memory.places.journal));
     } else if recalled.entries.len() < recalled.total {
         output::tell(format_args!("{} of {}; --limit shows more.", recalled.entries.len(), recalled.total));

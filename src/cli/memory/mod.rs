@@ -1,4 +1,4 @@
-//! `boop memory`: lists, corrects, forgets and shares memories.
+//! `boop memory`: lists, corrects, pins, forgets and shares memories.
 
 mod edit;
 mod list;
@@ -39,12 +39,20 @@ enum Action {
         id: String,
         /// The new text [default: open $VISUAL or $EDITOR]
         text: Option<String>,
-        /// A file or folder that it rests on, in place of those that it had; may be repeated
+        /// A file or folder that it rests on, in place of those that it had. This confirms it; may be repeated
         #[arg(long, value_name = "PATH")]
         about: Vec<String>,
         /// Its title, which a correction does not keep otherwise
         #[arg(long)]
         title: Option<String>,
+    },
+    /// Send a memory to every session. That does not confirm it
+    #[command(after_help = "Example:\n  boop memory pin mem:core:3f2a91c07b64")]
+    Pin {
+        id: String,
+        /// Unpin it instead
+        #[arg(long)]
+        off: bool,
     },
     /// Retract memories or reports
     #[command(after_help = "Example:\n  boop memory forget mem:core:3f2a91c07b64")]
@@ -71,6 +79,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             text,
             &Edit { title, about: Some(about).filter(|about| !about.is_empty()), pin: None },
         ),
+        Some(Action::Pin { id, off }) => edit::pin(&boop, &id, !off),
         Some(Action::Forget { ids }) => forget(&boop, ids),
         Some(Action::Share { ids }) => share::run(&boop, &ids),
     }

@@ -15,6 +15,8 @@ use crate::{
 
 /// A run is widened to where sentences end if that is within this many words, and otherwise to where lines do.
 const MAX_WIDENING: usize = 60;
+/// How many words may lie in the parentheses that a run is widened to the end of.
+const MAX_ENCLOSED: usize = 400;
 /// How many earlier statements may be added to a run to make it unique in its document.
 const MAX_CONTEXT: usize = 4;
 const NEIGHBOR_WORDS: usize = 10;
@@ -157,12 +159,26 @@ impl Wording {
         if run.is_empty() {
             return run;
         }
-        let end = self.edge_among(run.end..=self.runs.words());
-        let earlier = |&start: &usize| Some(self.edge_among((0..=start.checked_sub(1)?).rev()));
         let first = self.edge_among((0..=run.start).rev());
+        let end = self.edge_among(self.closing(first..run.end)..=self.runs.words());
+        let earlier = |&start: &usize| Some(self.edge_among((0..=start.checked_sub(1)?).rev()));
         // If the run occurred twice, the other occurrence would hide a change to this one.
         let is_unique = |&start: &usize| self.occurrences(end - start, self.runs.hash(start..end)).nth(1).is_none();
         std::iter::successors(Some(first), earlier).take(MAX_CONTEXT + 1).find(is_unique).unwrap_or(first)..end
+    }
+
+    /// Where the parentheses that `run` opens are closed, as after a function that is passed to another. Otherwise its end.
+    fn closing(&self, run: Range<usize>) -> usize {
+        let mut open = 0usize;
+        let is_closed = |&position: &usize| {
+            match &self.text[self.spans[position].clone()] {
+                "(" if self.is_code => open += 1,
+                ")" => open = open.saturating_sub(1),
+                _ => {}
+            }
+            open == 0 && position + 1 >= run.end
+        };
+        (run.start..self.runs.words().min(run.end + MAX_ENCLOSED)).find(is_closed).map_or(run.end, |last| last + 1)
     }
 
     /// The first of `positions` at which a statement ends. They lead to an end of the text, where one does.
@@ -301,6 +317,9 @@ mod tests {
         let call = "fn run() {\n    fetch(\n        url,\n        Safe,\n    );\n    rest();\n}\n";
         assert_eq!(shown("a.rs", call, "fetch", ("rest", "other")), "same");
         assert_ne!(shown("a.rs", call, "fetch", ("Safe", "Unsafe")), "same");
+        let passed = "fn run() {\n    on(load, || {\n        first();\n        Safe\n    });\n    rest();\n}\n";
+        assert_eq!(shown("a.rs", passed, "load", ("rest", "other")), "same");
+        assert_ne!(shown("a.rs", passed, "load", ("Safe", "Unsafe")), "same");
         let settings = "name: shop\nurl: http://a/b # Old.\nport: 80\n";
         assert_eq!(shown("a.yml", settings, "url", ("Old", "New")), "same");
         assert_eq!(shown("a.yml", settings, "url", ("/b", "/c")), "url: http://a/c # Old.");
