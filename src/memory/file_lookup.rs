@@ -28,6 +28,9 @@ const EXTENSION: &str = "anchored";
 /// A shared file that is edited in place leaves its folder's stamp as it was, so the cache is trusted only for so long.
 const LIFETIME: Duration = Duration::from_secs(60);
 
+/// A cue is common if more memories than this have it.
+const RARE: usize = 2;
+
 /// The start of the cache file. The memories' lines follow it.
 #[derive(BorshSerialize, BorshDeserialize)]
 struct Table {
@@ -38,11 +41,20 @@ struct Table {
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
 struct Row {
-    /// A file is concerned if it has both. They are the hash of an anchor's id twice, or those of its cue and its owner:
-    /// very many files have an `__init__`, and each would have to be parsed to see that no memory has followed one there.
-    keys: [u64; 2],
+    key: Key,
     start: u64,
     length: u64,
+}
+
+/// What a file must have for a memory to concern it. Each part is a hash.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+enum Key {
+    /// Its id, or that of a folder that it is in.
+    Id(u64),
+    /// The word by which an anchor is looked for once it has moved.
+    Cue(u64),
+    /// For a name such as `__init__`, which many memories and most files have, the name of its owner as well.
+    CommonCue { cue: u64, owner: u64 },
 }
 
 /// The cache in one project's folder. It holds memories' texts, so compaction deletes it.
@@ -54,28 +66,41 @@ impl Store {
     /// Entries that include every live memory about the file `id`, which has this `text`, or about a folder that it is in.
     pub fn entries_for_file(&self, id: &str, text: &str) -> Result<Arc<Entries>> {
         let cache = cache_in(&self.index.cache_folder);
-        let stamps: Vec<_> = self.places.all().map(|place| Stamp::of(&place.path)).collect();
+        let stamps_now = || Vec::from_iter(self.places.all().map(|place| Stamp::of(&place.path)));
+        let stamps = stamps_now();
         let folders = id.match_indices('/').map(|(slash, _)| &id[..slash]);
-        let keys = folders.chain([id]).map(|id| key_of(&composed(id))).chain(cues_in(text).map(key_of)).collect();
-        if let Some(entries) = cache.latest().and_then(|path| load(&path, &stamps, &keys)) {
+        let ids: Vec<_> = folders.chain([id]).map(|id| hash_of(&composed(id))).collect();
+        let words: HashSet<_> = cues_in(text).map(hash_of).collect();
+        let concerns_file = |key: Key| match key {
+            Key::Id(id) => ids.contains(&id),
+            Key::Cue(cue) => words.contains(&cue),
+            Key::CommonCue { cue, owner } => words.contains(&cue) && words.contains(&owner),
+        };
+        if let Some(entries) = cache.latest().and_then(|path| load(&path, &stamps, concerns_file)) {
             return Ok(entries.into());
         }
         let is_settled = !stamps.iter().flatten().any(Stamp::is_racy);
         let entries = self.entries()?;
-        if is_settled && let Err(error) = cache.publish(|file| save(file, stamps, &entries)) {
+        if is_settled && let Err(error) = cache.publish(|file| save(file, stamps.clone(), &entries)) {
             tracing::debug!("cannot cache the anchored memories: {error}");
+        }
+        // A compaction meanwhile has not seen this cache.
+        if stamps_now() != stamps {
+            cache.remove_all_but(None);
         }
         Ok(entries)
     }
 }
 
-fn key_of(word: &str) -> u64 {
+fn hash_of(word: &str) -> u64 {
     xxh3_64(word.as_bytes())
 }
 
-fn keys_of(anchor: &Anchor) -> [[u64; 2]; 2] {
+fn keys_of(anchor: &Anchor, entries: &Entries) -> [Key; 2] {
+    let cue = hash_of(&anchor.cue);
     let owner = anchor.definition.rsplit('.').nth(1).and_then(|owner| cues_in(owner).next());
-    [[key_of(&composed(&anchor.id)); 2], [key_of(&anchor.cue), key_of(owner.unwrap_or(&anchor.cue))]]
+    let owner = owner.filter(|_| entries.marks.cued_by(&anchor.cue).nth(RARE).is_some()).map(hash_of);
+    [Key::Id(hash_of(&composed(&anchor.id))), owner.map_or(Key::Cue(cue), |owner| Key::CommonCue { cue, owner })]
 }
 
 fn save(mut file: &File, stamps: Vec<Option<Stamp>>, entries: &Entries) -> io::Result<()> {
@@ -84,24 +109,20 @@ fn save(mut file: &File, stamps: Vec<Option<Stamp>>, entries: &Entries) -> io::R
     for id in entries.marks.anchored().filter(|id| entries.find_live(id).is_some()) {
         let start = lines.len();
         lines.extend(entries.lines_with_family(id).iter().map(|line| line.to_json() + "\n"));
-        let keys: HashSet<_> = entries.marks.anchors(id).iter().flat_map(keys_of).collect();
-        rows.extend(keys.into_iter().map(|keys| Row {
-            keys,
-            start: start as u64,
-            length: (lines.len() - start) as u64,
-        }));
+        let keys: HashSet<_> = entries.marks.anchors(id).iter().flat_map(|anchor| keys_of(anchor, entries)).collect();
+        rows.extend(keys.into_iter().map(|key| Row { key, start: start as u64, length: (lines.len() - start) as u64 }));
     }
     file.write_all(&borsh::to_vec(&Table { stamps, rows })?)?;
     file.write_all(lines.as_bytes())
 }
 
 /// `None` if the cache is out of date or damaged.
-fn load(path: &Path, stamps: &[Option<Stamp>], keys: &HashSet<u64>) -> Option<Entries> {
+fn load(path: &Path, stamps: &[Option<Stamp>], is_wanted: impl Fn(Key) -> bool) -> Option<Entries> {
     let mut file = io::BufReader::new(File::open(path).ok()?);
     let age = file.get_ref().metadata().ok()?.modified().ok()?.elapsed().ok()?;
     let table = Table::deserialize_reader(&mut file).ok().filter(|table| table.stamps == stamps && age < LIFETIME)?;
     let first_line = file.stream_position().ok()?;
-    let mut rows: Vec<_> = table.rows.into_iter().filter(|row| row.keys.iter().all(|key| keys.contains(key))).collect();
+    let mut rows: Vec<_> = table.rows.into_iter().filter(|row| is_wanted(row.key)).collect();
     rows.dedup_by_key(|row| row.start);
     let mut entries = Entries::default();
     for Row { start, length, .. } in rows {

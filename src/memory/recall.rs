@@ -109,13 +109,12 @@ impl Recall {
         check_query(text)?;
         let entries = around.entries()?;
         let in_journal = Arc::new(around.store().index.reader(entries.clone()).admitting(admitted));
-        let mut readers: Vec<Arc<dyn IndexReader>> = in_snapshot.iter().map(|reader| reader.clone() as _).collect();
-        readers.push(in_journal.clone());
+        let mut readers: Vec<Arc<dyn IndexReader>> = in_snapshot.into_iter().map(|reader| reader as _).collect();
+        readers.push(in_journal);
         let indexes = Indexes { analyzer: around.analyzer(), readers, hidden: None, meaning: None, arrivals: None };
         let query = indexes.query(text)?;
         let filter = self.filter(entries)?;
-        let by_words =
-            in_journal.count(&query, &filter) + in_snapshot.map_or(Ok(0), |reader| reader.count(&query, &filter))?;
+        let by_words = indexes.count(&query, &filter)?;
         let mut searcher =
             Searcher { indexes, history: Default::default(), corpus: around.corpus(), stale: false, gaps: Vec::new() };
         around.add_meaning(&mut searcher, text)?;

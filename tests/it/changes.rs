@@ -263,3 +263,29 @@ fn a_memory_about_settings_rests_on_its_own_item() {
     let is_flagged = |actions, npm| !entry(tree.write("bot.yml", settings(actions, npm)), &id)["changed"].is_null();
     assert_eq!([is_flagged("weekly", "monthly"), is_flagged("monthly", "weekly")], [false, true]);
 }
+
+#[test]
+fn to_point_a_memory_at_a_namesake_is_no_move() {
+    let project = Project::new();
+    let limit = |value: u32| format!("def limit():\n    return {value}\n");
+    let tree = project.checkout("shop", &[("a.py", &limit(10)), ("b.py", &limit(20))]);
+    let id = tree.serve().save(json!({"text": "`limit` is twenty.", "about": ["a.py"]}));
+    tree.run(&["memory", "edit", &id, "--about", "b.py"]);
+    assert_eq!(entry(tree.write("b.py", limit(10)), &id)["changed"], json!(["b.py"]));
+}
+
+#[test]
+fn the_hook_follows_a_method_out_of_an_emptied_file_into_another_class() {
+    let project = Project::new();
+    let class = |name: &str| format!("class {name}:\n    def settle(self):\n        return 7\n");
+    let tree = project.checkout("shop", &[("a.py", &class("Till"))]);
+    tree.serve().save(json!({"text": "`Till.settle` is the okapi's.", "about": ["a.py"]}));
+    tree.write("a.py", "").write("b.py", class("Register"));
+    let event =
+        json!({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": tree.path("b.py")}});
+    eventually(|| {
+        let is_cached =
+            project.cache_files().iter().any(|file| file.extension().is_some_and(|ending| ending == "anchored"));
+        hook(&tree, event.clone()).contains("okapi") && is_cached
+    });
+}

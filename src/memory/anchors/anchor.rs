@@ -55,7 +55,7 @@ pub struct Place {
     pub before: (usize, u32),
     #[serde(skip_serializing_if = "is_default")]
     pub after: (usize, u32),
-    /// The number and the hash of the run's lines as they were written, with the line before and the line after.
+    /// The number and the hash of the run's lines as they were written, from the word before it to the word after it.
     #[serde(skip_serializing_if = "is_default")]
     pub lines: (usize, u32),
     /// For a long definition, a byte of the hash of its first sixteenth, of its first two, and so on, in hex.

@@ -1,6 +1,6 @@
 //! Finds out whether what a memory rests on still stands, in its own document or in one that it has moved to.
 
-use std::{cell::OnceCell, rc::Rc};
+use std::{cell::OnceCell, path::Path, rc::Rc};
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -142,7 +142,8 @@ impl<'a> Checker<'a> {
         if !anchor.unique || self.defines(anchor, &anchor.id) {
             return None;
         }
-        let mut definers = self.definers(anchor);
+        let mut definers =
+            self.definers(anchor).filter(|id| Path::new(id).extension() == Path::new(&anchor.id).extension());
         definers.next().filter(|_| definers.next().is_none())
     }
 

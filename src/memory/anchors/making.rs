@@ -46,14 +46,14 @@ pub fn anchors_for(
             _ => bail!("`about`: {}", around.unknown_document(name)?),
         }
     }
-    let kept = if about.is_none() { anchoring.checker.standing(basis.anchors, text).about } else { Vec::new() };
-    for id in kept {
-        let old = || basis.anchors.iter().filter(|old| old.id == id);
-        match as_on_disk(around, &id, old().any(|old| old.record)) {
+    let homes = anchoring.checker.standing(basis.anchors, text).about;
+    for id in homes.iter().filter(|_| about.is_none()) {
+        let old = || basis.anchors.iter().filter(|old| old.id == *id);
+        match as_on_disk(around, id, old().any(|old| old.record)) {
             Ok(Served { blocks: Some(blocks), is_in_doubt: false }) => anchoring.add(&blocks, false),
-            _ if old().any(|old| old.path) && anchoring.add_path(&id) => {}
+            _ if old().any(|old| old.path) && anchoring.add_path(id) => {}
             Ok(Served { blocks: None, is_in_doubt: false }) => {
-                anchoring.warnings.push(format!("{} is gone, so the memory is no longer about it.", quoted(&id)));
+                anchoring.warnings.push(format!("{} is gone, so the memory is no longer about it.", quoted(id)));
             }
             _ => anchoring.anchors.extend(old().cloned()),
         }
@@ -77,18 +77,18 @@ pub fn anchors_for(
     let mut is_replaced = |old: &Anchor| old.rules < RULES && !anchors.contains(old) && checker.holds(old);
     let mut old = basis.anchors.to_vec();
     old.retain(|old| !is_replaced(old));
-    follow_moves(&mut old, &anchors);
+    follow_moves(&mut old, &homes, &anchors);
     Ok((with_editions(&anchors, &old), warnings))
 }
 
 /// Gives the `old` anchors of a document that the memory has left the id of the one that it has moved to. Their editions
-/// are then kept, for the branches on which nothing has moved.
-fn follow_moves(old: &mut [Anchor], new: &[Anchor]) {
+/// are then kept, for the branches on which nothing has moved. `homes` are the ids that the old anchors lead to now.
+fn follow_moves(old: &mut [Anchor], homes: &[String], new: &[Anchor]) {
     let has = |anchors: &[Anchor], id: &str| anchors.iter().any(|anchor| anchor.id == id);
-    for arrived in new {
+    for arrived in new.iter().filter(|new| homes.contains(&new.id)) {
         let is_origin = |old: &&Anchor| {
             let is_namesake = !old.definition.is_empty() && old.definition == arrived.definition;
-            old.words > 0 && !has(new, &old.id) && (is_namesake || old.hash == arrived.hash)
+            old.words > 0 && !homes.contains(&old.id) && (is_namesake || old.hash == arrived.hash)
         };
         let Some(origin) = old.iter().find(is_origin).filter(|_| !has(old, &arrived.id)) else { continue };
         let origin = origin.id.clone();

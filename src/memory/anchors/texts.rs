@@ -31,7 +31,9 @@ pub fn as_on_disk(around: &dyn Surroundings, name: &str, is_record: bool) -> Res
 
 /// Reads and parses `file`, with no index.
 pub fn read(around: &dyn Surroundings, file: &TextFile) -> Option<Served> {
-    let document = file.document().ok()??;
+    let Some(document) = file.document().ok()? else {
+        return file.text().ok()?.trim().is_empty().then_some(Served { blocks: None, is_in_doubt: false });
+    };
     let indexed = BlockBuilder { analyzer: around.analyzer().clone(), index_chars: None }.blocks(&document);
     Some(Served { blocks: Some(indexed.into_iter().map(|indexed| indexed.block).collect()), is_in_doubt: false })
 }

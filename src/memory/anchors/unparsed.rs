@@ -1,6 +1,6 @@
 //! What can be told of a file without a parse, which takes a new process ten times as long as all else.
 
-use std::{cell::OnceCell, ops::Range};
+use std::cell::OnceCell;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -24,7 +24,7 @@ impl Unparsed {
         anchor.whole == self.hash
     }
 
-    /// Whether the lines of the anchor's run are here to the letter, and so are the one before and the one after.
+    /// Whether the lines of the anchor's run are here to the letter, from the word before it to the word after it.
     pub fn has_lines_of(&self, anchor: &Anchor) -> bool {
         let (count, hash) = anchor.place.lines;
         count > 0 && self.lines.get_or_init(|| lines_of(&self.text)).all_of(count).any(|(_, own)| own as u32 == hash)
@@ -35,11 +35,15 @@ pub fn hash_of_text(text: &str) -> String {
     hex_hash(xxh3_64(text.as_bytes()))
 }
 
-/// The number and the hash of the lines that `bytes` lie in, with the one before and the one after.
-pub fn lines_around(text: &str, bytes: Range<usize>) -> (usize, u32) {
-    let line_start = text[..bytes.start].rfind('\n').map_or(0, |newline| newline + 1);
-    let [before, through] = [line_start, bytes.end].map(|end| filled_lines(&text[..end]).count());
-    (through + 2 - before, lines_of(text).hash(before..through + 2) as u32)
+/// The number and the hash of the lines from the one that the offset `before` is in to the one that `after` is in. `None`
+/// stands for an end of the text. Lines that come twice tell nothing, and give zeros.
+pub fn lines_between(text: &str, before: Option<usize>, after: Option<usize>) -> (usize, u32) {
+    let lines = lines_of(text);
+    let number_at = |offset: usize| filled_lines(&text[..text.ceil_char_boundary(offset + 1)]).count();
+    let run = before.map_or(0, number_at)..after.map_or(lines.words(), |offset| number_at(offset) + 1);
+    let hash = lines.hash(run.clone());
+    let is_unique = lines.all_of(run.len()).filter(|(_, own)| *own == hash).nth(1).is_none();
+    if is_unique { (run.len(), hash as u32) } else { (0, 0) }
 }
 
 /// An empty line stands for each end of the text.
@@ -61,7 +65,8 @@ mod tests {
     fn lines_stand_only_between_the_same_neighbours() {
         let text = "a\n\nb\n  def f():\n    c\n";
         let mut anchor = Anchor::default();
-        anchor.place.lines = lines_around(text, 7..text.len() - 1);
+        anchor.place.lines = lines_between(text, text.find('b'), None);
+        assert_eq!(lines_between("a\nb\na\nb\n", Some(0), Some(2)), (0, 0));
         for (edited, stands) in [
             (text.to_owned(), true),
             (text.replace("a\n", "x\ny\n"), true),

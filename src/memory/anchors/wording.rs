@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     anchor::{Anchor, Place, hex_hash},
     runs::Runs,
-    unparsed::{hash_of_text, lines_around},
+    unparsed::{hash_of_text, lines_between},
     words::{self, Edge, Word},
 };
 use crate::{
@@ -77,6 +77,9 @@ impl Wording {
                 ..Place::default()
             },
         };
+        let is_written = |span: &&Range<usize>| !span.is_empty();
+        let before = self.spans[..run.start].iter().rfind(is_written).map(|span| span.start);
+        let after = self.spans[run.end..].iter().find(is_written).map(|span| span.start);
         Anchor {
             words: run.len(),
             hash: hex_hash(self.runs.hash(run.clone())),
@@ -84,7 +87,7 @@ impl Wording {
             definition: defined.map(Defined::heading).unwrap_or_default(),
             cue: defined.map(Defined::name).unwrap_or_default().to_owned(),
             whole: hash_of_text(&self.text),
-            place: Place { lines: lines_around(&self.text, self.bytes_of(run.clone())), ..place },
+            place: Place { lines: lines_between(&self.text, before, after), ..place },
             ..Anchor::of_existence(id, record)
         }
     }
@@ -335,6 +338,11 @@ mod tests {
             ("a.yml", "key:\n  a: 1\n  b: 2\n", ("  b", "b"), false),
             ("a.xml", "<key>1<!-- Old\n text --></key>\n", ("Old", "New"), true),
             ("a.xml", "<key>1<!-- Old\n text --></key>\n", ("1", "2"), false),
+            ("a.yml", "key:\n- a: 1\n  b: 2\n", ("- a: 1\n", "  - a: 1\n  "), true),
+            ("a.toml", "key = \"a \\\" b #4\"\n", ("#4", "#5"), false),
+            ("a.ini", "color = #f00\n; Old.\n# Old.\nsize = 1\n", ("Old", "New"), true),
+            ("a.ini", "color = #f00\n", ("f00", "0f0"), false),
+            ("Dockerfile.dev", "FROM a\n# Old.\nRUN b\n", ("Old", "New"), true),
             ("ci/Dockerfile", "FROM a\n# Old.\nRUN b || c\n", ("Old", "New"), true),
             ("ci/Dockerfile", "FROM a\n# Old.\nRUN b || c\n", ("||", "&&"), false),
         ] {

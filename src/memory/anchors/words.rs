@@ -65,8 +65,8 @@ pub fn of_prose(text: &str, add: &mut dyn FnMut(Word)) {
 pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn FnMut(Word)) {
     let comments = symbols.map_or_else(|| comments_of_unparsed(id, text), |symbols| symbols.comments.clone());
     let mut comments = comments.iter().peekable();
-    let is_indented =
-        symbols.is_some_and(|symbols| symbols.language == Language::Python) || is_among(ending_of(id), "yaml yml");
+    let is_yaml = is_among(ending_of(id), "yaml yml");
+    let is_indented = is_yaml || symbols.is_some_and(|symbols| symbols.language == Language::Python);
     let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || is_combining_mark(c);
     let is_in_string = |at: usize| symbols.is_some_and(|symbols| symbols.is_string_at(at as u32));
     let mut indents = vec![0];
@@ -97,7 +97,8 @@ pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn Fn
         let is_string = is_in_string(span.start) && is_in_string(last.start);
         if let Some(line_start) = newline.filter(|_| is_indented && brackets.is_empty() && !is_string && !is_continued)
         {
-            let indent = span.start - line_start;
+            // A list is within its key, whether or not it is indented.
+            let indent = span.start - line_start + usize::from(is_yaml && rest.starts_with("- "));
             let mut mark = |text| add(Word { text, span: last.end..last.end, edge_before });
             while indents.pop_if(|outer| *outer > indent).is_some() {
                 mark("\u{2190}");
@@ -118,15 +119,18 @@ pub fn of_code(id: &str, text: &str, symbols: Option<&Symbols>, add: &mut dyn Fn
     }
 }
 
-/// A file's extension, or its name if it has none.
+/// A file's extension, or its name if that says more.
 fn ending_of(id: &str) -> &str {
-    id.rsplit(['.', '/']).next().unwrap_or_default()
+    let name = id.rsplit('/').next().unwrap_or_default();
+    if name.starts_with("Dockerfile.") { "Dockerfile" } else { name.rsplit('.').next().unwrap_or_default() }
 }
 
 /// The comments of a file that was not parsed, as far as its name tells how they are marked.
 fn comments_of_unparsed(id: &str, text: &str) -> Vec<Range<u32>> {
     let (open, close) = match ending_of(id) {
-        ending if is_among(ending, "yaml yml toml ini cfg conf properties env tf r pl py rb sh mk") => ("#", "\n"),
+        // Here a value may start with `#`.
+        ending if is_among(ending, "ini cfg properties") => return comment_lines(text),
+        ending if is_among(ending, "yaml yml toml conf env tf r pl py rb sh mk") => ("#", "\n"),
         ending if is_among(ending, "Dockerfile Containerfile Makefile Justfile justfile Caddyfile") => ("#", "\n"),
         ending if is_among(ending, "sql hs") => ("--", "\n"),
         ending if is_among(ending, "jsonc json5 proto scss less gradle groovy zig js ts") => ("//", "\n"),
@@ -142,6 +146,7 @@ fn comments_of_unparsed(id: &str, text: &str) -> Vec<Range<u32>> {
         let is_apart = || close != "\n" || start == 0 || text[..start].ends_with(char::is_whitespace);
         match c {
             _ if start < done => {}
+            '\\' if quote == Some('"') && text[start + 1..].starts_with(['"', '\\']) => done = start + 2,
             _ if c == '\n' || quote == Some(c) => quote = None,
             '"' | '\'' if quote.is_none() && !text[..start].ends_with(char::is_alphanumeric) => quote = Some(c),
             _ if quote.is_none() && text[start..].starts_with(open) && is_apart() => {
@@ -152,6 +157,15 @@ fn comments_of_unparsed(id: &str, text: &str) -> Vec<Range<u32>> {
         }
     }
     comments
+}
+
+fn comment_lines(text: &str) -> Vec<Range<u32>> {
+    let mut end = 0;
+    let comment = |line: &str| {
+        end += line.len() as u32;
+        line.trim_start().starts_with(['#', ';']).then(|| end - line.trim_start().len() as u32..end)
+    };
+    text.split_inclusive('\n').filter_map(comment).collect()
 }
 
 /// Returns the length of a list number such as `2.`. Anchors skip it, as it changes when an item is added above.

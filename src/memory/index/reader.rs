@@ -61,17 +61,6 @@ impl JournalReader {
         Self { admitted: Some(admitted), ..self }
     }
 
-    /// How many live entries pass `filter` and have any term of `query`.
-    pub fn count(&self, query: &Query, filter: &Filter) -> usize {
-        let index = self.index.read();
-        let mut is_counted = vec![false; self.entries.overlay.node_numbers() as usize];
-        let holders = query.terms.iter().flat_map(|term| index.postings.having(term.hash)).map(|(number, _)| number);
-        let distinct = holders.filter(|&number| {
-            self.entries.is_live(number) && !std::mem::replace(&mut is_counted[number as usize], true)
-        });
-        distinct.filter(|&number| self.passes(&index, number, filter)).count()
-    }
-
     fn blocks_of(&self, numbers: impl Iterator<Item = u32>) -> Vec<Block> {
         let documents = numbers.filter_map(|number| document(&self.entries, number));
         documents.flat_map(|document| self.builder.lock().blocks(&document)).map(|entry| entry.block).collect()
@@ -123,6 +112,16 @@ impl IndexReader for JournalReader {
         let best_first = std::iter::from_fn(|| heap.pop()).map(|(.., number)| number);
         let admitted = best_first.filter(|&number| self.passes(&index, number, filter));
         Ok(self.blocks_of(admitted.take(limit)))
+    }
+
+    fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
+        let index = self.index.read();
+        let mut is_counted = vec![false; self.entries.overlay.node_numbers() as usize];
+        let holders = query.terms.iter().flat_map(|term| index.postings.having(term.hash)).map(|(number, _)| number);
+        let distinct = holders.filter(|&number| {
+            self.entries.is_live(number) && !std::mem::replace(&mut is_counted[number as usize], true)
+        });
+        Ok(distinct.filter(|&number| self.passes(&index, number, filter)).count())
     }
 
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {
