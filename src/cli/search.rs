@@ -73,6 +73,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let found: Retrieved<ContextDocument> = serde_json::from_str(&answer)?;
     results::documents(&boop, &query, &found.results, Some(320))?;
     results::remarks(&boop, found.results.is_empty(), &found.unmatched, &found.gaps);
+    if let Some(undated) = found.undated.filter(|&count| count > 0) {
+        output::tell(format_args!("Left out for having no date that can be read: {undated}"));
+    }
     results::suggest(&found.did_you_mean);
     Ok(())
 }

@@ -159,6 +159,9 @@ pub struct Retrieved<T> {
     /// For an unmatched word, the word of the documents that it is a slip of, or the start of.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub did_you_mean: BTreeMap<String, String>,
+    /// If the request has a period, how many matches were left out for having no date that can be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undated: Option<usize>,
     /// An index that was searched is older than its source.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,

@@ -164,8 +164,8 @@ impl Conversions {
 fn name_of(format: Format, masks_secrets: bool, mut file: &File) -> io::Result<Option<String>> {
     let mut piece = Vec::new();
     file.rewind()?;
-    file.take(8192).read_to_end(&mut piece)?;
-    if !format.needs_converter(&piece) {
+    file.take(convert::OPENING_BYTES as u64).read_to_end(&mut piece)?;
+    if format.of_content(&piece).is_none() {
         return Ok(None);
     }
     let mut hasher = Sha256::new_with_prefix([format as u8, masks_secrets.into()]);

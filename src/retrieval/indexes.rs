@@ -64,6 +64,22 @@ impl Indexes<'_> {
         Ok(summed(keys.len(), counts))
     }
 
+    /// How many documents pass `filter` and have any term of `query`.
+    pub fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
+        self.readers.iter().map(|reader| reader.count(query, filter)).sum()
+    }
+
+    /// How many documents would count but for the filter's period, because they have no date. `None` without a period.
+    pub fn count_undated(&self, query: &Query, filter: &Filter) -> Result<Option<usize>> {
+        if filter.period.is_none() {
+            return Ok(None);
+        }
+        let mut shown = filter.clone();
+        shown.without.extend(self.hidden.into_iter().flatten().map(|id| Key::id(id)));
+        let within = |period| self.count(query, &Filter { period, ..shown.clone() });
+        Ok(Some(within(None)?.saturating_sub(within(Some(i64::MIN + 1..=i64::MAX))?)))
+    }
+
     pub fn has_any(&self, keys: &[Key]) -> Result<bool> {
         for reader in self.readers.iter().filter(|_| !keys.is_empty()) {
             if reader.has_any(keys)? {

@@ -30,6 +30,9 @@ pub trait IndexReader: Send + Sync {
     /// The `limit` blocks that pass `filter` and score highest by BM25, best first.
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>>;
 
+    /// How many documents pass `filter` and have any term of `query`.
+    fn count(&self, query: &Query, filter: &Filter) -> Result<usize>;
+
     /// For each of `keys`, up to `limit` blocks that have it and pass `filter`.
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>>;
 

@@ -233,6 +233,7 @@ impl Searcher<'_> {
             least_matching: passages::least_matching(&hits, &query, &filter),
             users: Vec::new(),
             did_you_mean: near_words::for_unmatched(indexes, &query.unmatched)?,
+            undated: indexes.count_undated(&query, &filter)?,
             unmatched: query.unmatched,
             stale: self.stale,
             gaps: [&self.gaps[..], &self.history.gaps].concat(),

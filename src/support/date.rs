@@ -23,7 +23,17 @@ pub fn moment_of(text: &str, end_of_day: bool) -> Option<i64> {
 
 /// Parses a document's date to Unix milliseconds, from ISO 8601 or any other common form that is unambiguous.
 pub fn written_moment(text: &str) -> Option<i64> {
-    const DAYS: [&str; 6] = ["%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"];
+    const DAYS: [&str; 9] = [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y.%m.%d",
+        "%d %b %Y",
+        "%d %B %Y",
+        "%d-%b-%Y",
+        "%b %d, %Y",
+        "%B %d, %Y",
+        "%Y年%m月%d日",
+    ];
     let text = text.trim();
     let with_offset = || {
         Timestamp::strptime("%Y-%m-%d %H:%M:%S %z", text)
@@ -31,12 +41,24 @@ pub fn written_moment(text: &str) -> Option<i64> {
             .ok()
     };
     let day = || {
-        let day =
-            DAYS.iter().find_map(|form| civil::Date::strptime(form, text).ok()).filter(|day| day.year() >= 1000)?;
+        let day = DAYS.iter().find_map(|form| civil::Date::strptime(form, text).ok()).filter(|day| day.year() >= 1000);
+        let day = day.or_else(|| day_with_year_last(text))?;
         Offset::UTC.to_timestamp(day.into()).ok()
     };
     let other_form = || with_offset().or_else(day).map(|time| time.as_millisecond());
     if text.is_empty() { None } else { moment_of(text, false).or_else(other_form) }
+}
+
+/// Reads `21.04.2026` or `4/21/2026`, and passes over any time after it. `05/04/2026` has two readings, and so none.
+fn day_with_year_last(text: &str) -> Option<civil::Date> {
+    let numbers: Vec<_> = text.split([' ', ',']).next()?.split(['.', '/', '-']).collect();
+    let [first, second, year] = numbers[..] else { return None };
+    let year = year.parse().ok().filter(|year| *year >= 1000)?;
+    let reading = |month: &str, day: &str| civil::Date::new(year, month.parse().ok()?, day.parse().ok()?).ok();
+    match (reading(first, second), reading(second, first)) {
+        (Some(one), Some(other)) => (one == other).then_some(one),
+        (one, other) => one.or(other),
+    }
 }
 
 /// Returns the inclusive range from `since` to `until`, if either is given. A bare date covers its whole day.
@@ -80,7 +102,12 @@ mod tests {
         ] {
             assert_eq!(written_moment(written), moment_of("2024-03-09", false), "{written}");
         }
-        assert_eq!(written_moment("09/03/24"), None);
+        for written in ["21.04.2026", "21/4/2026", "4/21/2026", "04-21-2026 9:30 AM", "21-Apr-2026", "2026年4月21日"]
+        {
+            assert_eq!(written_moment(written), moment_of("2026-04-21", false), "{written}");
+        }
+        assert_eq!(written_moment("5/5/2026"), moment_of("2026-05-05", false));
+        assert_eq!(["09/03/24", "21/04/26", "05/04/2026", "31/04/2026"].map(written_moment), [None; 4]);
     }
 
     proptest! {

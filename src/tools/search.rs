@@ -71,7 +71,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument
         metadata: metadata.unwrap_or_default(),
         ..Default::default()
     };
-    let Retrieved { results, unmatched, did_you_mean, stale, gaps, .. } =
+    let Retrieved { results, unmatched, did_you_mean, undated, stale, gaps, .. } =
         call.view.searcher_for(&request)?.search(&request)?;
     let mut annotator = Annotator::new(call.view);
     let hit = |mut document: ContextDocument| {
@@ -84,6 +84,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument
         results: results.into_iter().map(hit).collect(),
         unmatched,
         did_you_mean,
+        undated,
         stale,
         gaps,
         least_matching: 0,

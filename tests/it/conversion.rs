@@ -97,8 +97,9 @@ fn text_is_searchable_while_a_file_is_being_converted() {
 #[test]
 fn a_file_that_crashes_its_converter_costs_a_warning_and_is_tried_again_only_on_rebuild() {
     let project = Project::new();
+    // Each end tag seems to close both elements, but HTML ignores it, so they nest deeper than any stack.
     project
-        .write("d/deep.html", format!("<html>{}text", "<span>".repeat(300_000)))
+        .write("d/deep.html", format!("<html>{}text", "<span><object></span>".repeat(150_000)))
         .write("d/good.pdf", pdf(&["An okapi."]));
     assert_mentions(project.run(&["index", "--corpus", "d"]), &["deep.html", "crashed its converter", "1 documents"]);
     let unfinished = conversions(&project).into_iter().find(|file| file.extension().is_some()).unwrap();

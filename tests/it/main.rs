@@ -20,6 +20,7 @@ mod config;
 mod confinement;
 mod conversion;
 mod documents;
+mod fidelity;
 mod formats;
 mod gaps;
 mod graph;

@@ -103,7 +103,7 @@ fn a_pages_cells_stay_in_their_columns_and_its_code_stays_as_it_is() {
     let read = indexed(&project).call("read", json!({"id": "d/a.html"}));
     assert_mentions(
         read["text"].as_str().unwrap(),
-        &["## Why?", "| South | Bari | 10^6 |\n|  | Rome | 2 |\n| Total |  | 3 |", r"C:\_x"],
+        &["## Why?", "| South | Bari | 10^6 |\n| South | Rome | 2 |\n| Total | | 3 |", r"C:\_x"],
     );
 }
 

@@ -5,16 +5,21 @@ use std::path::Path;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::html;
+use crate::support::files;
+
+/// How much of a file tells what it holds.
+pub const OPENING_BYTES: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Format {
     Pdf,
     /// Word, PowerPoint, Excel, OpenDocument, RTF and EPUB.
     Office,
-    /// `.doc` and `.xls`. Some programs also export HTML or plain text with these extensions.
+    /// `.doc` and `.xls`. Some programs also export HTML, a web archive or plain text with these extensions.
     LegacyOffice,
     Html,
     Notebook,
+    Mail,
 }
 
 impl Format {
@@ -23,6 +28,7 @@ impl Format {
             "pdf" => Self::Pdf,
             "html" | "htm" | "xhtml" => Self::Html,
             "ipynb" => Self::Notebook,
+            "eml" | "mht" | "mhtml" => Self::Mail,
             "doc" | "xls" => Self::LegacyOffice,
             // A `.pot` file is far more often a gettext template than a PowerPoint template.
             "csv" | "pot" => return None,
@@ -30,14 +36,25 @@ impl Format {
         })
     }
 
-    /// Whether a file that begins with `start` is worth sending to a converter, rather than reading as it is.
-    pub fn needs_converter(self, start: &[u8]) -> bool {
+    /// What a file with this format's extension really holds, as its first `bytes` tell. `None` is plain text.
+    pub fn of_content(self, bytes: &[u8]) -> Option<Self> {
         const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+        let start = &bytes[..bytes.len().min(OPENING_BYTES)];
         let is_document = || [COMPOUND_FILE, b"PK\x03\x04", br"{\rtf"].iter().any(|mark| start.starts_with(mark));
         match self {
-            Self::Html => html::is_whole_page(start),
-            Self::LegacyOffice => is_document() || html::is_whole_page(start),
-            Self::Pdf | Self::Office | Self::Notebook => !start.is_empty(),
+            Self::LegacyOffice if is_document() => Some(Self::Office),
+            Self::LegacyOffice | Self::Html if html::is_whole_page(start) => Some(Self::Html),
+            Self::LegacyOffice if has_header(start, &["mime-version:"]) => Some(Self::Mail),
+            Self::Mail if has_header(start, &["mime-version:", "content-type:", "from:", "subject:"]) => Some(self),
+            Self::Pdf | Self::Office | Self::Notebook if !start.is_empty() => Some(self),
+            _ => None,
         }
     }
+}
+
+/// Whether a file that begins with `start` has one of these headers, which are in lower case, before any empty line.
+fn has_header(start: &[u8], names: &[&str]) -> bool {
+    let start = files::decode(start).0.to_ascii_lowercase();
+    let mut headers = start.trim_start().lines().take_while(|line| !line.is_empty());
+    headers.any(|line| names.iter().any(|name| line.starts_with(name)))
 }

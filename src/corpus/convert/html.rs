@@ -1,18 +1,20 @@
 //! Converts whole HTML pages to Markdown. Fragments and templates are source code, and are not converted.
 
-use encoding_rs::{Encoding, UTF_8};
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
 use htmd::{
     Element, HtmlToMarkdown,
     element_handler::{HandlerResult, Handlers},
-    node::Node,
+    node::{Node, Tree},
     options::{BulletListMarker, Options},
 };
-
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{
+    html_depth::flattened,
     html_table::table,
-    outcome::{Conversion, Converted},
+    outcome::{Converted, Refusal},
 };
 use crate::support::{files, text::first_chars};
 
@@ -66,7 +68,7 @@ fn converter() -> HtmlToMarkdown {
 }
 
 pub fn fragment(html: &str) -> String {
-    with_plain_underscores(&converter().convert(html).unwrap_or_default())
+    with_plain_underscores(&converter().convert(flattened(html)).unwrap_or_default())
 }
 
 /// Unescapes underscores. htmd escapes every underscore outside code, which would split identifiers.
@@ -83,33 +85,46 @@ fn with_plain_underscores(markdown: &str) -> String {
     text + &markdown[done..].replace(r"\_", "_")
 }
 
-pub fn convert(bytes: &[u8]) -> Conversion {
+/// The flag is true if some bytes are in no encoding, and were replaced.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     // An editor that saves a page as UTF-8 leaves its old declaration in place.
-    let encoding = declared_encoding(bytes).filter(|_| str::from_utf8(bytes).is_err());
-    let (html, _, is_damaged) = encoding.unwrap_or(UTF_8).decode(bytes);
-    let converter = converter();
-    let tree = match converter.html_to_tree(&html) {
-        Ok(tree) => tree,
-        Err(error) => return Conversion::damaged(error),
-    };
+    match declared_encoding(bytes).filter(|_| str::from_utf8(bytes).is_err()) {
+        Some(encoding) => {
+            let (html, _, is_damaged) = encoding.decode(bytes);
+            (html, is_damaged)
+        }
+        None => files::decode_any(bytes),
+    }
+}
+
+/// Returns `None` for a template, and for a page that only loads a script: their source is indexed instead.
+pub fn convert(bytes: &[u8]) -> Result<Option<Converted>, Refusal> {
+    let (html, is_damaged) = decode(bytes);
+    let tree = converter().html_to_tree(&flattened(&html)).map_err(Refusal::damaged)?;
     if has_template_syntax(&tree.root()) {
-        return Conversion::Verbatim;
+        return Ok(None);
     }
-    let text = with_plain_underscores(&converter.convert(&tree).unwrap_or_default());
-    // A page that only loads a script has no text, so its source is indexed instead.
-    if !text.contains(char::is_alphanumeric) {
-        return Conversion::Verbatim;
-    }
+    let warning = is_damaged.then(|| {
+        "not UTF-8, nor in an encoding that it declares, so some characters are lost. Save it as UTF-8".into()
+    });
+    let converted = Converted { warnings: Vec::from_iter(warning), ..text_of(&tree) };
+    Ok(converted.text.contains(char::is_alphanumeric).then_some(converted))
+}
+
+/// Converts a page or a fragment, whatever is in it.
+pub fn page(html: &str) -> Result<Converted, Refusal> {
+    Ok(text_of(&converter().html_to_tree(&flattened(html)).map_err(Refusal::damaged)?))
+}
+
+fn text_of(tree: &Tree) -> Converted {
     let title = || {
         let root = tree.root();
         let element =
             root.find(|node| node.tag_name() == Some("head"))?.find(|node| node.tag_name() == Some("title"))?;
         Some(element.first_child()?.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
     };
-    let warning = is_damaged.then(|| {
-        "not UTF-8, nor in an encoding that it declares, so some characters are lost. Save it as UTF-8".into()
-    });
-    Conversion::Text(Converted { text, title: title(), warning, ..Converted::default() })
+    let text = with_plain_underscores(&converter().convert(tree).unwrap_or_default());
+    Converted { text, title: title(), ..Converted::default() }
 }
 
 fn unless_hidden(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
@@ -154,7 +169,10 @@ fn has_template_syntax(node: &Node) -> bool {
 /// Whether `text` has a closed template tag with a letter in it. LaTeX such as `\frac{{a}}{b}` does not count.
 fn has_template_tag(text: &str) -> bool {
     let is_tag = |at: usize, close: &str| {
-        let word_before = text[..at].rsplit(char::is_whitespace).next().unwrap_or_default();
+        let word_before = text[text.floor_char_boundary(at.saturating_sub(100))..at]
+            .rsplit(char::is_whitespace)
+            .next()
+            .unwrap_or_default();
         let inside = first_chars(&text[at..], 300).split_once(close);
         !word_before.contains('\\') && inside.is_some_and(|(inside, _)| inside.contains(char::is_alphabetic))
     };

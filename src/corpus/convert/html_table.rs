@@ -6,7 +6,9 @@ use htmd::{
     node::Node,
 };
 
-const MAX_SPAN: usize = 100;
+use super::grid::Grid;
+
+const MAX_SPAN: u32 = 1000;
 
 pub fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     let content = |node: &Node| handlers.walk_children(node, element.context).content;
@@ -29,34 +31,25 @@ pub fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
         return Some(format!("\n\n{caption}\n\n{}\n\n", blocks.join("\n\n")).into());
     }
 
-    let mut grid = Vec::new();
-    // For each column, how many more rows a cell from above covers.
-    let mut covered = Vec::<usize>::new();
-    for row in &rows {
-        let mut line = Vec::new();
+    let mut grid = Grid::default();
+    // For each column, the first row that no cell from above covers.
+    let mut free_from = Vec::<u32>::new();
+    for (number, row) in (0..).zip(&rows) {
+        let mut column = 0;
         for cell in cells_of(row) {
-            while covered.get(line.len()).is_some_and(|&rows| rows > 0) {
-                line.push(String::new());
-            }
+            column += free_from.iter().skip(column).take_while(|&&free| free > number).count();
             let span =
-                |name| cell.attrs().get(name).and_then(|count| count.parse().ok()).unwrap_or(1usize).clamp(1, MAX_SPAN);
-            let columns = line.len()..line.len() + span("colspan");
-            line.push(
-                content(&cell).split_whitespace().collect::<Vec<_>>().join(" ").replace(r"\|", "|").replace('|', r"\|"),
-            );
-            line.resize(columns.end, String::new());
-            covered.resize(covered.len().max(columns.end), 0);
-            covered[columns].fill(span("rowspan"));
+                |name| cell.attrs().get(name).and_then(|count| count.parse().ok()).unwrap_or(1).clamp(1, MAX_SPAN);
+            // A table that is over the limit gives a text that is, which is refused.
+            grid.add((number, column as u32), &content(&cell).replace(r"\|", "|")).ok();
+            grid.merge((number, column as u32), span("rowspan"));
+            let end = column + span("colspan") as usize;
+            free_from.resize(free_from.len().max(end), 0);
+            free_from[column..end].fill(number + span("rowspan"));
+            column = end;
         }
-        for rows in &mut covered {
-            *rows = rows.saturating_sub(1);
-        }
-        grid.push(line);
     }
-    grid.first_mut()?.resize(covered.len(), String::new());
-    grid.insert(1, vec!["---".into(); covered.len()]);
-    let lines: String =
-        grid.iter().filter(|line| !line.is_empty()).map(|line| format!("| {} |\n", line.join(" | "))).collect();
+    let lines = grid.into_markdown().unwrap_or_else(|_| rows.iter().map(content).collect());
     Some(format!("\n\n{caption}\n\n{lines}\n").into())
 }
 

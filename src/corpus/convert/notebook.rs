@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     html,
-    outcome::{Conversion, Converted},
+    outcome::{Converted, Refusal},
 };
 use crate::{
     corpus::exported,
@@ -30,17 +30,12 @@ struct Cell {
     outputs: Vec<Value>,
 }
 
-pub fn convert(bytes: &[u8]) -> Conversion {
-    let notebook: Notebook = match exported::parse(&files::decode(bytes).0) {
-        Ok(old) if old.get("worksheets").is_some() => {
-            return Conversion::refused("it is in a format from before 2015. Save it again with Jupyter");
-        }
-        Ok(json) => match serde_json::from_value(json) {
-            Ok(notebook) => notebook,
-            Err(error) => return Conversion::damaged(error),
-        },
-        Err(cause) => return Conversion::damaged(cause),
-    };
+pub fn convert(bytes: &[u8]) -> Result<Converted, Refusal> {
+    let json = exported::parse(&files::decode(bytes).0).map_err(Refusal::damaged)?;
+    if json.get("worksheets").is_some() {
+        return Err(Refusal::Other("it is in a format from before 2015. Save it again with Jupyter"));
+    }
+    let notebook: Notebook = serde_json::from_value(json).map_err(Refusal::damaged)?;
     let language = notebook.metadata["language_info"]["name"].as_str().unwrap_or_default();
     let mut parts = Vec::new();
     for cell in &notebook.cells {
@@ -53,7 +48,7 @@ pub fn convert(bytes: &[u8]) -> Conversion {
         parts.extend(cell.outputs.iter().map(|output| fenced("output", &shown(output))));
     }
     parts.retain(|part| !part.trim().is_empty());
-    Conversion::Text(Converted { text: parts.join("\n\n") + "\n", ..Converted::default() })
+    Ok(Converted { text: parts.join("\n\n") + "\n", ..Converted::default() })
 }
 
 /// Joins a notebook's text field, which is either a string or a list of lines.
@@ -83,7 +78,7 @@ fn shown(output: &Value) -> String {
     format!("{}\n…\n{end}", first_chars(&text, MAX_OUTPUT_CHARS / 2))
 }
 
-fn fenced(language: &str, code: &str) -> String {
+pub fn fenced(language: &str, code: &str) -> String {
     let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(3.max(longest_run + 1));
     if code.trim().is_empty() { String::new() } else { format!("{fence}{language}\n{code}\n{fence}") }

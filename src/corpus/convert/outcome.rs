@@ -1,11 +1,15 @@
 //! The result of converting a file.
 
+use std::fmt::Display;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::{
     corpus::secrets::{self, Context},
     support::text::shorten,
 };
+
+const TEXT_LIMIT_MIB: usize = 16;
 
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub enum Conversion {
@@ -23,32 +27,57 @@ pub struct Converted {
     pub title: Option<String>,
     /// Whether the file name is the title, because the first heading names only one part, such as a sheet.
     pub is_named_by_file: bool,
+    /// Keys and values, such as a mail's `from` and `date`.
+    pub metadata: Vec<(String, String)>,
     /// The byte offset in `text` where each page starts.
     pub pages: Vec<usize>,
-    /// Describes the parts of the file that could not be read.
-    pub warning: Option<String>,
+    /// Each describes parts of the file that could not be read.
+    pub warnings: Vec<String>,
     pub is_masked: bool,
 }
 
 impl Converted {
     pub fn mask_secrets(&mut self) {
         self.is_masked = secrets::mask(&mut self.text, Context::Other, &mut self.pages);
-        if let Some(title) = &mut self.title {
-            self.is_masked |= secrets::mask(title, Context::Other, &mut []);
+        for text in self.title.iter_mut().chain(self.metadata.iter_mut().map(|(_, value)| value)) {
+            self.is_masked |= secrets::mask(text, Context::Other, &mut []);
         }
     }
 }
 
-impl Conversion {
-    pub fn refused(cause: impl Into<String>) -> Self {
-        Self::Refused(cause.into())
+/// Why a file, or a part of it, cannot be converted.
+#[derive(Debug)]
+pub enum Refusal {
+    Encrypted,
+    /// With the parser's own words.
+    Damaged(String),
+    /// With what is over which limit.
+    OverLimit(String),
+    /// With the cause and the remedy.
+    Other(&'static str),
+}
+
+impl Refusal {
+    pub fn damaged(error: impl Display) -> Self {
+        Self::Damaged(shorten(&error.to_string(), 150))
     }
 
-    pub(super) fn encrypted() -> Self {
-        Self::refused("it is encrypted. Save a copy without a password")
+    /// Refuses a text of so many bytes if it is over the limit.
+    pub fn check_length(bytes: usize) -> Result<(), Self> {
+        if bytes > TEXT_LIMIT_MIB << 20 {
+            return Err(Self::OverLimit(format!("its text is over the limit of {TEXT_LIMIT_MIB} MiB")));
+        }
+        Ok(())
     }
+}
 
-    pub(super) fn damaged(error: impl ToString) -> Self {
-        Self::Refused(format!("it is damaged ({}). Restore it, or save it again", shorten(&error.to_string(), 150)))
+impl Display for Refusal {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Encrypted => write!(out, "it is encrypted. Save a copy without a password"),
+            Self::Damaged(error) => write!(out, "it is damaged ({error}). Restore it, or save it again"),
+            Self::OverLimit(what) => write!(out, "{what}. Split it, or exclude it"),
+            Self::Other(cause) => write!(out, "{cause}"),
+        }
     }
 }

@@ -10,8 +10,8 @@ use crate::{
 };
 
 pub fn read(path: &Path, converted: Converted, warnings: &mut Warnings) -> Parsed {
-    let Converted { text, title, is_named_by_file, pages, warning, is_masked } = converted;
-    if let Some(warning) = warning {
+    let Converted { text, title, is_named_by_file, metadata, pages, warnings: own_warnings, is_masked } = converted;
+    for warning in own_warnings {
         warnings.push(format!("{}: {warning}", path.display()));
     }
     let outline = if pages.is_empty() {
@@ -21,5 +21,6 @@ pub fn read(path: &Path, converted: Converted, warnings: &mut Warnings) -> Parse
         Outline { sections: sections.collect(), ..Outline::default() }
     };
     let file_name = path.file_name().filter(|_| is_named_by_file).map(|name| name.to_string_lossy().into_owned());
-    Parsed { text, outline, title: title.or(file_name), is_converted: true, is_masked, ..Parsed::default() }
+    let metadata = metadata.into_iter().map(|(key, value)| (key, value.into())).collect();
+    Parsed { text, outline, metadata, title: title.or(file_name), is_converted: true, is_masked, ..Parsed::default() }
 }

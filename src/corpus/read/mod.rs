@@ -95,6 +95,9 @@ impl<'a> Reader<'a> {
                     return Ok(Content::Skipped(skip));
                 }
                 let mut text = text_of(path, file, warnings)?;
+                if is_noise(&text) {
+                    return Ok(Content::Skipped(Skip::Binary));
+                }
                 let is_masked =
                     listed.masks_secrets && secrets::mask(&mut text, Context::of_file(below_source), &mut []);
                 let role = Role::of_file(below_source, &text);
@@ -169,7 +172,7 @@ pub fn text_of(path: &Path, mut file: File, warnings: &mut Warnings) -> io::Resu
     let mut bytes = Vec::with_capacity(SAMPLE_BYTES);
     file.rewind()?;
     file.take(SIZE_LIMIT as u64).read_to_end(&mut bytes)?;
-    let (text, damaged) = files::decode(&bytes);
+    let (text, damaged) = files::decode_any(&bytes);
     let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
     if damaged {
         let line = 1 + count_newlines(text.split('\u{fffd}').next().unwrap_or_default());
@@ -181,6 +184,15 @@ pub fn text_of(path: &Path, mut file: File, warnings: &mut Warnings) -> io::Resu
 
 /// A short binary file may have no NUL, so invalid UTF-8 with control characters also counts as binary.
 fn is_binary(sample: &str) -> bool {
-    let is_odd = |c: char| c.is_ascii_control() && !c.is_ascii_whitespace() && c != '\u{1b}';
     sample.contains('\0') || sample.starts_with("%PDF-") || sample.contains('\u{fffd}') && sample.contains(is_odd)
+}
+
+/// Whether `text` is what an older encoding makes of a binary file that began like text.
+fn is_noise(text: &str) -> bool {
+    !text.is_ascii() && text.chars().filter(|&c| is_odd(c)).count() * 50 > text.len()
+}
+
+/// A log has escapes for its colours, and a file from DOS ends with a substitute character.
+fn is_odd(c: char) -> bool {
+    c.is_control() && !c.is_ascii_whitespace() && !matches!(c, '\u{1b}' | '\u{1a}')
 }

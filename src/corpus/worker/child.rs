@@ -42,7 +42,7 @@ pub fn serve() -> io::Result<()> {
         for (job, bytes) in jobs {
             let sent = match job {
                 ParseJob::Outline(language) => reply(&code::outline(language, &String::from_utf8_lossy(&bytes))),
-                ParseJob::Convert(format) => reply(&convert::convert(format, bytes)),
+                ParseJob::Convert(format) => reply(&convert::convert(format, &bytes)),
             };
             if sent.is_err() {
                 exit(1);

@@ -95,6 +95,15 @@ impl IndexReader for ClusterReader {
         self.blocks(&self.search([search].into_iter())?[0])
     }
 
+    /// Past 40,000, a cluster estimates.
+    fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
+        let terms: Vec<_> = query.terms.iter().map(|term| &term.text).collect();
+        let documents = json!({"documents": {"cardinality": {"field": "id", "precision_threshold": 40_000}}});
+        let search =
+            json!({"size": 0, "query": filtered(json!({"terms": {"terms": terms}}), filter), "aggs": documents});
+        Ok(self.search([search].into_iter())?[0]["aggregations"]["documents"]["value"].as_u64().unwrap_or(0) as usize)
+    }
+
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {
         // Most keys in a long list are phrases that are no document's title. One aggregation rules those out.
         let mut present: Vec<_> = keys.iter().map(Key::as_str).collect();

@@ -84,25 +84,6 @@ impl TantivyReader {
         })
     }
 
-    /// How many documents pass `filter` and have any term of `query`.
-    pub fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
-        guarded(&self.verified, || {
-            let mut count = 0;
-            for segment in &self.segments {
-                let Some(passes) = segment.predicate(filter)? else { continue };
-                let mut docs = Vec::new();
-                for term in &query.terms {
-                    docs.extend(segment.with_term(&term.text)?);
-                }
-                docs.sort_unstable();
-                docs.retain(|&doc| passes(doc));
-                docs.dedup_by_key(|doc| *doc - segment.sort_key(*doc).block_number());
-                count += docs.len();
-            }
-            Ok(count)
-        })
-    }
-
     fn find(&self, key: &Key, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
         let mut found = Vec::new();
         for (number, segment) in (0..).zip(&self.segments) {
@@ -154,6 +135,24 @@ impl IndexReader for TantivyReader {
 
     fn best(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Block>> {
         guarded(&self.verified, || self.blocks(&self.top(query, filter, limit)?))
+    }
+
+    fn count(&self, query: &Query, filter: &Filter) -> Result<usize> {
+        guarded(&self.verified, || {
+            let mut count = 0;
+            for segment in &self.segments {
+                let Some(passes) = segment.predicate(filter)? else { continue };
+                let mut docs = Vec::new();
+                for term in &query.terms {
+                    docs.extend(segment.with_term(&term.text)?);
+                }
+                docs.sort_unstable();
+                docs.retain(|&doc| passes(doc));
+                docs.dedup_by_key(|doc| *doc - segment.sort_key(*doc).block_number());
+                count += docs.len();
+            }
+            Ok(count)
+        })
     }
 
     fn lookup(&self, keys: &[Key], filter: &Filter, limit: usize) -> Result<Vec<Vec<Block>>> {

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, fmt, io::Read};
 
 use anyhow::{Context, Result};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::location::Location;
 use crate::support::text::count_newlines;
@@ -10,6 +11,20 @@ use crate::support::text::count_newlines;
 /// Decodes UTF-8, or the encoding that a byte-order mark names. The flag is true if invalid bytes were replaced.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    (text, damaged)
+}
+
+/// As [`decode`], but text that is not UTF-8 is read in the older encoding that it seems to be in.
+pub fn decode_any(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, damaged) = decode(bytes);
+    // UTF-8 with a stray byte is still UTF-8, and the other encodings seldom look like it.
+    let is_mostly_utf8 = || text.chars().filter(|c| !c.is_ascii()).count() > 2 * text.matches('\u{fffd}').count();
+    if !damaged || is_mostly_utf8() {
+        return (text, damaged);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, _, damaged) = detector.guess(None, Utf8Detection::Deny).decode(bytes);
     (text, damaged)
 }
 

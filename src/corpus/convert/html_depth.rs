@@ -1,0 +1,64 @@
+//! Bounds how deeply a page's elements nest, as browsers do. Parsing and converting take time by size times depth.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use foldhash::HashMap;
+use regex::{Captures, Regex};
+
+use crate::support::text::is_among;
+
+const MAX_DEPTH: usize = 128;
+/// The elements that have no content, that end where the next one starts, or whose content is not markup.
+const NEVER_NESTED: &str = "area base br col embed hr img input link meta source track wbr \
+    html head body p li dt dd tr td th thead tbody tfoot option script style title textarea";
+
+/// Replaces each tag that is deeper than the limit with a space. All the text stays.
+pub fn flattened(html: &str) -> Cow<'_, str> {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"<(/?)([A-Za-z][\w:-]*)(?:="[^">]*"|[^<>])*>"#).expect("it is valid"));
+    let mut open = Vec::<String>::new();
+    let mut dropped = HashMap::<String, usize>::default();
+    TAG.replace_all(html, |tag: &Captures| {
+        let name = tag[2].to_ascii_lowercase();
+        let is_dropped = if is_among(&name, NEVER_NESTED) {
+            false
+        } else if tag[1].is_empty() && open.len() < MAX_DEPTH {
+            open.push(name);
+            false
+        } else if tag[1].is_empty() {
+            *dropped.entry(name).or_default() += 1;
+            true
+        } else if let Some(count) = dropped.get_mut(&name).filter(|count| **count > 0) {
+            *count -= 1;
+            true
+        } else {
+            // An end tag also ends whatever was left open within its element.
+            if let Some(depth) = open.iter().rposition(|own| *own == name) {
+                open.truncate(depth);
+                dropped.clear();
+            }
+            false
+        };
+        if is_dropped { " ".to_owned() } else { tag[0].to_owned() }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(32))]
+
+        #[test]
+        fn only_what_is_too_deep_loses_its_tags(depth in 0..3 * MAX_DEPTH) {
+            let nested = |depth| ["<DIV a=b>x<br>".repeat(depth), "</div>".repeat(depth)];
+            let (kept, lost) = (depth.min(MAX_DEPTH), depth.saturating_sub(MAX_DEPTH));
+            let [opening, closing] = nested(kept);
+            let expected = format!("{opening}{}{}{closing}<b>y</b>", " x<br>".repeat(lost), " ".repeat(lost));
+            prop_assert_eq!(flattened(&(nested(depth).concat() + "<b>y</b>")).into_owned(), expected);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The sheets of an `xlsx` file, hidden or not, each with its comments and text boxes.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use foldhash::{HashMap, HashSet};
+use regex::{Captures, Regex};
+
+use super::{
+    comments::{authors, comment},
+    markdown::{named_sheet, paragraph},
+    number_formats::NumberFormats,
+    package::{Package, Relationship, of_kinds},
+    xml::Element,
+};
+use crate::{
+    corpus::convert::{
+        grid::{Grid, Position},
+        outcome::{Converted, Refusal},
+    },
+    support::text::quoted,
+};
+
+struct Workbook<'a> {
+    package: &'a Package<'a>,
+    shared_strings: Vec<String>,
+    formats: NumberFormats,
+    authors: HashMap<String, String>,
+}
+
+pub fn read(package: &Package, main_part: &str) -> Result<Converted, Refusal> {
+    let related = package.relationships(main_part)?;
+    let part = |kind, usual| of_kinds(&related, kind).next().unwrap_or(usual);
+    let settings = package.collect(main_part, "workbookPr", Some)?;
+    let counts_from_1904 = settings.iter().any(|settings| matches!(settings.attribute("date1904"), Some("1" | "true")));
+    let strings = part("sharedStrings", "xl/sharedStrings.xml");
+    let styles = package.collect(part("styles", "xl/styles.xml"), "numFmts cellXfs", Some)?;
+    let workbook = Workbook {
+        package,
+        shared_strings: package.collect(strings, "si", |string| Some(string.text_of_runs()))?,
+        formats: NumberFormats::new(&styles, counts_from_1904),
+        authors: authors(package, &related)?,
+    };
+
+    let parts: HashMap<_, _> = related.iter().map(|related| (&*related.id, &*related.part)).collect();
+    let mut converted = Converted::default();
+    let mut failure = None;
+    for sheet in package.collect(main_part, "sheet", Some)? {
+        let name = sheet.attribute("name").unwrap_or_default();
+        let Some(part) = sheet.attribute("id").and_then(|id| parts.get(id)) else { continue };
+        match workbook.sheet(part) {
+            Ok(text) => converted.text += &named_sheet(name, &text),
+            Err(refusal @ Refusal::Damaged(_)) => {
+                converted.warnings.push(format!("its sheet {} is not read: {refusal}", quoted(name)));
+                failure = Some(refusal);
+            }
+            Err(refusal) => return Err(refusal),
+        }
+        Refusal::check_length(converted.text.len())?;
+    }
+    failure.filter(|_| converted.text.is_empty()).map_or(Ok(converted), Err)
+}
+
+impl Workbook<'_> {
+    fn sheet(&self, part: &str) -> Result<String, Refusal> {
+        let mut grid = Grid::default();
+        let mut row = 0u32;
+        self.package.visit(part, "row mergeCell", |element| {
+            if let Some((first, last)) = element.attribute("ref").and_then(area) {
+                grid.merge(first, last.0.saturating_sub(first.0).saturating_add(1));
+                return Ok(());
+            }
+            // A row or a cell need not say where it is, if it follows the one before.
+            row = element.number("r").unwrap_or(row.saturating_add(1));
+            let mut column = 0u32;
+            for cell in element.children("c") {
+                column = cell.attribute("r").and_then(position).map_or(column.saturating_add(1), |(_, column)| column);
+                grid.add((row, column), &unescaped(&self.shown(cell)))?;
+            }
+            Ok(())
+        })?;
+        let related = self.package.relationships(part)?;
+        for (position, text) in self.comments(&related)? {
+            grid.add(position, &format!("({})", unescaped(&text)))?;
+        }
+        let mut text = grid.into_markdown()?;
+        text.extend(self.drawn_texts(&related)?.iter().map(|drawn| format!("\n{}\n", paragraph(drawn))));
+        Ok(text)
+    }
+
+    fn shown(&self, cell: &Element) -> Cow<'_, str> {
+        let value = cell.children("v").next().map(Element::text).unwrap_or_default();
+        match (cell.attribute("t"), cell.children("f").next()) {
+            (Some("s"), _) => value
+                .parse()
+                .ok()
+                .and_then(|number: usize| self.shared_strings.get(number))
+                .map_or("", String::as_str)
+                .into(),
+            (Some("inlineStr"), _) => cell.text_of_runs().into(),
+            (Some("str" | "e" | "d"), _) => value.into(),
+            // A program that wrote a formula may have left it to Excel to work out.
+            (_, Some(formula)) if value.is_empty() => format!("={}", formula.text()).into(),
+            (Some("b"), _) => if value == "0" { "FALSE" } else { "TRUE" }.into(),
+            _ => value.parse().map_or(value, |number| self.formats.show(number, cell.number("s").unwrap_or(0))).into(),
+        }
+    }
+
+    fn comments(&self, related: &[Relationship]) -> Result<Vec<(Position, String)>, Refusal> {
+        let mut found = Vec::new();
+        for part in of_kinds(related, "threadedComment") {
+            found.extend(self.package.collect(part, "threadedComment", |thread| {
+                let author = thread.attribute("personId").and_then(|id| self.authors.get(id)).map(String::as_str);
+                Some((position(thread.attribute("ref")?)?, comment(author, &thread.children("text").next()?.text())))
+            })?);
+        }
+        // A thread has a copy among these, with a notice for older versions of Excel.
+        let threaded: HashSet<_> = found.iter().map(|(position, _)| *position).collect();
+        for part in of_kinds(related, "comments") {
+            let authors = self.package.collect(part, "author", |author| Some(author.text()))?;
+            found.extend(self.package.collect(part, "comment", |note| {
+                let author =
+                    note.number("authorId").and_then(|number| authors.get(number as usize)).map(String::as_str);
+                let position = position(note.attribute("ref")?).filter(|position| !threaded.contains(position))?;
+                Some((position, comment(author, &note.text_of_runs())))
+            })?);
+        }
+        Ok(found)
+    }
+
+    /// The paragraphs of text boxes, and the titles of charts.
+    fn drawn_texts(&self, related: &[Relationship]) -> Result<Vec<String>, Refusal> {
+        let mut texts = Vec::new();
+        for drawing in of_kinds(related, "drawing") {
+            let charts = self.package.relationships(drawing)?;
+            for part in [drawing].into_iter().chain(of_kinds(&charts, "chart")) {
+                texts.extend(self.package.collect(part, "p", |paragraph| Some(paragraph.text_of_runs()))?);
+            }
+        }
+        texts.retain(|text| !text.is_empty());
+        Ok(texts)
+    }
+}
+
+/// The row and the column of a reference such as `AB12`, each from 1.
+fn position(reference: &str) -> Option<Position> {
+    let (letters, digits) = reference.split_at(reference.find(|c: char| c.is_ascii_digit())?);
+    let digit = |letter: char| letter.to_digit(36).map(|value| value - 9);
+    let column =
+        letters.chars().filter_map(digit).try_fold(0u32, |sum, digit| sum.checked_mul(26)?.checked_add(digit))?;
+    Some((digits.parse().ok()?, column))
+}
+
+fn area(reference: &str) -> Option<(Position, Position)> {
+    let (first, last) = reference.split_once(':')?;
+    position(first).zip(position(last))
+}
+
+/// Excel writes a character that XML cannot hold as `_x000D_`.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_x([0-9A-F]{4})_").expect("it is valid"));
+    ESCAPE.replace_all(text, |found: &Captures| {
+        let character = u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32);
+        character.filter(|character| !character.is_control()).unwrap_or(' ').to_string()
+    })
+}
