@@ -22,9 +22,8 @@ use super::{
     line::pieces,
     store::Store,
 };
-use crate::support::{cache::Stamp, files::VersionedFile, text::composed};
+use crate::support::{cache::Stamp, text::composed};
 
-const EXTENSION: &str = "anchored";
 /// A shared file that is edited in place leaves its folder's stamp as it was, so the cache is trusted only for so long.
 const LIFETIME: Duration = Duration::from_secs(60);
 
@@ -57,15 +56,10 @@ enum Key {
     CommonCue { cue: u64, owner: u64 },
 }
 
-/// The cache in one project's folder. It holds memories' texts, so compaction deletes it.
-pub fn cache_in(folder: &Path) -> VersionedFile {
-    VersionedFile::new(folder, EXTENSION)
-}
-
 impl Store {
     /// Entries that include every live memory about the file `id`, which has this `text`, or about a folder that it is in.
     pub fn entries_for_file(&self, id: &str, text: &str) -> Result<Arc<Entries>> {
-        let cache = cache_in(&self.index.cache_folder);
+        let cache = self.index.anchored_files();
         let stamps_now = || Vec::from_iter(self.places.all().map(|place| Stamp::of(&place.path)));
         let stamps = stamps_now();
         let folders = id.match_indices('/').map(|(slash, _)| &id[..slash]);

@@ -77,7 +77,9 @@ impl Indexes<'_> {
         let mut shown = filter.clone();
         shown.without.extend(self.hidden.into_iter().flatten().map(|id| Key::id(id)));
         let within = |period| self.count(query, &Filter { period, ..shown.clone() });
-        Ok(Some(within(None)?.saturating_sub(within(Some(i64::MIN + 1..=i64::MAX))?)))
+        // The least moment stands for no date.
+        let any_date = i64::MIN + 1..=i64::MAX;
+        Ok(Some(within(None)?.saturating_sub(within(Some(any_date))?)))
     }
 
     pub fn has_any(&self, keys: &[Key]) -> Result<bool> {

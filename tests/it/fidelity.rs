@@ -45,6 +45,20 @@ fn a_pdf_s_table_is_read_by_rows_and_its_columns_one_after_the_other() {
 }
 
 #[test]
+fn a_pdf_s_phrases_dashes_and_exponents_stay_where_they_are() {
+    let phrases = "the pump makes a noise|bleed the upper valve\nthe lamp keeps on flashing|replace the left battery\n\
+        the fan does not turn at all|clean the filter with air\nthe door will not stay shut|tighten the lower hinge";
+    let ratings = "ACME BOND|AA-\nBETA BOND|A-\nGAMMA|B";
+    let raised = "BT /F 11 Tf 60 700 Td (Platform 3 Tr. has 10) Tj /F 7 Tf 4 Ts (6) Tj /F 11 Tf 0 Ts ( seats) Tj ET";
+    let (texts, _) = read([
+        ("phrases.pdf", pdf_of(HELVETICA, &[drawn(phrases, 230)])),
+        ("ratings.pdf", pdf(&[ratings])),
+        ("raised.pdf", pdf_of(HELVETICA, &[raised.into()])),
+    ]);
+    assert_eq!(texts, [&phrases.replace('|', " "), &ratings.replace('|', " "), "Platform 3 Tr. has 10^6 seats"]);
+}
+
+#[test]
 fn a_pdf_s_fonts_are_read_where_they_can_be_and_a_broken_one_costs_only_its_own_text() {
     let shown = |encoding, ordering, glyphs: &str| {
         pdf_of(
@@ -171,6 +185,48 @@ fn a_document_gives_its_comments_and_each_header_once_and_its_identifiers_as_typ
 }
 
 #[test]
+fn an_exponent_a_header_s_parts_and_a_slide_without_a_title_stand_apart() {
+    let body = r#"<w:p><w:r><w:t>10</w:t></w:r><w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>6</w:t></w:r></w:p>"#;
+    let header = "<w:hdr><w:p><w:t>Acme</w:t><w:ptab/><w:t>ISO</w:t><w:noBreakHyphen/><w:t>9001</w:t></w:p>\
+        <w:p><w:t>2026-04-21</w:t></w:p><w:p><w:t>7</w:t></w:p></w:hdr>";
+    let sheet = r#"<worksheet><row><c t="str"><f>A9</f></c></row>
+        <headerFooter><oddHeader>&amp;L&amp;"Arial"Draft&amp;RPage &amp;P</oddHeader></headerFooter></worksheet>"#;
+    let (texts, _) = read([
+        ("a.docx", docx_of(body, &[("header", "word/h1.xml", header)])),
+        ("a.pptx", pptx(&[("body", "Giraffe")], "Tall")),
+        ("a.xlsx", xlsx(&[r#"name="S" r:id="r1""#], &[("worksheet", "xl/1.xml", sheet)])),
+        ("page.xls", br#"<table><tr><td>{{a}}</td></tr><tr hidden><td>b</td></tr></table>"#.into()),
+    ]);
+    assert_eq!(
+        texts,
+        [
+            "Acme ISO-9001\n\n2026-04-21\n\n10^6",
+            "## Untitled slide\n\nGiraffe\n\nComment: Tall",
+            "## S\n\n| =A9 |\n| --- |\n\nDraft",
+            "| {{a}} |\n| --- |"
+        ]
+    );
+}
+
+#[test]
+fn each_part_of_a_mail_is_read_and_masked_as_it_would_be_on_disk_however_it_is_labelled() {
+    let parts = [
+        "Content-Type: text/plain; charset=us-ascii\n\nIm Büro",
+        "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n-- a list's footer --",
+        "Content-Type: application/vnd.ms-excel; name=a.csv\n\nheron,1",
+        "Content-Type: text/plain; name=db.properties\n\ndb.password=hunter2secret",
+        "Content-Type: text/plain; name=\"C:\\me\\.netrc\"\n\nlogin me hunter2secret",
+        "Content-Type: message/rfc822\n\nSubject: Earlier\n\nnarwhal",
+    ];
+    let parts: String = parts.iter().map(|part| format!("--m\n{part}\n")).collect();
+    let mail = format!("From: a@example.org\nContent-Type: multipart/related; boundary=m\n\n{parts}--m--\n");
+    let ([text], warnings) = read([("a.eml", mail.into())]);
+    assert!(!text.contains("hunter2"), "{text}");
+    assert_mentions(text, &["Im Büro", "heron,1", "db.password=", "# Attached: Earlier\n\nnarwhal"]);
+    assert_mentions(warnings, &["text/plain", "damaged", ".netrc"]);
+}
+
+#[test]
 fn mail_is_decoded_with_its_attachments_and_has_its_subject_sender_and_date() {
     let project = Project::new();
     let attached = |name: &str, content: &[u8]| {
@@ -204,6 +260,7 @@ fn mail_is_decoded_with_its_attachments_and_has_its_subject_sender_and_date() {
 fn text_in_an_older_encoding_reads_as_its_author_saw_it_and_a_binary_file_is_no_text() {
     let samples = [
         ("west.csv", encoding_rs::WINDOWS_1252, "Name;Stadt\nJürgen Größe;Düsseldorf"),
+        ("britain.csv", encoding_rs::WINDOWS_1252, "Item,Price\nTea,£3.50\nMilk,£1.20\nBread,£2.00"),
         ("japan.csv", encoding_rs::SHIFT_JIS, "品名,保管場所\n懐中電灯,一階の倉庫にあります"),
         ("china.txt", encoding_rs::GBK, "图书馆每周五闭馆，还书请放在门口的箱子里。"),
         ("russia.md", encoding_rs::WINDOWS_1251, "Библиотека закрыта по пятницам."),
@@ -211,8 +268,8 @@ fn text_in_an_older_encoding_reads_as_its_author_saw_it_and_a_binary_file_is_no_
     let (texts, warnings) = read(samples.map(|(name, encoding, text)| (name, encoding.encode(text).0.into_owned())));
     assert_eq!((texts.each_ref().map(String::as_str), warnings), (samples.map(|(.., text)| text), json!([])));
 
-    let ([text], warnings) = read([("stray.txt", ["Crème brûlée ".as_bytes(), b"\xff"].concat())]);
-    assert_eq!(text, "Crème brûlée \u{fffd}");
+    let ([text], warnings) = read([("stray.txt", ["Crème ".as_bytes(), b"\xff"].concat())]);
+    assert_eq!(text, "Crème \u{fffd}");
     assert_mentions(warnings, &["stray.txt", "not UTF-8"]);
 
     let project = Project::new();

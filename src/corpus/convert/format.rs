@@ -20,6 +20,8 @@ pub enum Format {
     Html,
     Notebook,
     Mail,
+    /// A document that boop cannot read, and so names in a warning.
+    Unsupported,
 }
 
 impl Format {
@@ -30,6 +32,8 @@ impl Format {
             "ipynb" => Self::Notebook,
             "eml" | "mht" | "mhtml" => Self::Mail,
             "doc" | "xls" => Self::LegacyOffice,
+            "dotx" | "xltx" | "potx" | "ott" | "ots" | "otp" => Self::Office,
+            "msg" | "pages" | "numbers" => Self::Unsupported,
             // A `.pot` file is far more often a gettext template than a PowerPoint template.
             "csv" | "pot" => return None,
             other => anydoc::Format::from_extension(other).map(|_| Self::Office)?,
@@ -43,7 +47,9 @@ impl Format {
         let is_document = || [COMPOUND_FILE, b"PK\x03\x04", br"{\rtf"].iter().any(|mark| start.starts_with(mark));
         match self {
             Self::LegacyOffice if is_document() => Some(Self::Office),
+            Self::Unsupported if is_document() => Some(self),
             Self::LegacyOffice | Self::Html if html::is_whole_page(start) => Some(Self::Html),
+            Self::LegacyOffice if html::is_fragment(start) => Some(Self::Html),
             Self::LegacyOffice if has_header(start, &["mime-version:"]) => Some(Self::Mail),
             Self::Mail if has_header(start, &["mime-version:", "content-type:", "from:", "subject:"]) => Some(self),
             Self::Pdf | Self::Office | Self::Notebook if !start.is_empty() => Some(self),

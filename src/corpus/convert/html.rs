@@ -13,7 +13,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::{
     html_depth::flattened,
-    html_table::table,
+    html_table::{is_hidden, table},
     outcome::{Converted, Refusal},
 };
 use crate::support::{files, text::first_chars};
@@ -32,6 +32,10 @@ pub fn is_whole_page(bytes: &[u8]) -> bool {
         opening.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic) || tag.starts_with("!doctype"));
     first_tag.is_some_and(|tag| ["!doctype html", "html"].iter().any(|name| tag.starts_with(name)))
         && opening.trim_start().starts_with('<')
+}
+
+pub fn is_fragment(bytes: &[u8]) -> bool {
+    opening(bytes).trim_start().strip_prefix('<').is_some_and(|tag| tag.starts_with(char::is_alphabetic))
 }
 
 fn opening(bytes: &[u8]) -> String {
@@ -129,9 +133,8 @@ fn text_of(tree: &Tree) -> Converted {
 
 fn unless_hidden(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     let attributes = element.node.attrs();
-    let is_unseen = attributes.get("hidden").is_some_and(|value| value != "until-found")
-        || matches!(attributes.get("role"), Some("navigation" | "search" | "menu" | "menubar"))
-        || attributes.get("style").is_some_and(|style| style.replace(' ', "").contains("display:none"));
+    let is_unseen =
+        is_hidden(element.node) || matches!(attributes.get("role"), Some("navigation" | "search" | "menu" | "menubar"));
     if is_unseen { None } else { handlers.fallback(element) }
 }
 

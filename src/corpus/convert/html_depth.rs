@@ -11,18 +11,25 @@ const MAX_DEPTH: usize = 128;
 /// The elements that have no content, that end where the next one starts, or whose content is not markup.
 const NEVER_NESTED: &str = "area base br col embed hr img input link meta source track wbr \
     html head body p li dt dd tr td th thead tbody tfoot option script style title textarea";
+/// Sloppy pages leave these open by the hundred. So that they cost no headings or tables, each has a limit of its own.
+const INLINE: &str = "a b i u em strong font span small big tt nobr";
+const MAX_INLINE_DEPTH: usize = 12;
 
-/// Replaces each tag that is deeper than the limit with a space. All the text stays.
+/// Drops each tag that is deeper than the limit. All the text stays.
 pub fn flattened(html: &str) -> Cow<'_, str> {
-    static TAG: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"<(/?)([A-Za-z][\w:-]*)(?:="[^">]*"|[^<>])*>"#).expect("it is valid"));
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        let no_markup = r"<!--.*?(?:-->|\z)|<script\b.*?(?:</script|\z)|<style\b.*?(?:</style|\z)";
+        Regex::new(&format!(r#"(?is){no_markup}|<(/?)([a-z][\w:-]*)(?:="[^">]*"|[^<>])*>"#)).expect("it is valid")
+    });
     let mut open = Vec::<String>::new();
     let mut dropped = HashMap::<String, usize>::default();
     TAG.replace_all(html, |tag: &Captures| {
-        let name = tag[2].to_ascii_lowercase();
+        let Some(name) = tag.get(2).map(|name| name.as_str().to_ascii_lowercase()) else { return tag[0].to_owned() };
+        let is_inline = is_among(&name, INLINE);
+        let is_crowded = || is_inline && open.iter().filter(|own| **own == name).count() >= MAX_INLINE_DEPTH;
         let is_dropped = if is_among(&name, NEVER_NESTED) {
-            false
-        } else if tag[1].is_empty() && open.len() < MAX_DEPTH {
+            is_among(&name, "tr td th") && dropped.get("table").is_some_and(|count| *count > 0)
+        } else if tag[1].is_empty() && open.len() < MAX_DEPTH && !is_crowded() {
             open.push(name);
             false
         } else if tag[1].is_empty() {
@@ -39,7 +46,8 @@ pub fn flattened(html: &str) -> Cow<'_, str> {
             }
             false
         };
-        if is_dropped { " ".to_owned() } else { tag[0].to_owned() }
+        let gap = if is_inline { "" } else { " " };
+        if is_dropped { gap } else { &tag[0] }.to_owned()
     })
 }
 
@@ -48,6 +56,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn open_fonts_and_a_script_s_comparisons_cost_no_heading() {
+        for before in ["<p><font>a</p>".repeat(200), format!("<script>{}</script>", "i<n; a>b;".repeat(200))] {
+            assert!(flattened(&format!("{before}<h2>Head</h2>")).ends_with("<h2>Head</h2>"));
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(32))]

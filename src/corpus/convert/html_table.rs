@@ -18,7 +18,7 @@ pub fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
         match child.tag_name() {
             Some("caption") => caption = content(&child),
             Some("thead" | "tbody" | "tfoot") => {
-                rows.extend(children(&child).filter(|row| row.tag_name() == Some("tr")))
+                rows.extend(children(&child).filter(|row| row.tag_name() == Some("tr") && !is_hidden(row)))
             }
             _ => {}
         }
@@ -51,6 +51,12 @@ pub fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
     }
     let lines = grid.into_markdown().unwrap_or_else(|_| rows.iter().map(content).collect());
     Some(format!("\n\n{caption}\n\n{lines}\n").into())
+}
+
+pub fn is_hidden(node: &Node) -> bool {
+    let attributes = node.attrs();
+    attributes.get("hidden").is_some_and(|value| value != "until-found")
+        || attributes.get("style").is_some_and(|style| style.replace(' ', "").contains("display:none"))
 }
 
 fn children<'a>(node: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {

@@ -34,7 +34,9 @@ fn try_to_convert(format: Format, bytes: &[u8]) -> Result<Conversion, Refusal> {
         Some(Format::Notebook) => Some(notebook::convert(bytes)?),
         Some(Format::Mail) => Some(mail::convert(bytes, try_to_convert)?),
         Some(Format::Office | Format::LegacyOffice) => Some(office::convert(bytes)?),
+        Some(Format::Html) if format == Format::LegacyOffice => Some(html::page(&html::decode(bytes).0)?),
         Some(Format::Html) => html::convert(bytes)?,
+        Some(Format::Unsupported) => return Err(Refusal::Other("boop cannot read its format. Export it as PDF")),
         None => None,
     };
     let Some(converted) = converted else { return Ok(Conversion::Verbatim) };

@@ -33,12 +33,28 @@ pub struct Converted {
     pub pages: Vec<usize>,
     /// Each describes parts of the file that could not be read.
     pub warnings: Vec<String>,
+    /// The files whose text is a part of `text`, in order. What counts as a secret depends on a file's name.
+    pub attachments: Vec<Attachment>,
     pub is_masked: bool,
+}
+
+#[derive(Debug, BorshSerialize, BorshDeserialize)]
+pub struct Attachment {
+    pub name: String,
+    pub start: usize,
+    pub end: usize,
 }
 
 impl Converted {
     pub fn mask_secrets(&mut self) {
-        self.is_masked = secrets::mask(&mut self.text, Context::Other, &mut self.pages);
+        for Attachment { name, start, end } in self.attachments.drain(..).rev() {
+            let mut text = self.text[start..end].to_owned();
+            if secrets::mask(&mut text, Context::of_file(&name), &mut []) {
+                self.text.replace_range(start..end, &text);
+                self.is_masked = true;
+            }
+        }
+        self.is_masked |= secrets::mask(&mut self.text, Context::Other, &mut self.pages);
         for text in self.title.iter_mut().chain(self.metadata.iter_mut().map(|(_, value)| value)) {
             self.is_masked |= secrets::mask(text, Context::Other, &mut []);
         }

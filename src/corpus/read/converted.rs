@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub fn read(path: &Path, converted: Converted, warnings: &mut Warnings) -> Parsed {
-    let Converted { text, title, is_named_by_file, metadata, pages, warnings: own_warnings, is_masked } = converted;
+    let Converted { text, title, is_named_by_file, metadata, pages, warnings: own_warnings, is_masked, .. } = converted;
     for warning in own_warnings {
         warnings.push(format!("{}: {warning}", path.display()));
     }

@@ -7,10 +7,9 @@ use crate::{
     support::text::{is_among, shorten},
 };
 
-/// What begins and ends the blocks of Org and LaTeX in which nothing is a heading.
-const LITERAL_BLOCKS: [[&str; 2]; 5] = [
-    ["#+begin_src", "#+end_src"],
-    ["#+begin_example", "#+end_example"],
+// What begins and ends the blocks in which nothing is a heading.
+const ORG_BLOCKS: [[&str; 2]; 2] = [["#+begin_src", "#+end_src"], ["#+begin_example", "#+end_example"]];
+const LATEX_BLOCKS: [[&str; 2]; 3] = [
     [r"\begin{verbatim", r"\end{verbatim"],
     [r"\begin{lstlisting", r"\end{lstlisting"],
     [r"\begin{minted", r"\end{minted"],
@@ -21,26 +20,28 @@ type HeadingFinder = for<'a> fn(&[&'a str]) -> Option<(&'a str, usize)>;
 
 /// Returns the outline of such a file, or `None` for any other kind of file.
 pub fn outline(path: &Path, text: &str) -> Option<Outline> {
-    let (heading_in, needs_gap): (HeadingFinder, _) = match &*path.extension()?.to_str()?.to_ascii_lowercase() {
-        "rst" => (underlined, true),
-        "adoc" | "asciidoc" => (marked, true),
-        "org" => (starred, false),
-        "tex" | "ltx" => (sectioning, false),
-        _ => return None,
-    };
+    // Each format keeps other lines from being headings, either by the gap before a heading or by literal blocks.
+    let (heading_in, needs_gap, literal_blocks): (HeadingFinder, _, &[_]) =
+        match &*path.extension()?.to_str()?.to_ascii_lowercase() {
+            "rst" => (underlined, true, &[]),
+            "adoc" | "asciidoc" => (marked, true, &[]),
+            "org" => (starred, false, &ORG_BLOCKS),
+            "tex" | "ltx" => (sectioning, false, &LATEX_BLOCKS),
+            _ => return None,
+        };
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let mut sections = Vec::new();
     let mut start = 0;
-    let mut is_literal = false;
+    let mut awaited_end = None;
     for (number, line) in lines.iter().enumerate() {
         let follows_gap = number == 0 || lines[number - 1].trim().is_empty() || lines[number - 1].starts_with('[');
-        is_literal = LITERAL_BLOCKS.iter().fold(is_literal, |is_literal, [begin, end]| {
-            let has =
-                |mark: &str| line.trim_start().get(..mark.len()).is_some_and(|own| own.eq_ignore_ascii_case(mark));
-            !needs_gap && (is_literal || has(begin)) && !has(end)
-        });
+        let has = |mark: &str| line.trim_start().get(..mark.len()).is_some_and(|own| own.eq_ignore_ascii_case(mark));
+        awaited_end = match awaited_end {
+            Some(end) => (!has(end)).then_some(end),
+            None => literal_blocks.iter().find(|[begin, _]| has(begin)).map(|[_, end]| *end),
+        };
         if (follows_gap || !needs_gap)
-            && !is_literal
+            && awaited_end.is_none()
             && let Some((heading, line_count)) = heading_in(&lines[number..])
         {
             let heading_len = lines[number..][..line_count].iter().map(|line| line.len()).sum();

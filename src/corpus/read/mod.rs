@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
                     return Ok(Content::Skipped(skip));
                 }
                 let mut text = text_of(path, file, warnings)?;
-                if is_noise(&text) {
+                if files::is_noise(&text) {
                     return Ok(Content::Skipped(Skip::Binary));
                 }
                 let is_masked =
@@ -141,7 +141,13 @@ pub fn probe(listed: &ListedFile, conversions: &Conversions) -> io::Result<Optio
         None => Ok(Some(Skip::NotYetConverted)),
         Some(Conversion::Refused(cause)) => Ok(Some(Skip::Unconvertible(cause))),
         Some(Conversion::Text(converted)) => Ok(converted.text.trim().is_empty().then_some(Skip::Blank)),
-        Some(Conversion::Verbatim) => sample(&listed.location.path, &file, listed.masks_secrets),
+        Some(Conversion::Verbatim) => match sample(&listed.location.path, &file, listed.masks_secrets)? {
+            Some(skip) => Ok(Some(skip)),
+            None => {
+                let text = text_of(&listed.location.path, file, &mut Warnings::default())?;
+                Ok(files::is_noise(&text).then_some(Skip::Binary))
+            }
+        },
     }
 }
 
@@ -156,7 +162,7 @@ fn sample(path: &Path, mut file: &File, masks_secrets: bool) -> io::Result<Optio
     file.rewind()?;
     file.take(SAMPLE_BYTES as u64).read_to_end(&mut bytes)?;
     let (start, _) = files::decode(&bytes);
-    Ok(if is_binary(&start) {
+    Ok(if files::is_binary(&start) {
         Some(Skip::Binary)
     } else if masks_secrets && secrets::is_key_file(&start) {
         Some(Skip::Secret)
@@ -180,19 +186,4 @@ pub fn text_of(path: &Path, mut file: File, warnings: &mut Warnings) -> io::Resu
             .push(format!("{}, line {line}: not UTF-8, so some characters are lost. Save it as UTF-8", path.display()));
     }
     Ok(text)
-}
-
-/// A short binary file may have no NUL, so invalid UTF-8 with control characters also counts as binary.
-fn is_binary(sample: &str) -> bool {
-    sample.contains('\0') || sample.starts_with("%PDF-") || sample.contains('\u{fffd}') && sample.contains(is_odd)
-}
-
-/// Whether `text` is what an older encoding makes of a binary file that began like text.
-fn is_noise(text: &str) -> bool {
-    !text.is_ascii() && text.chars().filter(|&c| is_odd(c)).count() * 50 > text.len()
-}
-
-/// A log has escapes for its colours, and a file from DOS ends with a substitute character.
-fn is_odd(c: char) -> bool {
-    c.is_control() && !c.is_ascii_whitespace() && !matches!(c, '\u{1b}' | '\u{1a}')
 }

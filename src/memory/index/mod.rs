@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::reader::{Index, JournalReader, document};
 use crate::{
-    memory::{entries::Entries, file_lookup},
+    memory::entries::Entries,
     retrieval::{
         Analyzer, BlockBuilder, Postings, SortKey,
         meaning::{Privacy, erase_vectors, texts_of},
@@ -29,6 +29,7 @@ use crate::{
 /// A process that has analysed this many entries at once caches their postings for the next process.
 const WORTH_SAVING: usize = 1000;
 const POSTINGS: &str = "postings";
+const ANCHORED: &str = "anchored";
 
 pub struct MemoryIndex {
     /// The folder of the cached postings, and of the entries' vectors.
@@ -49,6 +50,11 @@ impl MemoryIndex {
 
     fn postings_files(&self) -> VersionedFile {
         VersionedFile::new(&self.cache_folder, POSTINGS)
+    }
+
+    /// The cache of the anchored memories. It holds their texts.
+    pub fn anchored_files(&self) -> VersionedFile {
+        VersionedFile::new(&self.cache_folder, ANCHORED)
     }
 
     /// The journal cache folders of all projects, this one's included.
@@ -75,7 +81,7 @@ impl MemoryIndex {
     /// Leaves nothing that was derived from other entries than these: no vector, and not even the hash of a word.
     pub fn erase_all_but(&self, entries: &Entries) -> Result<()> {
         // Personal memories are in the index of each of the user's projects.
-        let caches_in = |folder: PathBuf| [VersionedFile::new(&folder, POSTINGS), file_lookup::cache_in(&folder)];
+        let caches_in = |folder: PathBuf| [POSTINGS, ANCHORED].map(|kind| VersionedFile::new(&folder, kind));
         let caches: Vec<_> = self.every_cache_folder().flat_map(caches_in).collect();
         for cache in &caches {
             cache.remove_all_but(None);

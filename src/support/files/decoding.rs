@@ -18,14 +18,34 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
 pub fn decode_any(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, damaged) = decode(bytes);
     // UTF-8 with a stray byte is still UTF-8, and the other encodings seldom look like it.
-    let is_mostly_utf8 = || text.chars().filter(|c| !c.is_ascii()).count() > 2 * text.matches('\u{fffd}').count();
+    let is_mostly_utf8 = || text.chars().filter(|c| !c.is_ascii()).count() >= 2 * text.matches('\u{fffd}').count();
     if !damaged || is_mostly_utf8() {
         return (text, damaged);
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    let (text, _, damaged) = detector.guess(None, Utf8Detection::Deny).decode(bytes);
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    // The detector weighs only letters, and so takes the pound sign of a price for Polish `Ł`.
+    let has_price = || bytes.array_windows().any(|&[sign, digit]| sign == 0xa3 && digit.is_ascii_digit());
+    let encoding = if guess.is_single_byte() && has_price() { encoding_rs::WINDOWS_1252 } else { guess };
+    let (text, _, damaged) = encoding.decode(bytes);
     (text, damaged)
+}
+
+/// Judges what [`decode`] made of a file's start. A short binary file may have no NUL, but has control characters.
+pub fn is_binary(sample: &str) -> bool {
+    sample.contains('\0') || sample.starts_with("%PDF-") || sample.contains('\u{fffd}') && sample.contains(is_odd)
+}
+
+/// Whether `text` is what [`decode_any`] makes of a binary file that began like text.
+pub fn is_noise(text: &str) -> bool {
+    const MIN_ODD: usize = 16;
+    !text.is_ascii() && text.chars().filter(|&c| is_odd(c)).count() > MIN_ODD.max(text.len() / 50)
+}
+
+/// A log has escapes for its colours, and a file from DOS ends with a substitute character.
+fn is_odd(c: char) -> bool {
+    c.is_control() && !c.is_ascii_whitespace() && !matches!(c, '\u{1b}' | '\u{1a}')
 }
 
 /// Reads a text file, and fails on invalid bytes rather than replacing them.

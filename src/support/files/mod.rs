@@ -10,7 +10,7 @@ mod sync;
 mod versioned;
 
 pub use self::{
-    decoding::{NotUtf8, decode, decode_any, read_text},
+    decoding::{NotUtf8, decode, decode_any, is_binary, is_noise, read_text},
     location::{Location, open_plain},
     lock::{lock, lock_by, try_lock_until},
     paths::{real_path, resolve, slashed, tidy},

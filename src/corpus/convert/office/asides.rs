@@ -37,7 +37,9 @@ impl Asides {
             after[found.unwrap_or(blocks.len())].push(paragraph(&comment));
         }
         // A page number alone says nothing.
-        let margins = self.margins.iter().filter(|text| text.contains(char::is_alphabetic)).map(|text| paragraph(text));
+        let is_telling =
+            |text: &&String| text.contains(char::is_alphabetic) || text.matches(char::is_numeric).count() > 4;
+        let margins = self.margins.iter().filter(is_telling).map(|text| paragraph(text));
         let blocks = blocks.into_iter().map(Some).chain([None]).zip(after);
         let all = margins.chain(blocks.flat_map(|(block, comments)| block.into_iter().chain(comments)));
         Vec::from_iter(all.chain(self.charts).filter(|block| !block.is_empty())).join("\n\n") + "\n"

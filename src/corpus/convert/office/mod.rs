@@ -13,6 +13,7 @@ mod number_formats;
 mod ods;
 mod package;
 mod records;
+mod repairs;
 mod rtf_asides;
 mod xlsx;
 mod xml;
@@ -20,7 +21,7 @@ mod xml_asides;
 
 use anydoc::Format;
 
-use self::{asides::Asides, model::parse, package::Package, xml_asides::without_annotations};
+use self::{asides::Asides, model::parse, package::Package, repairs::repaired};
 use super::outcome::{Converted, Refusal};
 
 pub fn convert(bytes: &[u8]) -> Result<Converted, Refusal> {
@@ -50,14 +51,8 @@ fn workbook(bytes: &[u8], format: Format) -> Result<Converted, Refusal> {
 }
 
 fn document(bytes: &[u8], format: Format) -> Result<Converted, Refusal> {
-    let asides = asides_of(bytes, format);
-    let (document, mut warnings) = match &asides {
-        Ok(asides) if format == Format::Odt && !asides.comments.is_empty() => {
-            parse(&without_annotations(bytes)?, format)?
-        }
-        _ => parse(bytes, format)?,
-    };
-    let asides = asides.unwrap_or_else(|refusal| {
+    let (document, mut warnings) = parse(repaired(bytes, format).as_deref().unwrap_or(bytes), format)?;
+    let asides = asides_of(bytes, format).unwrap_or_else(|refusal| {
         warnings.push(format!("its comments, headers and footers are not read: {refusal}"));
         Asides::default()
     });

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, sync::LazyLock};
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
 use regex::{Captures, Regex};
 
 use super::{
@@ -19,6 +20,8 @@ use crate::{
     },
     support::text::quoted,
 };
+
+const MARGINS: &str = "oddHeader oddFooter evenHeader evenFooter firstHeader firstFooter";
 
 struct Workbook<'a> {
     package: &'a Package<'a>,
@@ -64,7 +67,12 @@ impl Workbook<'_> {
     fn sheet(&self, part: &str) -> Result<String, Refusal> {
         let mut grid = Grid::default();
         let mut row = 0u32;
-        self.package.visit(part, "row mergeCell", |element| {
+        let mut margins = IndexSet::new();
+        self.package.visit(part, "row mergeCell headerFooter", |element| {
+            if element.name == "headerFooter" {
+                margins.extend(element.children(MARGINS).flat_map(|margin| margin_texts(&margin.text())));
+                return Ok(());
+            }
             if let Some((first, last)) = element.attribute("ref").and_then(area) {
                 grid.merge(first, last.0.saturating_sub(first.0).saturating_add(1));
                 return Ok(());
@@ -83,13 +91,16 @@ impl Workbook<'_> {
             grid.add(position, &format!("({})", unescaped(&text)))?;
         }
         let mut text = grid.into_markdown()?;
-        text.extend(self.drawn_texts(&related)?.iter().map(|drawn| format!("\n{}\n", paragraph(drawn))));
+        text.extend(
+            self.drawn_texts(&related)?.iter().chain(&margins).map(|aside| format!("\n{}\n", paragraph(aside))),
+        );
         Ok(text)
     }
 
     fn shown(&self, cell: &Element) -> Cow<'_, str> {
         let value = cell.children("v").next().map(Element::text).unwrap_or_default();
-        match (cell.attribute("t"), cell.children("f").next()) {
+        let kind = cell.attribute("t");
+        match (kind, cell.children("f").next()) {
             (Some("s"), _) => value
                 .parse()
                 .ok()
@@ -97,10 +108,14 @@ impl Workbook<'_> {
                 .map_or("", String::as_str)
                 .into(),
             (Some("inlineStr"), _) => cell.text_of_runs().into(),
-            (Some("str" | "e" | "d"), _) => value.into(),
             // A program that wrote a formula may have left it to Excel to work out.
-            (_, Some(formula)) if value.is_empty() => format!("={}", formula.text()).into(),
-            (Some("b"), _) => if value == "0" { "FALSE" } else { "TRUE" }.into(),
+            (_, Some(formula)) if cell.children("v").next().is_none() || value.is_empty() && kind != Some("str") => {
+                Some(formula.text())
+                    .filter(|typed| !typed.is_empty())
+                    .map_or("".into(), |typed| format!("={typed}").into())
+            }
+            (Some("str" | "e" | "d"), _) => value.into(),
+            (Some("b"), _) if !value.is_empty() => if value == "0" { "FALSE" } else { "TRUE" }.into(),
             _ => value.parse().map_or(value, |number| self.formats.show(number, cell.number("s").unwrap_or(0))).into(),
         }
     }
@@ -139,6 +154,23 @@ impl Workbook<'_> {
         texts.retain(|text| !text.is_empty());
         Ok(texts)
     }
+}
+
+/// The left, middle and right of a printed header or footer, without the codes for styles, and without a page's number.
+fn margin_texts(margin: &str) -> Vec<String> {
+    static CODE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"&(?:"[^"]*"|K[[:xdigit:]+-]{6}|\d+|[A-Z&])"#).expect("it is valid"));
+    let plain = CODE.replace_all(margin, |code: &Captures| match &code[0] {
+        "&L" | "&C" | "&R" => "\n",
+        "&P" => "&P",
+        "&&" => "&",
+        _ => "",
+    });
+    plain
+        .lines()
+        .filter(|text| text.contains(char::is_alphanumeric) && !text.contains("&P"))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The row and the column of a reference such as `AB12`, each from 1.

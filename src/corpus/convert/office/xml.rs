@@ -14,7 +14,7 @@ const MAX_DEPTH: usize = 256;
 /// Phonetic guides, older programs' copies of a shape, a chart's ranges, and comments, which are read apart.
 const UNSEEN: &str = "rPh Fallback desc annotation";
 /// The elements that white space follows, or that stand for it.
-const SPACED: &str = "p h div br tab s line-break";
+const SPACED: &str = "p h div br tab ptab s line-break";
 
 #[derive(Default)]
 pub struct Element {
@@ -159,7 +159,9 @@ impl Element {
                 _ => {}
             }
         }
-        if is_among(&self.name, SPACED) && !all.ends_with(' ') {
+        if self.name == "noBreakHyphen" {
+            all.push('-');
+        } else if is_among(&self.name, SPACED) && !all.ends_with(' ') {
             all.push(' ');
         }
     }

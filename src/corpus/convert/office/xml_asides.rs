@@ -1,9 +1,6 @@
 //! The comments, headers and footers of Office Open XML and OpenDocument files.
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
-use regex::bytes::Regex;
 
 use super::{
     asides::Asides,
@@ -94,11 +91,4 @@ pub fn of_open_document(package: &Package) -> Result<Asides, Refusal> {
         asides.charts.extend(package.has(&part).then(|| ods::chart(package, &part)).transpose()?);
     }
     Ok(asides)
-}
-
-/// A copy of an OpenDocument file without its comments, which anydoc would run into the words that they are on.
-pub fn without_annotations(bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
-    static ANNOTATION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?s-u)<office:annotation[ >].*?</office:annotation>").expect("it is valid"));
-    Package::open(bytes)?.edited("content.xml", |_, xml| *xml = ANNOTATION.replace_all(xml, b"").into_owned())
 }

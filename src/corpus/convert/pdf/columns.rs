@@ -1,13 +1,17 @@
 //! Tells columns of running text, which are read one after the other, from those of a table, which is read by rows.
 
-use super::piece::{Piece, rows_of};
+use super::piece::{MIN_LINE, Piece, rows_of};
 
 /// How often a page is cut within a cut.
 const MAX_DEPTH: usize = 6;
 /// How many places for a gutter are tried at each depth.
 const MAX_GUTTERS: usize = 6;
-/// A line of running text is at least this many ems long.
-const MIN_LINE: f32 = 9.0;
+/// How many ems the first lines of a column's paragraphs may hang out to its left.
+const MAX_HANG: u8 = 4;
+/// A greater step, in ems, from one baseline to the next is not that of one paragraph.
+const LINE_STEP: f32 = 1.7;
+/// A line that was broken for lack of room has come at least this much of the way to the next column.
+const FULL_LINE: f32 = 0.7;
 
 type Row = Vec<Piece>;
 
@@ -18,9 +22,8 @@ pub fn in_reading_order(cells: Vec<Piece>, is_right_to_left: bool) -> Vec<Row> {
 }
 
 fn read(rows: &[Row], is_right_to_left: bool, depth: usize, ordered: &mut Vec<Row>) {
-    for gutter in gutters(rows).into_iter().take(if depth < MAX_DEPTH { MAX_GUTTERS } else { 0 }) {
-        let crosses = |row: &Row| row.iter().any(|cell| cell.left < gutter && cell.right > gutter - 0.3 * cell.size);
-        let bands = rows.chunk_by(|a, b| !crosses(a) && !crosses(b));
+    for gutter in if depth < MAX_DEPTH { gutters(rows) } else { Vec::new() } {
+        let bands = rows.chunk_by(|a, b| !crosses(a, gutter) && !crosses(b, gutter));
         let bands: Vec<_> = bands.map(|band| (band, columns_of(band, gutter))).collect();
         if bands.iter().all(|(_, columns)| columns.is_none()) {
             continue;
@@ -43,6 +46,10 @@ fn read(rows: &[Row], is_right_to_left: bool, depth: usize, ordered: &mut Vec<Ro
     ordered.extend_from_slice(rows);
 }
 
+fn crosses(row: &Row, gutter: f32) -> bool {
+    row.iter().any(|cell| cell.left < gutter && cell.right > gutter - 0.3 * cell.size)
+}
+
 /// The places just left of where several cells start, those with most running text first.
 fn gutters(rows: &[Row]) -> Vec<f32> {
     let mut cells: Vec<_> = rows.iter().flatten().collect();
@@ -50,15 +57,14 @@ fn gutters(rows: &[Row]) -> Vec<f32> {
     let has_room = |first: &Piece| first.left - cells[0].left > MIN_LINE * first.size;
     let aligned =
         cells.chunk_by(|a, b| b.left - a.left < 0.1 * a.size).filter(|cells| cells.len() >= 3 && has_room(cells[0]));
-    let mut found: Vec<_> =
-        aligned.map(|cells| (cells.iter().filter(|cell| is_running(cell)).count(), cells[0].left - 0.1)).collect();
+    let mut found =
+        Vec::from_iter(aligned.map(|cells| (cells.iter().filter(|cell| cell.is_running()).count(), cells[0])));
     found.sort_by_key(|(running, _)| std::cmp::Reverse(*running));
-    found.into_iter().map(|(_, gutter)| gutter).collect()
-}
-
-fn is_running(cell: &Piece) -> bool {
-    let letters = cell.text.chars().filter(|c| c.is_alphabetic()).count();
-    cell.right - cell.left >= MIN_LINE * cell.size && letters * 2 > cell.text.chars().count()
+    let left_of = |cell: &Piece| {
+        let places = (0..=MAX_HANG).map(|ems| cell.left - 0.1 - f32::from(ems) * cell.size);
+        places.min_by_key(|&place| rows.iter().filter(|row| crosses(row, place)).count())
+    };
+    found.into_iter().take(MAX_GUTTERS).filter_map(|(_, cell)| left_of(cell)).collect()
 }
 
 /// The rows on each side of `gutter`, if those are two columns.
@@ -72,11 +78,20 @@ fn columns_of(band: &[Row], gutter: f32) -> Option<[Vec<Row>; 2]> {
     let is_beside = |column: &Side, other: &Side| {
         column.continued >= 4 && column.continued * 2 >= column.rows && other.rows >= 3 && shared_rows * 2 < other.rows
     };
-    let are_columns = both(|side| side.continued >= 2 && side.running * 4 >= side.rows)
-        || both(|side| side.running >= 4 && side.running * 5 >= side.rows * 4)
-        || is_beside(&left, &right)
-        || is_beside(&right, &left);
-    are_columns.then_some(columns)
+    let is_prose = both(|side| side.continued >= 2 && side.running * 4 >= side.rows)
+        || both(|side| side.running >= 4 && side.running * 5 >= side.rows * 4);
+    let is_table_of_phrases = shared_rows * 5 >= band.len() * 4 && full_lines(&columns[0], gutter) * 3 < left.rows;
+    (is_prose && !is_table_of_phrases || is_beside(&left, &right) || is_beside(&right, &left)).then_some(columns)
+}
+
+/// How many of the `rows` left of `gutter` end for lack of room, with the next line close below.
+fn full_lines(rows: &[Row], gutter: f32) -> usize {
+    let is_full = |[row, below]: &&[Row; 2]| {
+        let line = &row[row.len() - 1];
+        line.right - line.left >= FULL_LINE * (gutter - line.left)
+            && below[0].baseline - line.baseline < LINE_STEP * line.size
+    };
+    rows.array_windows().filter(is_full).count()
 }
 
 /// How much the rows on one side of a gutter look like running text.
@@ -93,12 +108,12 @@ impl Side {
         let is_bullet = |cell: &&Piece| cell.text.trim().chars().count() == 1 && !cell.text.contains(char::is_numeric);
         let is_text = |row: &Row| {
             let mut cells = row.iter().skip_while(is_bullet).peekable();
-            cells.peek().is_some() && cells.all(is_running)
+            cells.peek().is_some() && cells.all(Piece::is_running)
         };
         let goes_on = |[row, below]: &&[Row; 2]| {
             let (line, next) = (&row[0], &below[0]);
             is_text(row)
-                && next.baseline - line.baseline < 1.7 * line.size
+                && next.baseline - line.baseline < LINE_STEP * line.size
                 && next.text.trim_start().starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())
         };
         Self {

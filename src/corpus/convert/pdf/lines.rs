@@ -17,8 +17,21 @@ const CELL_GAP: f32 = 0.9;
 /// A greater step from one baseline to the next starts a paragraph.
 const PARAGRAPH_STEP: f32 = 1.9;
 
+#[derive(Default)]
+pub struct Line {
+    pub text: String,
+    /// Whether it ends in a short cell, from which no word goes on to the next line.
+    pub is_table_row: bool,
+}
+
+impl From<String> for Line {
+    fn from(text: String) -> Self {
+        Self { text, is_table_row: false }
+    }
+}
+
 /// The page's lines in reading order, with an empty one between paragraphs. Text that is turned comes last.
-pub fn of_page(items: Vec<TextItem>, vertical_fonts: &HashSet<String>) -> Vec<String> {
+pub fn of_page(items: Vec<TextItem>, vertical_fonts: &HashSet<String>) -> Vec<Line> {
     let mut by_turns = BTreeMap::<u8, Vec<Piece>>::new();
     for mut item in items.into_iter().filter(|item| !item.text.trim().is_empty()) {
         if vertical_fonts.contains(&item.font) {
@@ -32,7 +45,7 @@ pub fn of_page(items: Vec<TextItem>, vertical_fonts: &HashSet<String>) -> Vec<St
     by_turns.into_values().flat_map(of_pieces).collect()
 }
 
-fn of_pieces(mut pieces: Vec<Piece>) -> Vec<String> {
+fn of_pieces(mut pieces: Vec<Piece>) -> Vec<Line> {
     right_to_left::put_in_order(&mut pieces);
     let leaning: i64 = pieces.iter().map(|piece| direction(&piece.text)).sum();
     let is_right_to_left = leaning < 0;
@@ -40,10 +53,11 @@ fn of_pieces(mut pieces: Vec<Piece>) -> Vec<String> {
     let mut lines = Vec::new();
     let mut above: Option<Piece> = None;
     for row in columns::in_reading_order(cells.collect(), is_right_to_left) {
+        let is_table_row = matches!(&row[..], [_, .., last] if !last.is_running());
         let line = joined(row, is_right_to_left);
         let step = above.map_or(0.0, |above| (line.baseline - above.baseline) / line.size.min(above.size));
-        lines.extend((step > PARAGRAPH_STEP).then(String::new));
-        lines.push(Vec::from_iter(line.text.split_whitespace()).join(" "));
+        lines.extend((step > PARAGRAPH_STEP).then(Line::default));
+        lines.push(Line { text: Vec::from_iter(line.text.split_whitespace()).join(" "), is_table_row });
         above = Some(line);
     }
     lines
@@ -75,8 +89,11 @@ fn joined(mut pieces: Vec<Piece>, is_right_to_left: bool) -> Piece {
         // What overlaps is no more one word than what is apart.
         if !(-0.5 * em..=WORD_GAP * em).contains(&gap) {
             text.push(' ');
+        } else if piece.is_raised && !before.is_raised && before.text.ends_with(|c: char| c.is_ascii_digit()) {
+            // Otherwise 10⁶ would read as 106.
+            text.push('^');
         }
         text += &piece.text;
     }
-    Piece { text, left, right, baseline, size }
+    Piece { text, left, right, baseline, size, is_raised: false }
 }

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use pdf_inspector::{PdfError, TextItem, types::ItemType};
 
-use self::structure::Structure;
+use self::{lines::Line, structure::Structure};
 use super::outcome::{Converted, Refusal};
 
 pub fn convert(bytes: &[u8]) -> Result<Converted, Refusal> {
@@ -41,13 +41,12 @@ pub fn convert(bytes: &[u8]) -> Result<Converted, Refusal> {
             lost.scanned.push(number);
         }
         let mut lines = lines::of_page(items, &vertical_fonts);
-        lines.extend(comments.remove(&number).into_iter().flatten());
+        lines.extend(comments.remove(&number).into_iter().flatten().map(Line::from));
         pages.push(lines);
     }
-    hyphens::rejoin(&mut pages);
 
     let mut converted = Converted { is_named_by_file: true, warnings: lost.warnings(), ..Converted::default() };
-    for lines in pages {
+    for lines in hyphens::rejoined(pages) {
         converted.pages.push(converted.text.len());
         converted.text.extend((!lines.is_empty()).then(|| lines.join("\n") + "\n\n"));
     }

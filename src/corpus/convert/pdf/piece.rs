@@ -4,9 +4,11 @@ use pdf_inspector::TextItem;
 
 /// How many ems two baselines of one row may be apart.
 const ROW_TOLERANCE: f32 = 0.45;
+/// A line of running text is at least this many ems long.
+pub const MIN_LINE: f32 = 9.0;
 
 /// Text on one baseline with no wide gap in it: a cell, or a line of a column.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Piece {
     pub text: String,
     pub left: f32,
@@ -14,6 +16,8 @@ pub struct Piece {
     /// It grows down the page.
     pub baseline: f32,
     pub size: f32,
+    /// Whether it is an exponent or the mark of a footnote.
+    pub is_raised: bool,
 }
 
 impl Piece {
@@ -26,7 +30,20 @@ impl Piece {
             3 => (-y - height, height, -x, width),
             _ => (x, width, -item.line_y(), item.font_size),
         };
-        Self { text: item.text, left, right: left + length, baseline, size: size.max(1.0) }
+        Self {
+            text: item.text,
+            left,
+            right: left + length,
+            baseline,
+            size: size.max(1.0),
+            is_raised: item.baseline_shift > 0.0,
+        }
+    }
+
+    /// Whether it could be a line of a paragraph.
+    pub fn is_running(&self) -> bool {
+        let letters = self.text.chars().filter(|c| c.is_alphabetic()).count();
+        self.right - self.left >= MIN_LINE * self.size && letters * 2 > self.text.chars().count()
     }
 }
 

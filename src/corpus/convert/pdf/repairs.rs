@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashMap, sync::LazyLock};
 use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GB18030, SHIFT_JIS, UTF_8, UTF_16BE};
 use hayro_cmap::{BfString, CMap, CidFamily, load_embedded};
 use lopdf::{Dictionary, Document, Object, ObjectId, Stream, content::Content};
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use super::names::name_at;
 
@@ -25,6 +25,9 @@ pub fn make(document: &mut Document) -> bool {
             let Ok(stream) = document.get_object_mut(id).and_then(Object::as_stream_mut) else { continue };
             let Ok(original) = stream.get_plain_content_with_limit(STREAM_LIMIT) else { continue };
             let mut operators = with_text_layer_shown(&original).into_owned();
+            if name_at(&stream.dict, "Subtype") == "Form" && memchr::memmem::find(&operators, b"BT").is_some() {
+                operators = with_white_text_shown(&operators).into_owned();
+            }
             if !encodings.is_empty() {
                 operators = in_utf_16(&operators, &encodings, &mut encoding).unwrap_or(operators);
             }
@@ -58,8 +61,26 @@ fn drawings(document: &Document) -> Vec<(Vec<ObjectId>, Encodings)> {
 
 /// OCR lays its text over a scan in rendering mode 3, which is invisible.
 fn with_text_layer_shown(operators: &[u8]) -> Cow<'_, [u8]> {
-    static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\b3\s+Tr\b").expect("it is valid"));
-    INVISIBLE.replace_all(operators, b"0 Tr")
+    static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| operator(r"3\s+Tr"));
+    replaced(operators, &INVISIBLE, b" 0 Tr")
+}
+
+/// pdf-inspector takes white text in a form for hidden, though it mostly stands on a diagram's coloured shapes.
+fn with_white_text_shown(operators: &[u8]) -> Cow<'_, [u8]> {
+    static WHITE: LazyLock<Regex> = LazyLock::new(|| {
+        let (full, none) = (r"(?:(?:1\.?0*|0?\.9[5-9]\d*)\s+)", r"(?:(?:0\.?0*|0?\.0[0-4]\d*)\s+)");
+        operator(&format!("{full}g|{full}{{3}}(?:rg|scn?)|{none}{{4}}(?:k|scn?)"))
+    });
+    replaced(operators, &WHITE, b" 0 g")
+}
+
+/// Matches an operator with its operands, or else a string, in which the same bytes are text.
+fn operator(pattern: &str) -> Regex {
+    Regex::new(&format!(r"(?s-u)\((?:\\.|[^\\()])*\)|(?:^|\s)(?:{pattern})\b")).expect("it is valid")
+}
+
+fn replaced<'a>(operators: &'a [u8], operator: &Regex, with: &[u8]) -> Cow<'a, [u8]> {
+    operator.replace_all(operators, |found: &Captures| if found[0][0] == b'(' { &found[0] } else { with }.to_vec())
 }
 
 /// The encoding of a font that has one of the predefined East Asian CMaps, and no map of its own.

@@ -48,7 +48,7 @@ mod tests {
     fn a_backward_line_is_turned_and_a_forward_one_is_not() {
         let forward = "שלום Big Ben 2026 עולם.";
         for text in [forward, ".םלוע Big Ben 2026 םולש"] {
-            let mut pieces = [Piece { text: text.into(), left: 0.0, right: 1.0, baseline: 0.0, size: 1.0 }];
+            let mut pieces = [Piece { text: text.into(), ..Piece::default() }];
             put_in_order(&mut pieces);
             assert_eq!(pieces[0].text, forward);
         }

@@ -27,7 +27,7 @@ impl Structure {
         for (number, page) in document.get_pages() {
             structure.page_count = number;
             let annotations = document.get_page_annotations(page).into_iter().flatten();
-            structure.comments.insert(number, annotations.filter_map(comment).collect());
+            structure.comments.insert(number, annotations.filter_map(|note| comment(note, &document)).collect());
             for (tag, font) in document.get_page_fonts(page).into_iter().flatten() {
                 // A text item has one of these as its font's name.
                 let names = [name_at(font, "BaseFont").to_owned(), String::from_utf8_lossy(&tag).into_owned()];
@@ -45,8 +45,8 @@ impl Structure {
     }
 }
 
-fn comment(annotation: &Dictionary) -> Option<String> {
-    let text = annotation.get(b"Contents").and_then(lopdf::decode_text_string).ok()?;
+fn comment(annotation: &Dictionary, document: &Document) -> Option<String> {
+    let text = annotation.get_deref(b"Contents", document).and_then(lopdf::decode_text_string).ok()?;
     let words = Vec::from_iter(text.split_whitespace());
     let is_note = !matches!(name_at(annotation, "Subtype"), "Link" | "Widget" | "Popup");
     (is_note && !words.is_empty()).then(|| format!("Comment: {}", words.join(" ")))
