@@ -58,6 +58,9 @@ pub struct Place {
     /// The number and the hash of the run's lines as they were written, from the word before it to the word after it.
     #[serde(skip_serializing_if = "is_default")]
     pub lines: (usize, u32),
+    /// For a definition, the hash of the line that names it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub head: u32,
     /// For a long definition, a byte of the hash of its first sixteenth, of its first two, and so on, in hex.
     #[serde(skip_serializing_if = "is_default")]
     pub steps: String,

@@ -101,6 +101,7 @@ impl<'a> Checker<'a> {
     pub fn has_moved_to(&mut self, anchor: &Anchor, id: &str) -> bool {
         anchor.id != id
             && !self.is_untouched(anchor)
+            && !self.has_stayed(anchor, id)
             && (self.has_arrived(anchor, id) || anchor.unique && self.defines(anchor, id))
             && !self.holds(anchor)
     }
@@ -192,10 +193,21 @@ impl<'a> Checker<'a> {
         if anchor.whole.is_empty() || anchor.record {
             return false;
         }
-        let read = || Some(Unparsed::new(self.around.corpus().text_file_at(&anchor.id)?.text().ok()?));
-        let file = self.files.entry(anchor.id.clone()).or_insert_with(read);
-        file.as_ref()
-            .is_some_and(|file| file.is_as_anchored(anchor) || self.at_hand.is_some() && file.has_lines_of(anchor))
+        let is_at_hand = self.at_hand.is_some();
+        self.unparsed(&anchor.id)
+            .is_some_and(|file| file.is_as_anchored(anchor) || is_at_hand && file.has_lines_of(anchor))
+    }
+
+    /// Whether a definition's head is still in its file, and not in the file `id`, which then need not be parsed.
+    fn has_stayed(&mut self, anchor: &Anchor, id: &str) -> bool {
+        let is_at_hand = self.at_hand.is_some();
+        let mut has_head = |id: &str| self.unparsed(id).is_some_and(|file| file.has_head_of(anchor));
+        is_at_hand && has_head(&anchor.id) && !has_head(id)
+    }
+
+    fn unparsed(&mut self, id: &str) -> Option<&Unparsed> {
+        let read = || Some(Unparsed::new(self.around.corpus().text_file_at(id)?.text().ok()?));
+        self.files.entry(id.to_owned()).or_insert_with(read).as_ref()
     }
 
     /// What stands for the anchor's run in the document `id`.

@@ -29,6 +29,15 @@ impl Unparsed {
         let (count, hash) = anchor.place.lines;
         count > 0 && self.lines.get_or_init(|| lines_of(&self.text)).all_of(count).any(|(_, own)| own as u32 == hash)
     }
+
+    /// Whether the line that names the anchor's definition is here, however it is indented.
+    pub fn has_head_of(&self, anchor: &Anchor) -> bool {
+        self.text.lines().any(|line| line.contains(&anchor.cue) && hash_of_line(line) == anchor.place.head)
+    }
+}
+
+pub fn hash_of_line(line: &str) -> u32 {
+    xxh3_64(line.trim().as_bytes()) as u32
 }
 
 pub fn hash_of_text(text: &str) -> String {
@@ -60,6 +69,14 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_definition_s_head_is_told_from_a_call() {
+        let mut anchor = Anchor { cue: "save".into(), ..Anchor::default() };
+        anchor.place.head = hash_of_line("def save(self):");
+        let has_head = |text: &str| Unparsed::new(text.into()).has_head_of(&anchor);
+        assert_eq!(["a\n    def save(self):\n", "form.save()\n"].map(has_head), [true, false]);
+    }
 
     #[test]
     fn lines_stand_only_between_the_same_neighbours() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     anchor::{Anchor, Place, hex_hash},
     runs::Runs,
-    unparsed::{hash_of_text, lines_between},
+    unparsed::{hash_of_line, hash_of_text, lines_between},
     words::{self, Edge, Word},
 };
 use crate::{
@@ -80,6 +80,7 @@ impl Wording {
         let is_written = |span: &&Range<usize>| !span.is_empty();
         let before = self.spans[..run.start].iter().rfind(is_written).map(|span| span.start);
         let after = self.spans[run.end..].iter().find(is_written).map(|span| span.start);
+        let head = defined.and_then(|defined| self.text[stretch].lines().find(|line| line.contains(defined.name())));
         Anchor {
             words: run.len(),
             hash: hex_hash(self.runs.hash(run.clone())),
@@ -87,7 +88,11 @@ impl Wording {
             definition: defined.map(Defined::heading).unwrap_or_default(),
             cue: defined.map(Defined::name).unwrap_or_default().to_owned(),
             whole: hash_of_text(&self.text),
-            place: Place { lines: lines_between(&self.text, before, after), ..place },
+            place: Place {
+                lines: lines_between(&self.text, before, after),
+                head: head.map_or(0, hash_of_line),
+                ..place
+            },
             ..Anchor::of_existence(id, record)
         }
     }
