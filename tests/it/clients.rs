@@ -106,6 +106,14 @@ fn bad_lines_do_not_end_the_server() {
 }
 
 #[test]
+fn a_batch_is_refused_with_the_remedy() {
+    let project = Project::new();
+    let mut server = project.serve(&[]);
+    server.send_line(br#"[{"jsonrpc": "2.0", "id": 90, "method": "ping"}]"#);
+    assert_mentions(&server.receive()["error"], &["no batches", "by itself"]);
+}
+
+#[test]
 fn closed_input_is_a_clean_exit() {
     let project = Project::new();
     assert_eq!(project.run(&[]), "");

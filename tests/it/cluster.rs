@@ -122,3 +122,32 @@ fn a_refusal_gives_the_clusters_reason_and_a_failed_load_leaves_no_index() {
     assert_eq!(cluster.indexes().len(), 1);
     assert_mentions(cluster.run(&["search", "number1"]), &["r1"]);
 }
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn a_rebuild_during_a_snapshot_goes_into_service_and_the_old_index_is_deleted_later() {
+    let cluster = Cluster::with(json!({}));
+    cluster.run(&["index"]);
+    let repository = format!("_snapshot/{}", cluster.index);
+    let throttled = json!({"location": cluster.index, "max_snapshot_bytes_per_sec": "100b", "chunk_size": "100b"});
+    ask(Method::PUT, &repository, json!({"type": "fs", "settings": throttled}));
+    ask(Method::PUT, &format!("{repository}/slow"), json!({"indices": cluster.index, "include_global_state": false}));
+    cluster.project.write("c.jsonl", many_records("heron", 3));
+    cluster.run(&["index", "--rebuild"]);
+    assert_mentions(cluster.run(&["search", "heron"]), &["r1"]);
+    assert_eq!(cluster.indexes().len(), 2);
+    ask(Method::DELETE, &format!("{repository}/slow"), Value::Null);
+    cluster.run(&["index"]);
+    assert_eq!(cluster.indexes().len(), 1);
+}
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn a_source_that_has_become_empty_keeps_its_documents_until_a_rebuild() {
+    let cluster = Cluster::with(json!({}));
+    cluster.run(&["index"]);
+    cluster.project.write("c.jsonl", "");
+    assert_mentions(cluster.fail(&["index"]), &["c.jsonl", "--rebuild"]);
+    assert_mentions(cluster.run(&["search", "number1"]), &["r1"]);
+    cluster.run(&["index", "--rebuild"]);
+}

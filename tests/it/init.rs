@@ -21,9 +21,12 @@ fn each_clients_set_up_starts_a_working_server_from_any_folder() {
     let shell_line = init(&["docs", "--client", "claude-code"]).replace("claude mcp add boop --", "exec");
     let mut commands = vec![words(&in_json("opencode", "/mcp/servers/boop/command"))];
     commands.extend(cfg!(unix).then(|| vec!["sh".into(), "-c".into(), shell_line]));
-    for (client, pointer) in
-        [("claude-desktop", "/mcpServers/boop"), ("cursor", "/mcpServers/boop"), ("vscode", "/servers/boop")]
-    {
+    for (client, pointer) in [
+        ("claude-desktop", "/mcpServers/boop"),
+        ("cursor", "/mcpServers/boop"),
+        ("gemini-cli", "/mcpServers/boop"),
+        ("vscode", "/servers/boop"),
+    ] {
         let server = in_json(client, pointer);
         commands.push([words(&json!([server["command"]])), words(&server["args"])].concat());
     }
@@ -32,6 +35,7 @@ fn each_clients_set_up_starts_a_working_server_from_any_folder() {
         .skip(1)
         .map(|line| serde_json::from_str(line.split_once(" = ").unwrap().1).unwrap())
         .collect();
+    assert_mentions(&toml[2], &["BOOP_TOKEN", "HF_HOME", "XDG_CACHE_HOME"]);
     commands.push([words(&json!([toml[0]])), words(&toml[1])].concat());
     for command in commands {
         assert_eq!(

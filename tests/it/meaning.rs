@@ -227,6 +227,20 @@ fn a_passage_that_is_always_refused_holds_up_no_other() {
 }
 
 #[test]
+fn a_failure_that_passes_costs_no_passage_its_meaning() {
+    for status in [400, 500] {
+        let failures = AtomicUsize::new(0);
+        let setup = Setup::with(move |texts| {
+            let fails = texts.iter().any(|text| text.contains("Puppies")) && failures.fetch_add(1, Relaxed) < 3;
+            if fails { refuse(status, "do embedding request: EOF") } else { reply(texts, vector_of) }
+        });
+        setup.project.write("d/litter.md", "Puppies.");
+        setup.run(&["index"]);
+        assert_eq!(setup.serve().find("dog"), ["d/litter.md"]);
+    }
+}
+
+#[test]
 fn recall_counts_what_matches_only_by_meaning() {
     let setup = Setup::new();
     let mut server = setup.serve();

@@ -62,6 +62,8 @@ fn init_gets_the_model_which_then_also_runs_from_a_folder() {
     assert_eq!(embedded(&[]).find("how much holiday can staff take"), ["d/leave.md"]);
 
     let path = format!(".cache/huggingface/{SNAPSHOT}");
+    let permissions = |path: &str| project.path(path).metadata().unwrap().permissions();
+    assert_eq!(permissions(&format!("{path}/tokenizer.json")), permissions("d/soup.md"));
     project.write_json("my.json", json!({"corpus": "d", "embeddings": {"adapter": "local", "path": path}}));
     let mut server = embedded(&["--config", "my.json"]);
     assert_eq!(server.find("what is there to eat at noon"), ["d/soup.md"]);

@@ -91,3 +91,11 @@ fn embedded_text_and_links_come_through_and_allowed_arguments_go_unchanged() {
         &[r#""arguments":{"body":"","owner":null,"page":2}"#],
     );
 }
+
+#[test]
+fn a_tool_that_asks_for_input_is_refused_clearly() {
+    let (project, mut server) = mount(true);
+    project.write_json("tools-call", json!({"resultType": "input_required", "requestState": "s"}));
+    let answer = server.try_call("get_context", json!({"query": "x", "requested_tool": "hub_get"}));
+    assert_mentions(format!("{answer:?}"), &["hub wants further input"]);
+}

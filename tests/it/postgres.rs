@@ -146,3 +146,18 @@ fn variables_files_and_other_clients_options_work() {
     std::fs::set_permissions(project.path(".pgpass"), PermissionsExt::from_mode(0o600)).unwrap();
     succeeded(&mut bare());
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_silent_host_is_passed_over_and_a_read_only_primary_is_no_standby() {
+    let project = Project::new();
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let both = url().replace('@', &format!("@{},", silent.local_addr().unwrap()));
+    let wanting = |kind: &str| {
+        let options = "connect_timeout=2&options=-c%20default_transaction_read_only%3Don";
+        build(&project, &format!("{both}?{options}&target_session_attrs={kind}"), "")
+    };
+    succeeded(&mut wanting("primary"));
+    succeeded(&mut wanting("prefer-standby"));
+    assert_mentions(failed(&mut wanting("standby")), &["is a primary"]);
+}

@@ -62,12 +62,12 @@ fn all_else_in_the_settings_is_kept() {
     );
     assert_eq!(
         read(&project, ".codex/config.toml"),
-        "# Ours.\nmodel = \"m\"\n\n[mcp_servers.other]\ncommand = \"x\"\n\n[mcp_servers.boop]\ncommand = \"boop\"\nargs = [\"mcp\"]\n"
+        "# Ours.\nmodel = \"m\"\n\n[mcp_servers.other]\ncommand = \"x\"\n\n[mcp_servers.boop]\ncommand = \"boop\"\nargs = [\"mcp\"]\nenv_vars = [\"BOOP_TOKEN\", \"HF_HOME\", \"XDG_CACHE_HOME\", \"XDG_DATA_HOME\"]\n"
     );
     let hooks = read(&project, ".claude/settings.json");
     assert!(
         hooks.contains("mine")
-            && hooks.matches("boop hook || exit 0").count() == 4
+            && hooks.matches("boop hook; exit 0").count() == 4
             && serde_json::from_str::<Value>(&hooks).is_ok()
     );
     let instructions = read(&project, "CLAUDE.md");
@@ -76,6 +76,18 @@ fn all_else_in_the_settings_is_kept() {
     project.run(&["init", "--client", "claude-code", "--write"]);
     assert_eq!(read(&project, "CLAUDE.md"), instructions + "Be kind.\n");
     assert_mentions(read(&project, "AGENTS.md"), &["boop context"]);
+}
+
+#[test]
+fn gemini_cli_gets_its_own_files_and_the_bridge_s_token() {
+    let project = Project::new();
+    project.run(&["init", "--client", "gemini-cli", "--write", "--url", "http://team"]);
+    let settings: Value = read(&project, ".gemini/settings.json").parse().unwrap();
+    assert_eq!(
+        settings["mcpServers"]["boop"],
+        json!({"command": "boop", "args": ["mcp", "--url", "http://team"], "env": {"BOOP_TOKEN": "$BOOP_TOKEN"}})
+    );
+    assert_mentions(read(&project, "GEMINI.md"), &["boop context"]);
 }
 
 #[test]
@@ -109,7 +121,7 @@ fn an_entry_keeps_its_arguments_and_variables() {
     project.write(".codex/config.toml", codex).run(&["init", "--client", "codex", "--write", "--url", "http://new"]);
     assert_eq!(
         read(&project, ".codex/config.toml"),
-        "[mcp_servers.boop]\ncommand = \"boop\"\nargs = [\"mcp\", \"--no-write\", \"--url\", \"http://new\"]\nenv_vars = [\"A\", \"BOOP_TOKEN\"]\n"
+        "[mcp_servers.boop]\ncommand = \"boop\"\nargs = [\"mcp\", \"--no-write\", \"--url\", \"http://new\"]\nenv_vars = [\"A\", \"BOOP_TOKEN\", \"HF_HOME\", \"XDG_CACHE_HOME\", \"XDG_DATA_HOME\"]\n"
     );
 }
 

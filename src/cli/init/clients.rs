@@ -2,6 +2,9 @@
 
 use serde_json::{Value, json};
 
+/// Codex passes a server little more than `HOME` and `PATH`, unless `env_vars` names others.
+const CODEX_VARIABLES: [&str; 4] = ["BOOP_TOKEN", "HF_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"];
+
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Client {
     #[value(alias = "claude")]
@@ -11,6 +14,8 @@ pub enum Client {
     #[value(alias = "vs-code")]
     Vscode,
     Codex,
+    #[value(alias = "gemini")]
+    GeminiCli,
     Opencode,
 }
 
@@ -24,6 +29,7 @@ impl Client {
             Self::Cursor => "Cursor: add this to .cursor/mcp.json.",
             Self::Vscode => "VS Code: add this to .vscode/mcp.json.",
             Self::Codex => "Codex: add this to the project's .codex/config.toml.",
+            Self::GeminiCli => "Gemini CLI: add this to .gemini/settings.json.",
             Self::Opencode => {
                 "opencode: add this to opencode.json. For opencode 1, put \"boop\" straight under \"mcp\"."
             }
@@ -38,7 +44,17 @@ impl Client {
             Self::Cursor => &[".cursor/mcp.json"],
             Self::Vscode => &[".vscode/mcp.json"],
             Self::Codex => &[".codex/config.toml"],
+            Self::GeminiCli => &[".gemini/settings.json"],
             Self::Opencode => &["opencode.json", "opencode.jsonc"],
+        }
+    }
+
+    /// The file from which the client takes a project's instructions.
+    pub fn instructions_file(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "CLAUDE.md",
+            Self::GeminiCli => "GEMINI.md",
+            _ => "AGENTS.md",
         }
     }
 
@@ -60,11 +76,17 @@ impl Client {
                 server["cwd"] = "${workspaceFolder}".into();
                 json!({"servers": {"boop": server}})
             }
-            // Codex passes a server only the environment variables that are listed in `env_vars`.
-            Self::Codex if is_bridge => {
-                json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments, "env_vars": ["BOOP_TOKEN"]}}})
+            Self::Codex => {
+                json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments, "env_vars": CODEX_VARIABLES}}})
             }
-            Self::Codex => json!({"mcp_servers": {"boop": {"command": "boop", "args": arguments}}}),
+            Self::GeminiCli => {
+                let mut server = json!({"command": "boop", "args": arguments});
+                // Gemini CLI withholds a variable that is named like a secret, unless `env` has it.
+                if is_bridge {
+                    server["env"] = json!({"BOOP_TOKEN": "$BOOP_TOKEN"});
+                }
+                json!({"mcpServers": {"boop": server}})
+            }
             // This is opencode 1's format, which opencode 2 reads too.
             Self::Opencode => {
                 let command = [&["boop".to_owned()], arguments].concat();
@@ -82,6 +104,11 @@ impl Client {
                 "claude mcp add boop -- {}",
                 command.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" ")
             ),
+            Self::GeminiCli => {
+                let mut settings = self.project_settings(arguments, arguments.iter().any(|word| word == "--url"));
+                settings["mcpServers"]["boop"]["command"] = program.as_str().into();
+                format!("{settings:#}")
+            }
             Self::ClaudeDesktop | Self::Cursor => {
                 format!("{:#}", json!({"mcpServers": {"boop": {"command": program, "args": arguments}}}))
             }
@@ -89,7 +116,12 @@ impl Client {
                 format!("{:#}", json!({"servers": {"boop": {"type": "stdio", "command": program, "args": arguments}}}))
             }
             // JSON strings and arrays of strings are also valid TOML.
-            Self::Codex => format!("[mcp_servers.boop]\ncommand = {}\nargs = {}", json!(program), json!(arguments)),
+            Self::Codex => format!(
+                "[mcp_servers.boop]\ncommand = {}\nargs = {}\nenv_vars = {}",
+                json!(program),
+                json!(arguments),
+                json!(CODEX_VARIABLES)
+            ),
             Self::Opencode => {
                 format!("{:#}", json!({"mcp": {"servers": {"boop": {"type": "local", "command": command}}}}))
             }

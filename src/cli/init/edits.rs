@@ -7,8 +7,8 @@ use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use crate::{cli::hook::FILE_TOOLS, support::json};
 
-/// An older boop exits with the status that would block a prompt.
-const HOOK: &str = "boop hook || exit 0";
+/// An older boop exits with the status that would block a prompt. Windows PowerShell 5.1 has no `||`.
+const HOOK: &str = "boop hook; exit 0";
 const HOOK_EVENTS: [&str; 4] = ["SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart"];
 
 /// What an earlier entry for boop may have that cannot stand beside a command.

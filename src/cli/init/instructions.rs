@@ -17,7 +17,7 @@ const TEXT: &str = "\
   `boop call booboo_remember '{\"text\": \"…\"}'`.";
 
 pub fn advice() -> String {
-    format!("So that agents use boop, add this to AGENTS.md or CLAUDE.md:\n\n{TEXT}")
+    format!("So that agents use boop, add this to AGENTS.md, CLAUDE.md or GEMINI.md:\n\n{TEXT}")
 }
 
 pub fn block() -> String {

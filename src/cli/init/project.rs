@@ -121,9 +121,9 @@ impl ClientSetUp {
 
     /// Returns the client's instructions file. Many projects symlink CLAUDE.md and AGENTS.md, so the target is used.
     fn instructions_file(&self) -> &'static str {
-        let [own, other] =
-            if self.client == Client::ClaudeCode { ["CLAUDE.md", "AGENTS.md"] } else { ["AGENTS.md", "CLAUDE.md"] };
-        if files::resolve(&self.root.join(own)) == self.root.join(other) { other } else { own }
+        let own = self.client.instructions_file();
+        let target = files::resolve(&self.root.join(own));
+        ["AGENTS.md", "CLAUDE.md"].into_iter().find(|other| target == self.root.join(other)).unwrap_or(own)
     }
 
     /// Applies `change` to the file `name`. On failure, leaves the file alone and prints `advice`, the text to add.

@@ -116,5 +116,6 @@ fn download(file: &Pinned, folder: &Path, progress: &Progress) -> Result<()> {
     ensure!(file.is(&content), "{} was cut short, or fails its checksum", file.name);
     let path = folder.join(file.name);
     fs::create_dir_all(path.parent().unwrap_or(folder))?;
-    Ok(files::replace(&path.into(), |mut draft| draft.write_all(&content))?)
+    // Several users may share the cache.
+    Ok(files::replace_users_file(&path.into(), |mut draft| draft.write_all(&content))?)
 }

@@ -15,7 +15,10 @@ use rten::{ModelOptions, RunOptions, ThreadPool, Value};
 use tokenizers::{Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::{contracts::Embedder, support::parallel};
+use crate::{
+    contracts::Embedder,
+    support::{json, parallel},
+};
 
 /// Where a folder may have its model, the quickest first.
 const MODEL_FILES: [&str; 4] = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
@@ -26,6 +29,7 @@ const MAX_QUERY_THREADS: usize = 4;
 
 /// The output of a model that makes one vector of all tokens by itself.
 const POOLED: &str = "sentence_embedding";
+const POOLING_FILE: &str = "1_Pooling/config.json";
 
 pub struct LocalEmbedder {
     model: rten::Model,
@@ -53,12 +57,11 @@ impl LocalEmbedder {
         let mut tokenizer = Tokenizer::from_bytes(vocabulary).map_err(|error| anyhow!("tokenizer.json: {error}"))?;
         let truncation = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
         tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(anyhow::Error::from_boxed)?;
-        let pooling: serde_json::Value =
-            serde_json::from_slice(&read("1_Pooling/config.json").unwrap_or_default()).unwrap_or_default();
+        let pooling = serde_json::from_slice(&read(POOLING_FILE).unwrap_or_default()).unwrap_or_default();
         Ok(Self {
             model: ModelOptions::with_all_ops().prepack_weights(true).load_file(weights).context(name)?,
             tokenizer,
-            takes_first_token: pooling["pooling_mode_cls_token"] == true,
+            takes_first_token: takes_first_token(&pooling)?,
             digest: digest.digest(),
             idle_pools: Mutex::default(),
             query_pool: Arc::new(ThreadPool::with_num_threads(parallel::CORES.min(MAX_QUERY_THREADS))),
@@ -96,9 +99,25 @@ impl LocalEmbedder {
     }
 }
 
+/// Reads sentence-transformers' settings, which name the mode, or in older models have a flag for each.
+fn takes_first_token(pooling: &serde_json::Value) -> Result<bool> {
+    let named = json::members(&pooling["pooling_mode"]).iter().filter_map(|mode| mode.as_str());
+    let flags = pooling.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
+    let modes = Vec::from_iter(named.chain(flags.filter_map(|(key, _)| key.strip_prefix("pooling_mode_"))));
+    match modes[..] {
+        [] | ["mean" | "mean_tokens"] => Ok(false),
+        ["cls" | "cls_token"] => Ok(true),
+        _ => bail!(
+            "{POOLING_FILE} asks for pooling by {}, which boop lacks. Use the `openai` adapter",
+            modes.join(" and ")
+        ),
+    }
+}
+
 impl Embedder for LocalEmbedder {
     fn identity(&self) -> String {
-        format!("onnx {:016x}, {MAX_TOKENS} tokens", self.digest)
+        let pooling = if self.takes_first_token { "cls" } else { "mean" };
+        format!("onnx {:016x}, {MAX_TOKENS} tokens, {pooling} pooling", self.digest)
     }
 
     fn embed(&self, texts: &[String], _: Option<Instant>) -> Result<Vec<Vec<f32>>> {
@@ -121,5 +140,25 @@ impl Embedder for LocalEmbedder {
         }
         self.idle_pools.lock().push(pool);
         Ok(vectors)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn pooling_is_read_in_either_form() {
+        for (pooling, expected) in [
+            (json!(null), Some(false)),
+            (json!({"pooling_mode": "cls", "include_prompt": true}), Some(true)),
+            (json!({"pooling_mode": ["mean"]}), Some(false)),
+            (json!({"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false}), Some(true)),
+            (json!({"pooling_mode": "lasttoken"}), None),
+        ] {
+            assert_eq!(takes_first_token(&pooling).ok(), expected, "{pooling}");
+        }
     }
 }

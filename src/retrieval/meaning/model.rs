@@ -36,6 +36,8 @@ const MAX_DIMENSIONS: usize = 16_384;
 const BATCH_TEXTS: usize = 31;
 /// More requests at once would only queue on the embeddings server, ahead of the next query.
 const MAX_REQUESTS: usize = 2;
+/// How often a working model must refuse a text before that is stored for good.
+const MAX_REFUSALS: usize = 3;
 /// A server may have to load its model first.
 const FIRST_ANSWER_LIMIT: Duration = Duration::from_secs(60);
 
@@ -147,13 +149,21 @@ impl Model {
             Err(error) if error.is::<TextRefused>() => {}
             outcome => return outcome,
         }
-        let alone = |text: &&Text| match self.vectors(vec![written(text)], until) {
-            Err(error) if error.is::<TextRefused>() => {
+        let alone = |text: &&Text| {
+            let mut refusals = 0;
+            loop {
+                let error = match self.vectors(vec![written(text)], until) {
+                    Err(error) if error.is::<TextRefused>() => error,
+                    outcome => return Ok(outcome?.remove(0)),
+                };
+                // The fault is the text's only if the model works in between.
                 self.vectors(vec![self.signing_sentence()], until)?;
-                tracing::warn!("a passage of {} will match only by words: {error}", quoted(&text.id));
-                Ok(Vector::quantize(&vec![0.0; self.dimensions]))
+                refusals += 1;
+                if refusals == MAX_REFUSALS {
+                    tracing::warn!("a passage of {} will match only by words: {error}", quoted(&text.id));
+                    return Ok(Vector::quantize(&vec![0.0; self.dimensions]));
+                }
             }
-            outcome => Ok(outcome?.remove(0)),
         };
         batch.iter().map(alone).collect()
     }

@@ -115,8 +115,11 @@ impl Embedder for OpenAiEmbedder {
 
     fn embed(&self, texts: &[String], until: Option<Instant>) -> Result<Vec<Vec<f32>>> {
         let (status, reply) = self.post(texts, until)?;
+        // Ollama says so, with 400 or 500, when its model's process has ended.
+        let has_crashed = reply.contains(": EOF");
         // Each server has limits of its own on a batch and on a text, and no two refuse with the same status.
         let may_be_too_large = match status.as_u16() {
+            _ if has_crashed => false,
             400 | 413 | 422 => true,
             500 => SIZE_WORDS.iter().any(|word| reply.contains(word)),
             _ => false,
@@ -136,7 +139,7 @@ impl Embedder for OpenAiEmbedder {
                 let error = serde_json::from_str::<Value>(&reply).unwrap_or_default()["error"].clone();
                 let reason = error["message"].as_str().or(error.as_str()).unwrap_or("no reason given");
                 let failure = self.failure(&format!("answered {status}: {reason}"));
-                let may_be_the_text = may_be_too_large || status == StatusCode::INTERNAL_SERVER_ERROR;
+                let may_be_the_text = may_be_too_large || has_crashed || status == StatusCode::INTERNAL_SERVER_ERROR;
                 Err(if may_be_the_text { TextRefused(failure.to_string()).into() } else { failure })
             }
         }

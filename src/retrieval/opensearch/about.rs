@@ -15,6 +15,8 @@ pub struct About {
     pub passages: usize,
     pub blocks: u64,
     pub terms: u64,
+    /// The labels of the sources that have documents in it.
+    pub sources: Vec<String>,
     /// The index is a copy, such as `_reindex` makes, and so lacks the fields that are indexed but not stored.
     #[serde(skip)]
     pub is_hollow: bool,

@@ -42,21 +42,31 @@ impl Cluster {
         progress: &Progress,
     ) -> Result<Uploaded> {
         // A broken source must leave its last good copy in service, so all are read once before anything is sent.
-        read(corpus, &Discard, &Progress::default())?;
-        let stored = self.stored_about(&Effort::for_search(Deadline::default()))?;
+        let report = read(corpus, &Discard, &Progress::default())?;
+        let stored = self.stored_about(&Effort::for_search(Deadline::default()))?.filter(|_| !rebuild);
+        stored.iter().try_for_each(|about| refuse_emptied_sources(about, &report))?;
         *self.about.lock() = None;
         let input = Input { corpus, builder, progress };
-        if let Some(about) = stored.filter(|about| !rebuild && !about.is_hollow && about.format == self.format) {
-            return self.fill(&self.index, self.digests()?, Some(&about), input);
+        let mut uploaded = match stored.filter(|about| !about.is_hollow && about.format == self.format) {
+            Some(about) => self.fill(&self.index, self.digests()?, Some(&about), input)?,
+            None => self.replace(input)?,
+        };
+        if let Err(error) = self.delete_retired() {
+            uploaded.warnings.push(format!("the old index stays until the next `boop index`: {error:#}"));
         }
+        Ok(uploaded)
+    }
+
+    /// Fills a new index, and puts it in the old one's place.
+    fn replace(&self, input: Input) -> Result<Uploaded> {
         let fresh = format!("{}{}", self.own_prefix(), uuid::Uuid::new_v4().simple());
         let effort = || Effort::for_search(Deadline::default());
         let discard = || _ = self.client.send(&Method::DELETE, &[&fresh], &Body::None, &effort());
         let filled = self.create(&fresh).and_then(|()| self.fill(&fresh, HashMap::default(), None, input));
         let uploaded = filled.inspect_err(|_| discard())?;
         let Err(error) = self.switch_to(&fresh) else { return Ok(uploaded) };
-        // The alias may have moved even though the response was lost. The fresh index is then the only one left.
-        match self.holders(&effort()) {
+        // The alias may have moved even though the response was lost. The fresh index is then in service.
+        match self.holders(&self.index, &effort()) {
             Ok(holders) if holders.contains(&fresh) => return Ok(uploaded),
             Ok(_) => discard(),
             Err(_) => {}
@@ -68,24 +78,39 @@ impl Cluster {
         format!("{}-boop-", self.index)
     }
 
-    /// Returns the indexes that `self.index` resolves to. Querying by alias would need rights on every index.
-    fn holders(&self, effort: &Effort) -> Result<Vec<String>> {
-        let found = self.client.send(&Method::GET, &[&self.index, "_alias"], &Body::None, effort)?.unwrap_or_default();
+    /// The alias of the indexes that are out of service, and yet to be deleted.
+    fn retired_alias(&self) -> String {
+        format!("{}retired", self.own_prefix())
+    }
+
+    /// Returns the indexes that `alias` resolves to. Querying by alias would need rights on every index.
+    fn holders(&self, alias: &str, effort: &Effort) -> Result<Vec<String>> {
+        let found = self.client.send(&Method::GET, &[alias, "_alias"], &Body::None, effort)?.unwrap_or_default();
         Ok(found.as_object().into_iter().flat_map(|holders| holders.keys().cloned()).collect())
     }
 
     /// Points the alias at `fresh` and retires the old indexes atomically, so readers see the old index or the new.
     fn switch_to(&self, fresh: &str) -> Result<()> {
-        let retire = |name: String| {
-            if name.starts_with(&self.own_prefix()) || name == self.index {
-                json!({"remove_index": {"index": name}})
-            } else {
-                json!({"remove": {"index": name, "alias": self.index}})
+        let mut actions = Vec::new();
+        for name in self.holders(&self.index, &Effort::for_loading())? {
+            if name == self.index {
+                actions.push(json!({"remove_index": {"index": name}}));
+                continue;
             }
-        };
-        let retired = self.holders(&Effort::for_loading())?.into_iter().map(retire);
-        let actions: Value = retired.chain([json!({"add": {"index": fresh, "alias": self.index}})]).collect();
+            actions.push(json!({"remove": {"index": name, "alias": self.index}}));
+            if name.starts_with(&self.own_prefix()) {
+                actions.push(json!({"add": {"index": name, "alias": self.retired_alias()}}));
+            }
+        }
+        actions.push(json!({"add": {"index": fresh, "alias": self.index}}));
         self.manage(&Method::POST, &["_aliases"], &Body::Json(json!({"actions": actions})))
+    }
+
+    /// A cluster refuses this while it takes a snapshot, so it is no part of the switch.
+    fn delete_retired(&self) -> Result<()> {
+        let effort = Effort::for_search(Deadline::default());
+        let delete = |name: &String| self.client.send(&Method::DELETE, &[name], &Body::None, &effort).map(drop);
+        self.holders(&self.retired_alias(), &effort)?.iter().try_for_each(delete)
     }
 
     fn create(&self, index: &str) -> Result<()> {
@@ -143,6 +168,8 @@ impl Cluster {
         let loader = Mutex::new(Loader::new(&self.client, index, builder, unseen, about));
         let report = read(corpus, &loader, progress)?;
         let mut loader = loader.into_inner();
+        let filled = report.sources.iter().filter(|source| source.documents > 0);
+        loader.about.sources = filled.map(|source| source.label().to_owned()).collect();
         let gone = std::mem::take(&mut loader.unseen);
         gone.keys().try_for_each(|place| loader.queue(format!("{}\n", json!({"delete": {"_id": place}}))))?;
         if old != Some(&loader.about) {
@@ -156,6 +183,18 @@ impl Cluster {
         self.manage(&Method::POST, &[index, "_refresh"], &Body::None)?;
         Ok(Uploaded { sent: loader.sent, deleted: gone.len(), warnings: report.warnings })
     }
+}
+
+/// A folder that is not mounted just now looks empty.
+fn refuse_emptied_sources(stored: &About, report: &CorpusReport) -> Result<()> {
+    for source in report.sources.iter().filter(|source| source.documents == 0) {
+        ensure!(
+            !stored.sources.iter().any(|label| label == source.label()),
+            "{} is empty now, so nothing is sent. If its documents are meant to go, run `boop index --rebuild`",
+            source.path
+        );
+    }
+    Ok(())
 }
 
 fn mappings() -> Value {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use rmcp::model::CallToolRequestParams;
+use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use serde_json::Value;
 use tokio::{task::JoinHandle, time::timeout};
 use tokio_util::sync::CancellationToken;
@@ -69,9 +69,12 @@ impl Mount {
             .peer
             .ok_or_else(|| anyhow!("the server {name} is not running: {}", state.failure.unwrap_or_default()))?;
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(serde_json::from_value(arguments)?);
-        let call = cancellation.run_until_cancelled(async { timeout(limit, peer.call_tool(request)).await });
+        let call = cancellation.run_until_cancelled(async { timeout(limit, peer.call_tool_once(request)).await });
         match net::block_on(call).context("the call was cancelled")? {
-            Ok(Ok(result)) => answer(result),
+            Ok(Ok(CallToolResponse::Complete(result))) => answer(result),
+            Ok(Ok(_)) => bail!(
+                "the server {name} wants further input or polling for this tool, which boop cannot give. Add it to the client itself"
+            ),
             Ok(Err(error)) => bail!("the server {name} failed: {error}"),
             Err(_) => {
                 self.supervisor.state.send_modify(|state| state.peer = None);

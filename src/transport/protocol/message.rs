@@ -66,7 +66,7 @@ pub fn parse_message<Role: ServiceRole>(bytes: &[u8]) -> Result<RxJsonRpcMessage
     let has_valid_id = id.is_none_or(|id| id.is_string() || id.is_i64() || value.get("error").is_some());
     let has_id = id.is_some();
     let reason = match value {
-        Value::Array(_) => "MCP has no batches. Send each message by itself",
+        Value::Array(_) => "boop takes no batches, which only MCP 2025-03-26 has. Send each message by itself",
         _ if !has_valid_id => "its `id` must be a string or a 64-bit whole number",
         value => match serde_json::from_value(value) {
             Ok(message) if !(has_id && matches!(message, JsonRpcMessage::Notification(_))) => return Ok(message),

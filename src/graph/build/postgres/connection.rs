@@ -2,8 +2,11 @@
 
 use std::{path::Path, time::Duration};
 
-use anyhow::{Context, Result, ensure};
-use tokio_postgres::{Client, Config, config::SslMode};
+use anyhow::{Context, Result, anyhow, ensure};
+use tokio_postgres::{
+    Client, Config,
+    config::{Host, SslMode},
+};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{
@@ -13,10 +16,14 @@ use super::{
 };
 use crate::support::net::is_loopback;
 
+/// For each host, unless `connect_timeout` gives another.
 const CONNECT_LIMIT: Duration = Duration::from_secs(20);
 
 pub struct Target {
-    config: Config,
+    /// In the order in which they are tried.
+    hosts: Vec<Config>,
+    /// Whether a standby is wanted, in each round of the hosts. `None` takes either kind.
+    rounds: &'static [Option<bool>],
     tls: Tls,
 }
 
@@ -34,36 +41,82 @@ impl Target {
             || ["host", "hostaddr"].into_iter().filter_map(|key| options.get(key)).flat_map(|list| list.split(','));
         let is_local = hosts().all(|host| host.starts_with('/') || is_loopback(host));
         let tls = Tls::of(&options, is_local, variable("BOOBOO_PG_INSECURE_TLS").as_deref() == Some("1"))?;
-        let settings: Vec<_> = options.0.iter().filter_map(|(key, value)| setting(key, value)).collect();
-        let mut config: Config = settings.join(" ").parse().context("`url` is not valid")?;
-        // A Unix socket never has TLS.
-        config.ssl_mode(if hosts().all(|host| host.starts_with('/')) { SslMode::Disable } else { tls.mode });
-        if let Some(password) = options.get("password").map(str::to_owned).or_else(|| stored_password(&options)) {
-            config.password(password);
+        let lists = ["host", "hostaddr"].into_iter().filter_map(|key| options.get(key));
+        let count = lists.map(|list| list.split(',').count()).max().unwrap_or(1);
+        let mut hosts = (0..count).map(|place| config_of(&options, place, tls.mode)).collect::<Result<Vec<_>>>()?;
+        if options.get("load_balance_hosts") == Some("random") {
+            hosts.sort_by_cached_key(|_| uuid::Uuid::new_v4());
         }
-        Ok(Self { config, tls })
+        let rounds: &[_] = match options.get("target_session_attrs") {
+            Some("primary") => &[Some(false)],
+            Some("standby") => &[Some(true)],
+            Some("prefer-standby") => &[Some(true), None],
+            _ => &[None],
+        };
+        Ok(Self { hosts, rounds, tls })
     }
 
+    /// Connects to the first host that answers and is of the wanted kind. The error is that of the last.
     pub async fn connect(&self) -> Result<Client> {
+        let mut outcome = Err(anyhow!("`url` names no host"));
+        for &wants_standby in self.rounds {
+            for host in &self.hosts {
+                let limit = host.get_connect_timeout().copied().unwrap_or(CONNECT_LIMIT);
+                let attempt = tokio::time::timeout(limit, self.connect_to(host, wants_standby)).await;
+                outcome = attempt.context("PostgreSQL did not answer in time").flatten();
+                if outcome.is_ok() {
+                    return outcome;
+                }
+            }
+        }
+        outcome
+    }
+
+    async fn connect_to(&self, host: &Config, wants_standby: Option<bool>) -> Result<Client> {
         let tls = MakeRustlsConnect::new(self.tls.client_config()?);
-        let attempt = tokio::time::timeout(CONNECT_LIMIT, self.config.connect(tls)).await;
         let hint = if self.tls.trust == TrustedRoots::Anyone {
             ""
         } else {
             " with verified TLS (`sslrootcert` or `sslmode` can change that)"
         };
-        let (client, connection) = attempt
-            .context("PostgreSQL did not answer in time")?
-            .with_context(|| format!("cannot connect to PostgreSQL{hint}"))?;
+        let (client, connection) =
+            host.connect(tls).await.with_context(|| format!("cannot connect to PostgreSQL{hint}"))?;
         tokio::spawn(connection);
+        if let Some(wants_standby) = wants_standby {
+            let is_standby: bool = client.query_typed_one("SELECT pg_is_in_recovery()", &[]).await?.try_get(0)?;
+            let kind = if is_standby { "a standby" } else { "a primary" };
+            ensure!(is_standby == wants_standby, "PostgreSQL is {kind}, which `target_session_attrs` rules out");
+        }
         Ok(client)
     }
 
     /// Masks the password in an error message, because a server may echo anything that it was sent.
     pub fn without_password(&self, message: &str) -> String {
-        let password = self.config.get_password().map(String::from_utf8_lossy).filter(|password| !password.is_empty());
+        let password = self
+            .hosts
+            .first()
+            .and_then(Config::get_password)
+            .map(String::from_utf8_lossy)
+            .filter(|password| !password.is_empty());
         password.map_or_else(|| message.to_owned(), |password| message.replace(&*password, "***"))
     }
+}
+
+/// The settings for the host at this `place` in the lists. One port serves them all.
+fn config_of(options: &UrlOptions, place: usize, mode: SslMode) -> Result<Config> {
+    let own_setting = |(key, value): (&String, &String)| match &**key {
+        "host" | "hostaddr" | "port" => setting(key, value.split(',').nth(place).unwrap_or(value)),
+        _ => setting(key, value),
+    };
+    let settings: Vec<_> = options.0.iter().filter_map(own_setting).collect();
+    let mut config: Config = settings.join(" ").parse().context("`url` is not valid")?;
+    // A Unix socket never has TLS.
+    let is_socket = config.get_hostaddrs().is_empty() && !matches!(config.get_hosts(), [Host::Tcp(_), ..]);
+    config.ssl_mode(if is_socket { SslMode::Disable } else { mode });
+    if let Some(password) = options.get("password").map(str::to_owned).or_else(|| stored_password(options)) {
+        config.password(password);
+    }
+    Ok(config)
 }
 
 /// Returns the folder of a local server's Unix socket, or else `localhost`.
@@ -79,9 +132,7 @@ fn setting(key: &str, value: &str) -> Option<String> {
             return None;
         }
         ("keepalives_count", _) => ("keepalives_retries", value),
-        ("target_session_attrs", "primary") => (key, "read-write"),
-        ("target_session_attrs", "standby") => (key, "read-only"),
-        ("target_session_attrs", "prefer-standby") => (key, "any"),
+        ("target_session_attrs", "primary" | "standby" | "prefer-standby") => return None,
         _ => (key, value),
     };
     Some(format!("{key}='{}'", value.replace('\\', r"\\").replace('\'', r"\'")))
@@ -109,7 +160,7 @@ mod tests {
         ] {
             let variable = |name: &str| (is_insecure && name == "BOOBOO_PG_INSECURE_TLS").then(|| "1".to_owned());
             let target = Target::parse(&format!("postgres://{url}"), &variable).unwrap();
-            assert_eq!((target.config.get_ssl_mode(), target.tls.trust), (mode, trust), "{url}");
+            assert_eq!((target.hosts[0].get_ssl_mode(), target.tls.trust), (mode, trust), "{url}");
         }
     }
 }
