@@ -220,7 +220,9 @@ fn each_part_of_a_mail_is_read_and_masked_as_it_would_be_on_disk_however_it_is_l
     ];
     let parts: String = parts.iter().map(|part| format!("--m\n{part}\n")).collect();
     let mail = format!("From: a@example.org\nContent-Type: multipart/related; boundary=m\n\n{parts}--m--\n");
-    let ([text], warnings) = read([("a.eml", mail.into())]);
+    let ([text, from_mac], warnings) =
+        read([("a.eml", mail.clone().into()), ("mac.eml", mail.replace('\n', "\r").into())]);
+    assert_eq!(from_mac, text);
     assert!(!text.contains("hunter2"), "{text}");
     assert_mentions(text, &["Im Büro", "heron,1", "db.password=", "# Attached: Earlier\n\nnarwhal"]);
     assert_mentions(warnings, &["text/plain", "damaged", ".netrc"]);

@@ -1,6 +1,6 @@
 //! Saved mail, and the web archives and wiki exports that have its form.
 
-use std::path::Path;
+use std::{borrow::Cow, path::Path};
 
 use encoding_rs::{Encoding, UTF_8};
 use jiff::Timestamp;
@@ -24,7 +24,10 @@ const MAX_DEPTH: usize = 10;
 type Converter = fn(Format, &[u8]) -> Result<Conversion, Refusal>;
 
 pub fn convert(bytes: &[u8], convert: Converter) -> Result<Converted, Refusal> {
-    let mail = parse(bytes)?;
+    // Older Macs end a line with a carriage return alone.
+    let with_newlines = || Vec::from_iter(bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }));
+    let bytes = if bytes.contains(&b'\n') { Cow::from(bytes) } else { with_newlines().into() };
+    let mail = parse(&bytes)?;
     let sent = header(&mail, "Date").and_then(|date| moment_of(&date)).map(|moment| moment.to_string());
     let metadata = [("from", header(&mail, "From")), ("date", sent)];
     let converted = Converted {
