@@ -19,16 +19,18 @@ pub struct Defined<'a> {
 }
 
 impl Symbols {
+    fn all(&self) -> impl Iterator<Item = Defined<'_>> {
+        (0..self.bindings.len() as BindingId).map(|id| Defined { symbols: self, id })
+    }
+
     /// The definitions that make up the file's outline, in text order.
     pub fn outlined(&self) -> impl Iterator<Item = Defined<'_>> {
-        let all = (0..self.bindings.len() as BindingId).map(|id| Defined { symbols: self, id });
-        all.filter(|defined| defined.kind().is_outlined())
+        self.all().filter(|defined| defined.kind().is_outlined())
     }
 
     /// The definitions that a memory can rest on: those of the outline, and the variables of the file.
     pub fn watchable(&self) -> impl Iterator<Item = Defined<'_>> {
-        let all = (0..self.bindings.len() as BindingId).map(|id| Defined { symbols: self, id });
-        all.filter(|defined| match defined.kind() {
+        self.all().filter(|defined| match defined.kind() {
             BindingKind::Module | BindingKind::Test => false,
             kind => kind.is_outlined() || kind == BindingKind::Variable,
         })

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::RangeInclusive, rc::Rc};
 
 use super::outcome::Refusal;
-use crate::support::text::shorten;
+use crate::support::text::{shorten, single_spaced};
 
 /// Nobody counts more empty cells than this, so a longer gap is written as one.
 const MAX_GAP: usize = 30;
@@ -24,8 +24,8 @@ pub struct Grid {
 impl Grid {
     /// Adds `text` to the cell at `position`, after any that it has.
     pub fn add(&mut self, position: Position, text: &str) -> Result<(), Refusal> {
-        let words: Vec<_> = text.split_whitespace().collect();
-        if words.is_empty() { Ok(()) } else { self.push(position, words.join(" ").replace('|', r"\|").into()) }
+        let words = single_spaced(text);
+        if words.is_empty() { Ok(()) } else { self.push(position, words.replace('|', r"\|").into()) }
     }
 
     /// Makes the cell at `origin` span so many `rows`, its own included.

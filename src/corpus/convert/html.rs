@@ -16,7 +16,10 @@ use super::{
     html_table::{is_hidden, table},
     outcome::{Converted, Refusal},
 };
-use crate::support::{files, text::first_chars};
+use crate::support::{
+    files,
+    text::{first_chars, single_spaced},
+};
 
 /// How many leading bytes of a page are searched for its opening tag and its encoding.
 const OPENING_BYTES: usize = 8192;
@@ -125,7 +128,7 @@ fn text_of(tree: &Tree) -> Converted {
         let root = tree.root();
         let element =
             root.find(|node| node.tag_name() == Some("head"))?.find(|node| node.tag_name() == Some("title"))?;
-        Some(element.first_child()?.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
+        Some(single_spaced(&element.first_child()?.text()?))
     };
     let text = with_plain_underscores(&converter().convert(tree).unwrap_or_default());
     Converted { text, title: title(), ..Converted::default() }

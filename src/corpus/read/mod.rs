@@ -91,13 +91,10 @@ impl<'a> Reader<'a> {
             }
             Conversion::Refused(cause) => return Ok(Content::Skipped(Skip::Unconvertible(cause))),
             Conversion::Verbatim => {
-                if let Some(skip) = sample(path, &file, listed.masks_secrets)? {
-                    return Ok(Content::Skipped(skip));
-                }
-                let mut text = text_of(path, file, warnings)?;
-                if files::is_noise(&text) {
-                    return Ok(Content::Skipped(Skip::Binary));
-                }
+                let mut text = match fit_text(listed, file, warnings)? {
+                    Ok(text) => text,
+                    Err(skip) => return Ok(Content::Skipped(skip)),
+                };
                 let is_masked =
                     listed.masks_secrets && secrets::mask(&mut text, Context::of_file(below_source), &mut []);
                 let role = Role::of_file(below_source, &text);
@@ -141,14 +138,18 @@ pub fn probe(listed: &ListedFile, conversions: &Conversions) -> io::Result<Optio
         None => Ok(Some(Skip::NotYetConverted)),
         Some(Conversion::Refused(cause)) => Ok(Some(Skip::Unconvertible(cause))),
         Some(Conversion::Text(converted)) => Ok(converted.text.trim().is_empty().then_some(Skip::Blank)),
-        Some(Conversion::Verbatim) => match sample(&listed.location.path, &file, listed.masks_secrets)? {
-            Some(skip) => Ok(Some(skip)),
-            None => {
-                let text = text_of(&listed.location.path, file, &mut Warnings::default())?;
-                Ok(files::is_noise(&text).then_some(Skip::Binary))
-            }
-        },
+        Some(Conversion::Verbatim) => Ok(fit_text(listed, file, &mut Warnings::default())?.err()),
     }
+}
+
+/// The text of a file that needs no conversion, or the reason not to index it.
+fn fit_text(listed: &ListedFile, file: File, warnings: &mut Warnings) -> io::Result<Result<String, Skip>> {
+    let path = &listed.location.path;
+    if let Some(skip) = sample(path, &file, listed.masks_secrets)? {
+        return Ok(Err(skip));
+    }
+    let text = text_of(path, file, warnings)?;
+    Ok(if files::is_noise(&text) { Err(Skip::Binary) } else { Ok(text) })
 }
 
 pub fn starts_unfit(path: &Path, masks_secrets: bool) -> bool {

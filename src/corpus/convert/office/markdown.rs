@@ -6,7 +6,10 @@ use anydoc::model::{Block, CellSlot, Document, Inline, LinkTarget, List, Table, 
 use indexmap::IndexSet;
 use regex::Regex;
 
-use crate::corpus::convert::{grid::Grid, notebook::fenced, outcome::Refusal};
+use crate::{
+    corpus::convert::{grid::Grid, notebook::fenced, outcome::Refusal},
+    support::text::single_spaced,
+};
 
 /// The document's paragraphs, lists, tables and so on, and then its footnotes.
 pub fn blocks_of(document: &Document) -> Result<Vec<String>, Refusal> {
@@ -34,6 +37,13 @@ pub fn paragraph(text: &str) -> String {
     Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty()).map(escaped)).join("\n")
 }
 
+/// A sheet's table, and then each of the texts that stand beside it.
+pub fn sheet_text(grid: Grid, asides: impl IntoIterator<Item = String>) -> Result<String, Refusal> {
+    let mut text = grid.into_markdown()?;
+    text.extend(asides.into_iter().filter(|aside| !aside.is_empty()).map(|aside| format!("\n{}\n", paragraph(&aside))));
+    Ok(text)
+}
+
 /// A sheet's text under its name, or nothing if it has none.
 pub fn named_sheet(name: &str, text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("## {}\n\n{text}\n", name.replace('\n', " ")) }
@@ -58,7 +68,7 @@ impl<'a> Writer<'a> {
         for block in blocks {
             match block {
                 Block::Heading { level, content, .. } => {
-                    let words = Vec::from_iter(self.inlines(content).split_whitespace()).join(" ");
+                    let words = single_spaced(&self.inlines(content));
                     let marks = "#".repeat((*level).clamp(1, 6).into());
                     written.extend((!words.is_empty()).then(|| format!("{marks} {words}")));
                 }

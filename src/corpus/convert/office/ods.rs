@@ -2,7 +2,7 @@
 
 use super::{
     comments::annotation,
-    markdown::{named_sheet, paragraph},
+    markdown::{named_sheet, sheet_text},
     package::Package,
     xml::{Element, Wanted},
 };
@@ -52,7 +52,7 @@ pub fn chart(package: &Package, part: &str) -> Result<String, Refusal> {
             Ok(())
         }
     })?;
-    Ok(sheet.into_text()?.trim().to_owned())
+    Ok(sheet_text(sheet.grid, sheet.text_boxes)?.trim().to_owned())
 }
 
 impl Sheet {
@@ -75,16 +75,8 @@ impl Sheet {
         Ok(())
     }
 
-    fn into_markdown(mut self) -> Result<String, Refusal> {
-        Ok(named_sheet(&std::mem::take(&mut self.name), &self.into_text()?))
-    }
-
-    fn into_text(self) -> Result<String, Refusal> {
-        let mut text = self.grid.into_markdown()?;
-        text.extend(
-            self.text_boxes.iter().filter(|text| !text.is_empty()).map(|text| format!("\n{}\n", paragraph(text))),
-        );
-        Ok(text)
+    fn into_markdown(self) -> Result<String, Refusal> {
+        Ok(named_sheet(&self.name, &sheet_text(self.grid, self.text_boxes)?))
     }
 }
 

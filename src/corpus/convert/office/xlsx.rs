@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use super::{
     comments::{authors, comment},
-    markdown::{named_sheet, paragraph},
+    markdown::{named_sheet, sheet_text},
     number_formats::NumberFormats,
     package::{Package, Relationship, of_kinds},
     xml::Element,
@@ -90,11 +90,7 @@ impl Workbook<'_> {
         for (position, text) in self.comments(&related)? {
             grid.add(position, &format!("({})", unescaped(&text)))?;
         }
-        let mut text = grid.into_markdown()?;
-        text.extend(
-            self.drawn_texts(&related)?.iter().chain(&margins).map(|aside| format!("\n{}\n", paragraph(aside))),
-        );
-        Ok(text)
+        sheet_text(grid, self.drawn_texts(&related)?.into_iter().chain(margins))
     }
 
     fn shown(&self, cell: &Element) -> Cow<'_, str> {
@@ -151,7 +147,6 @@ impl Workbook<'_> {
                 texts.extend(self.package.collect(part, "p", |paragraph| Some(paragraph.text_of_runs()))?);
             }
         }
-        texts.retain(|text| !text.is_empty());
         Ok(texts)
     }
 }

@@ -9,6 +9,7 @@ use super::{
     piece::{Piece, rows_of},
     right_to_left::{self, direction},
 };
+use crate::support::text::single_spaced;
 
 // These are in ems.
 const WORD_GAP: f32 = 0.12;
@@ -57,7 +58,7 @@ fn of_pieces(mut pieces: Vec<Piece>) -> Vec<Line> {
         let line = joined(row, is_right_to_left);
         let step = above.map_or(0.0, |above| (line.baseline - above.baseline) / line.size.min(above.size));
         lines.extend((step > PARAGRAPH_STEP).then(Line::default));
-        lines.push(Line { text: Vec::from_iter(line.text.split_whitespace()).join(" "), is_table_row });
+        lines.push(Line { text: single_spaced(&line.text), is_table_row });
         above = Some(line);
     }
     lines

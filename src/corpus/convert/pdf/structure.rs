@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use lopdf::{Dictionary, Document};
 
 use super::{names::name_at, repairs};
+use crate::support::text::single_spaced;
 
 #[derive(Default)]
 pub struct Structure {
@@ -47,7 +48,7 @@ impl Structure {
 
 fn comment(annotation: &Dictionary, document: &Document) -> Option<String> {
     let text = annotation.get_deref(b"Contents", document).and_then(lopdf::decode_text_string).ok()?;
-    let words = Vec::from_iter(text.split_whitespace());
+    let words = single_spaced(&text);
     let is_note = !matches!(name_at(annotation, "Subtype"), "Link" | "Widget" | "Popup");
-    (is_note && !words.is_empty()).then(|| format!("Comment: {}", words.join(" ")))
+    (is_note && !words.is_empty()).then(|| format!("Comment: {words}"))
 }
