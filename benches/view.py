@@ -19,7 +19,7 @@ from client import command_of, environment, index
 
 def main(command: list[str], nodes: int, memories: int) -> None:
     query = generate.Words(2).phrase(3, 3).replace(" ", "+")
-    pages = ["search", f"search?q={query}", "document?id=n0", "graph", "graph?listed=2000", f"graph?q={query[:4]}"]
+    pages = ["search", f"search?q={query}", "document?id=n0", "graph", "graph?neighbors=2000", f"graph?q={query[:4]}"]
     pages += [f"path?from=n{nodes - 1}&to=n{nodes // 2}", "org", "memory", f"memory?q={query}", "memory?changed=true"]
     pages += [f"memory?offset={memories // 2}", "entry?id=mem:core:000000000007", "health"]
     with tempfile.TemporaryDirectory() as folder:

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::output;
+use crate::support::text::counted;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,12 +18,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         output::tell(format_args!("warning: {warning}"));
     }
     output::line(format_args!(
-        "{}: {} nodes and {} links. Left out {} walled nodes, {} repeated ids and {} links with a missing end.",
+        "{}: {} and {}. Left out {}, {} and {} with a missing end.",
         built.snapshot.display(),
-        built.nodes,
-        built.links,
-        built.dropped.walled,
-        built.dropped.repeated,
-        built.dropped.dangling,
+        counted(built.nodes as usize, "node"),
+        counted(built.links as usize, "link"),
+        counted(built.dropped.walled, "walled node"),
+        counted(built.dropped.repeated, "repeated id"),
+        counted(built.dropped.dangling, "link"),
     ))
 }

@@ -3,6 +3,7 @@ use anyhow::{Result, ensure};
 use super::output;
 use crate::{
     config::{Flags, Settings},
+    support::text::counted,
     workspace::{RunMode, Workspace},
 };
 
@@ -13,13 +14,14 @@ pub fn run(flags: &Flags) -> Result<()> {
     for (path, erased) in &report {
         let copies = match erased.unreadable_copies {
             0 => String::new(),
-            count => format!(" and {count} unreadable copies of them"),
+            count => format!(" and {}", counted(count, "unreadable copy")),
         };
-        output::line(format_args!("{}: removed {} forgotten entries{copies}", path.display(), erased.ids.len()))?;
+        let entries = counted(erased.ids.len(), "forgotten entry");
+        output::line(format_args!("{}: removed {entries}{copies}", path.display()))?;
     }
     let remaining = workspace.memory.entries()?.overlay.nodes().count();
     let outcome = if report.is_empty() { "There was nothing to remove; " } else { "" };
-    output::line(format_args!("{outcome}{remaining} remain"))?;
+    output::line(format_args!("{outcome}{} left", counted(remaining, "entry")))?;
     if report.iter().any(|(path, _)| path.is_dir()) {
         output::line("Commit the changes in .boop/memories.")?;
     }

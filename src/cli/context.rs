@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{call::call, output, results, search::Question};
-use crate::{Boop, config::Flags, contracts::ContextPayload, workspace::RunMode};
+use crate::{Boop, config::Flags, contracts::ContextPayload, support::text::counted, workspace::RunMode};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,10 +42,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         output::line(format_args!("rule  {rule}"))?;
     }
     if !payload.documents.is_empty() {
-        output::line(format_args!(
-            "{} tokens; {} more passages were left out.",
-            payload.session.tokens, payload.session.omitted
-        ))?;
+        let rest = match payload.session.omitted {
+            0 => "nothing".to_owned(),
+            omitted => format!("at least {}", counted(omitted, "more passage")),
+        };
+        output::line(format_args!("{} tokens; left out {rest}.", payload.session.tokens))?;
     }
     results::remarks(&boop, payload.documents.is_empty(), &payload.unmatched, &payload.gaps);
     results::suggest(&payload.did_you_mean);

@@ -9,7 +9,7 @@ use crate::{
     config::Flags,
     contracts::RetrievalRequest,
     retrieval::eval::{self, DEPTH, Measures},
-    support::text::{quoted, shorten},
+    support::text::{counted, quoted, shorten},
     workspace::{RunMode, Searched, retry_on_damage},
 };
 
@@ -93,8 +93,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return output::json(&report.to_string());
     }
     line(format_args!(
-        "{} queries: nDCG@10 {:.3}, recall@{k} {:.3}, MRR {:.3}",
-        queries.len(),
+        "{}: nDCG@10 {:.3}, recall@{k} {:.3}, MRR {:.3}",
+        counted(queries.len(), "query"),
         mean.ndcg,
         mean.recall,
         mean.mrr

@@ -6,7 +6,10 @@ use super::{output, status};
 use crate::{
     Boop,
     config::Flags,
-    support::cache::{Progress, upkeep},
+    support::{
+        cache::{Progress, upkeep},
+        text::counted,
+    },
     workspace::RunMode,
 };
 
@@ -32,7 +35,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut report = output::with_progress(&boop, || boop.status());
     report.warnings.extend(output::with_progress(&boop, || boop.workspace.index_history()));
     if let Some(loaded) = loaded {
-        output::line(format_args!("OpenSearch: sent {} blocks, and deleted {}", loaded.sent, loaded.deleted))?;
+        output::line(format_args!(
+            "OpenSearch: sent {}, and deleted {}",
+            counted(loaded.sent, "block"),
+            loaded.deleted
+        ))?;
         report.warnings.extend(loaded.warnings);
     }
     boop.workspace.tidy_caches();

@@ -64,8 +64,8 @@ fn print_map(folder: &FolderMap) -> Result<()> {
     for (id, summary) in &folder.map {
         output::line(format!("{id}  {summary}").trim_end())?;
     }
-    if folder.truncated {
-        output::line("Not every file is listed: read one of the folders, or raise --max-tokens")?;
+    if let Some(line) = folder.next_line {
+        output::line(format_args!("There is more: read one of the folders, or add --from-line {line}"))?;
     }
     folder.gaps.iter().for_each(output::tell);
     Ok(())

@@ -23,6 +23,7 @@ pub fn caption(result: &ContextDocument) -> String {
     let mut parts = vec![citation(result)];
     if matches!(result.kind, Kind::Memory | Kind::Report | Kind::Commit) {
         let facts = [
+            ("", if result.observation { "observation".into() } else { String::new() }),
             ("", result.category.clone()),
             ("by ", result.author.clone()),
             ("", first_chars(&result.date, 10).to_owned()),

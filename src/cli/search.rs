@@ -41,8 +41,8 @@ pub struct Question {
     /// Only this kind of result
     #[arg(long, value_parser = ["document", "memory", "report", "node", "commit"])]
     pub kind: Option<String>,
-    /// Only this folder or file id
-    #[arg(long, value_name = "ID")]
+    /// Only this folder, file or glob
+    #[arg(long)]
     pub path: Option<String>,
     /// Ask as this agent of the org
     #[arg(long, value_name = "ID")]

@@ -7,6 +7,7 @@ use super::output::{self, line};
 use crate::{
     Boop,
     config::Flags,
+    support::text::counted,
     tools::{IndexState, Status},
     workspace::RunMode,
 };
@@ -24,9 +25,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let status = Boop::new(&arguments.flags, RunMode::Command).map(|boop| {
-        if arguments.files { boop.inspect().with_left_out(&boop.workspace, usize::MAX) } else { boop.inspect() }
-    });
+    let status = Boop::new(&arguments.flags, RunMode::Command).and_then(|boop| boop.inspect(arguments.files));
     if arguments.json {
         // A script that asked for JSON gets it, even when the settings themselves are the problem.
         let status = status.unwrap_or_else(|error| Status::failed(format!("{error:#}")));
@@ -35,10 +34,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     let status = status?;
     print(&status)?;
-    for file in status.left_out.iter().flatten() {
+    for file in status.files.iter().flat_map(|files| &files.left_out) {
         line(format_args!("left out {}: {}", file.path, file.reason))?;
     }
-    for file in status.masked.iter().flatten() {
+    for file in status.files.iter().flat_map(|files| &files.masked) {
         line(format_args!("masked   {file}"))?;
     }
     Ok(exit_code(&status))
@@ -51,24 +50,9 @@ pub fn exit_code(status: &Status) -> ExitCode {
 pub fn print(status: &Status) -> Result<()> {
     line(format_args!("boop {}: {}", status.version, if status.ok { "healthy" } else { "not healthy" }))?;
     for source in &status.sources {
-        line(format_args!(
-            "corpus   {}: {} documents, {} passages, from {}",
-            source.label(),
-            source.documents,
-            source.passages,
-            source.path
-        ))?;
-        let skipped = &source.skipped;
-        let counts = [
-            (skipped.symlinks, "symbolic links"),
-            (skipped.binary, "binary"),
-            (skipped.too_large, "too large"),
-            (skipped.secrets, "likely secrets"),
-            (skipped.unconvertible, "that cannot be converted"),
-            (source.converting, "yet to be converted"),
-        ];
-        let left_out: Vec<_> =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+        let size = size(source.documents, source.passages);
+        line(format_args!("corpus   {}: {size}, from {}", source.label(), source.path))?;
+        let left_out = source.left_out();
         if !left_out.is_empty() {
             line(format_args!("         left out: {}", left_out.join(", ")))?;
         }
@@ -77,11 +61,11 @@ pub fn print(status: &Status) -> Result<()> {
         }
     }
     if status.sources.is_empty() && status.documents > 0 {
-        line(format_args!("corpus   {} documents, {} passages", status.documents, status.passages))?;
+        line(format_args!("corpus   {}", size(status.documents, status.passages)))?;
     }
-    line(format_args!("graph    {} nodes, {} links", status.nodes, status.links))?;
+    line(format_args!("graph    {}, {}", counted(status.nodes, "node"), counted(status.links, "link")))?;
     let mode = if status.read_only { ", read-only" } else { "" };
-    line(format_args!("journal  {}: {} entries{mode}", status.journal.path, status.journal.entries))?;
+    line(format_args!("journal  {}: {}{mode}", status.journal.path, counted(status.journal.entries, "entry")))?;
     let state = if status.index.state == IndexState::Ready {
         "up to date"
     } else {
@@ -98,4 +82,8 @@ pub fn print(status: &Status) -> Result<()> {
     }
     status.warnings.iter().try_for_each(|warning| line(format_args!("warning  {warning}")))?;
     status.problems.iter().try_for_each(|problem| line(format_args!("problem  {problem}")))
+}
+
+fn size(documents: usize, passages: usize) -> String {
+    format!("{}, {}", counted(documents, "document"), counted(passages, "passage"))
 }

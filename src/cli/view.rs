@@ -31,12 +31,13 @@ pub fn run(Arguments { port, no_open, url, flags }: &Arguments) -> Result<()> {
         Some(bridge) => Arc::new(bridge),
         None => Arc::new(Boop::new(flags, RunMode::Server)?),
     };
-    let secret = uuid::Uuid::new_v4().simple().to_string();
-    let address = format!("http://{}/{secret}/", socket.local_addr()?);
-    http::serve(socket, site::router(host, secret), || {
-        output::line(&address).ok();
+    site::check_host(&*host)?;
+    let keys = Arc::new(site::Keys::random());
+    let origin = format!("http://{}", socket.local_addr()?);
+    http::serve(socket, site::router(host, keys.clone()), || {
+        output::line(format_args!("{origin}/{}/", keys.secret)).ok();
         output::tell("Whoever has this address sees what boop holds. Ctrl-C stops it.");
-        if !no_open && open::that_detached(&address).is_err() {
+        if !no_open && open::that_detached(format!("{origin}/{}", keys.ticket)).is_err() {
             output::tell("No browser could be started, so open the address yourself.");
         }
     })

@@ -5,6 +5,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use regex::Regex;
 
 use super::Language;
+use crate::support::text::pattern;
 
 pub fn preprocessed(language: Language, text: &str) -> Cow<'_, [u8]> {
     match language {
@@ -21,7 +22,7 @@ fn with_macros_as_calls(source: &str) -> Vec<u8> {
     static USUAL: LazyLock<Regex> = LazyLock::new(|| {
         let names =
             "(debug_)?assert(_eq|_ne)?|e?print(ln)?|write(ln)?|format(_args)?|panic|unreachable|dbg|bail|ensure";
-        Regex::new(&format!(r"\b(({names})!\(|vec!\[)")).expect("the pattern is fixed")
+        pattern(&format!(r"\b(({names})!\(|vec!\[)"))
     });
     let mut bytes = source.as_bytes().to_vec();
     for call in USUAL.find_iter(source) {
@@ -51,9 +52,8 @@ fn with_signatures_apart(source: &str) -> Vec<u8> {
 
 /// Keeps the `<script>` elements of a Vue or Svelte file.
 fn scripts_only(source: &str) -> Vec<u8> {
-    static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)<script(?:\s(?:[^>"']|"[^"]*"|'[^']*')*)?>(.*?)</script"#).expect("the pattern is fixed")
-    });
+    static SCRIPT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?s)<script(?:\s(?:[^>"']|"[^"]*"|'[^']*')*)?>(.*?)</script"#));
     let mut bytes: Vec<_> = source.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect();
     for script in SCRIPT.captures_iter(source).filter_map(|element| element.get(1)) {
         bytes[script.range()].copy_from_slice(script.as_str().as_bytes());

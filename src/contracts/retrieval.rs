@@ -63,6 +63,9 @@ pub struct ContextDocument {
     /// The memory is the user's own, and is available in all of their projects.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub personal: bool,
+    /// The memory is a graph node of the type `observation`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub observation: bool,
     /// Set by `recall` for an entry that comes from the graph snapshot, and so cannot be pinned or forgotten.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_snapshot: bool,

@@ -36,6 +36,22 @@ struct Repository {
     tracked: TrackedFiles,
 }
 
+/// What the rule that matches a path says of it.
+enum Verdict {
+    Skipped(Skip),
+    /// The rule is negated.
+    Included,
+}
+
+impl Verdict {
+    fn skip(self) -> Option<Skip> {
+        match self {
+            Self::Skipped(skip) => Some(skip),
+            Self::Included => None,
+        }
+    }
+}
+
 /// Reads the ignore files and deny rules of one source.
 pub struct RuleReader<'a> {
     /// The source's location. A rule file may not be a symlink that leads outside the folder it is confined to.
@@ -91,7 +107,8 @@ impl IgnoreRules {
         let is_in_same_checkout = checkout.is_none();
         let mut rules = self.with_rules_of(folder, checkout, reader)?;
         if !is_named && is_in_same_checkout {
-            rules.ignored_folder = self.own_verdict(folder, true).unwrap_or_else(|| self.gits_verdict(folder, true));
+            rules.ignored_folder =
+                self.own_verdict(folder, true).map_or_else(|| self.gits_skip(folder, true), Verdict::skip);
         }
         Ok(Ok(rules))
     }
@@ -134,8 +151,8 @@ impl IgnoreRules {
     }
 
     pub fn skips(&self, path: &Path, is_folder: bool) -> Option<Skip> {
-        let gits_verdict = || self.gits_verdict(path, is_folder).filter(|_| !self.is_tracked(path));
-        self.own_verdict(path, is_folder).unwrap_or_else(gits_verdict)
+        let gits_skip = || self.gits_skip(path, is_folder).filter(|_| !self.is_tracked(path));
+        self.own_verdict(path, is_folder).map_or_else(gits_skip, Verdict::skip)
     }
 
     /// Whether git tracks the file at `path` or, if it is a folder, any file in it.
@@ -143,27 +160,30 @@ impl IgnoreRules {
         self.repository.as_ref().is_some_and(|repository| repository.tracked.has(path))
     }
 
-    /// Returns the verdict of the ignore files other than git's. `Some(None)` means that a rule re-includes `path`.
-    fn own_verdict(&self, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
+    /// Returns the verdict of the ignore files other than git's, if any of their rules matches.
+    fn own_verdict(&self, path: &Path, is_folder: bool) -> Option<Verdict> {
         let for_agents = FOR_AGENTS.into_iter().filter_map(|name| self.verdict(name, path, is_folder));
-        for_agents.reduce(Option::or).or_else(|| self.verdict(DOT_IGNORE, path, is_folder))
+        let strictest = for_agents.min_by_key(|verdict| matches!(verdict, Verdict::Included));
+        strictest.or_else(|| self.verdict(DOT_IGNORE, path, is_folder))
     }
 
-    fn gits_verdict(&self, path: &Path, is_folder: bool) -> Option<Skip> {
-        self.ignored_folder.clone().or_else(|| self.verdict(GITIGNORE, path, is_folder)?)
+    fn gits_skip(&self, path: &Path, is_folder: bool) -> Option<Skip> {
+        self.ignored_folder.clone().or_else(|| self.verdict(GITIGNORE, path, is_folder)?.skip())
     }
 
-    /// Returns the verdict of the ignore files called `name`: `None` if no rule matches, `Some(None)` if re-included.
-    fn verdict(&self, name: &str, path: &Path, is_folder: bool) -> Option<Option<Skip>> {
+    /// Returns the verdict of the ignore files called `name`, if any of their rules matches.
+    fn verdict(&self, name: &str, path: &Path, is_folder: bool) -> Option<Verdict> {
         let ignores_case = self.repository.as_ref().is_some_and(|repository| repository.ignores_case);
         let mut strongest_first = self.files.iter().rev().filter(|(other, _)| *other == name);
-        strongest_first.find_map(|(_, file)| Some(skip_by(file.deciding(path, is_folder, ignores_case)?, file)))
+        strongest_first.find_map(|(_, file)| Some(verdict_of(file.deciding(path, is_folder, ignores_case)?, file)))
     }
 }
 
-fn skip_by(pattern: &Pattern, patterns: &Patterns) -> Option<Skip> {
-    (!pattern.is_negative())
-        .then(|| Skip::Ignored { pattern: pattern.to_string(), file: patterns.file.display().to_string() })
+fn verdict_of(pattern: &Pattern, patterns: &Patterns) -> Verdict {
+    if pattern.is_negative() {
+        return Verdict::Included;
+    }
+    Verdict::Skipped(Skip::Ignored { pattern: pattern.to_string(), file: patterns.file.display().to_string() })
 }
 
 impl RuleReader<'_> {

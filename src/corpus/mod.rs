@@ -17,6 +17,7 @@ mod selection;
 mod sink;
 mod skip;
 mod sources;
+mod survey;
 mod text_file;
 mod update;
 mod walk;

@@ -12,7 +12,6 @@ use super::{
     deny_rules::{self, DenyRules},
     ignore_rules::{RuleReader, rule_files_outside},
     listing::{ListedFile, Listing, SourceKind},
-    read,
     selection::Selection,
     skip::Skip,
     walk::{self, OnFolder},
@@ -131,25 +130,5 @@ impl Corpus {
 
     fn settings_files(&self) -> impl Iterator<Item = PathBuf> {
         self.project.iter().flat_map(deny_rules::settings_files).map(|(file, _)| file)
-    }
-
-    /// Every file that gives no document, and why. A folder that is left out stands for all that is in it.
-    pub fn left_out(&self) -> Vec<(PathBuf, Skip)> {
-        let mut left_out = Vec::new();
-        for (source, listing) in self.sources.iter().zip(self.list(&mut |_, _| {})) {
-            let root = &source.location.path;
-            left_out.extend(listing.missing.map(|cause| (root.clone(), Skip::Unreadable(cause))));
-            for (id, cause) in listing.closed_folders {
-                left_out.push((root.join(source.path_in(&id).unwrap_or_default()), Skip::Unreadable(cause)));
-            }
-            left_out.extend(listing.skipped);
-            for file in listing.files.into_values().filter(|_| listing.kind != SourceKind::Records) {
-                let skip = read::probe(&file, &self.conversions)
-                    .unwrap_or_else(|error| Some(Skip::Unreadable(error.to_string())));
-                left_out.extend(skip.map(|skip| (file.location.path, skip)));
-            }
-        }
-        left_out.sort_by(|(a, _), (b, _)| a.cmp(b));
-        left_out
     }
 }

@@ -47,7 +47,8 @@ impl Corpus {
         root.exists().then(|| path.symlink_metadata().is_ok() && is_within())
     }
 
-    fn path_of(&self, id: &str) -> Option<PathBuf> {
+    /// The path that the id `id` stands for, whether or not anything is there.
+    pub fn path_of(&self, id: &str) -> Option<PathBuf> {
         let source = self.source_of(id)?;
         let below = Path::new(source.path_in(id)?);
         let root = files::resolve(&source.location.path);

@@ -27,6 +27,11 @@ use crate::{
     },
 };
 
+/// The ids of the folders that the document `id` lies in, from the top down.
+pub fn folders_of(id: &str) -> impl Iterator<Item = &str> {
+    id.match_indices('/').map(|(slash, _)| &id[..slash])
+}
+
 /// The metadata keys that boop interprets. They are matched case-insensitively.
 pub const OWN_KEYS: [&str; 12] = [
     "category",
@@ -121,7 +126,7 @@ impl Document {
         let mut tags = Vec::new();
         for list in written {
             for tag in list.split(',').map(str::trim) {
-                tags.extend(tag.match_indices('/').take(8).map(|(at, _)| &tag[..at]).chain([tag]).map(String::from));
+                tags.extend(folders_of(tag).take(8).chain([tag]).map(String::from));
             }
         }
         tags

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
+
 use super::{Compiled, Graph, Node};
 use crate::document::{Address, LinkTargets};
 
@@ -75,18 +77,18 @@ fn search_compiled<'a>(
     query: &str,
     limit: usize,
 ) -> impl Iterator<Item = (Closeness, u32)> + use<'a> {
-    let mut found: Vec<(Closeness, u32)> = Vec::new();
+    let mut found = IndexMap::<u32, Closeness>::new();
     let (exact, longer) = names_starting(base, query);
     for (closeness, names) in [(Closeness::Exact, exact), (Closeness::Prefix, longer)] {
         let mut best = BTreeSet::new();
         let room = limit - found.len();
         for rank in names.iter().map(|name| name / 2) {
             let could_enter = best.len() < room || best.last().is_some_and(|&worst| rank < worst);
-            if could_enter && found.iter().all(|&(_, known)| known != rank) && best.insert(rank) && best.len() > room {
+            if could_enter && !found.contains_key(&rank) && best.insert(rank) && best.len() > room {
                 best.pop_last();
             }
         }
-        found.extend(best.into_iter().map(|rank| (closeness, rank)));
+        found.extend(best.into_iter().map(|rank| (rank, closeness)));
     }
 
     let names = base.names();
@@ -99,9 +101,9 @@ fn search_compiled<'a>(
         from = names.ends[name] as usize;
         let rank = name as u32 / 2;
         let runs_into_next_name = at + query.len() > from;
-        if !runs_into_next_name && found.iter().all(|&(_, known)| known != rank) {
-            found.push((Closeness::Substring, rank));
+        if !runs_into_next_name {
+            found.entry(rank).or_insert(Closeness::Substring);
         }
     }
-    found.into_iter().map(|(closeness, rank)| (closeness, base.ranked()[rank as usize]))
+    found.into_iter().map(|(rank, closeness)| (closeness, base.ranked()[rank as usize]))
 }

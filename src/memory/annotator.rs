@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     contracts::{ContextDocument, Kind},
+    document::folders_of,
     graph::{Facts, Node},
     support::text::composed,
 };
@@ -36,12 +37,13 @@ impl<'a> Annotator<'a> {
         let Ok(entries) = self.around.entries() else { return };
         let in_snapshot = || {
             let (snapshot, _) = self.around.indexed_snapshot()?;
-            Some(Facts::of(&Node::parse(snapshot.node(snapshot.find(&note.id)?))?))
+            Node::parse(snapshot.node(snapshot.find(&note.id)?))
         };
-        let in_journal = entries.overlay.find(&note.id).map(|number| entries.facts()[number as usize].clone());
-        if let Some(facts) = in_journal.or_else(in_snapshot) {
-            note.author = facts.author.unwrap_or_default().into();
-            note.status = facts.status.unwrap_or_default().into();
+        if let Some(node) = entries.node(&note.id).or_else(in_snapshot) {
+            let facts = Facts::<String>::of(&node);
+            note.author = facts.author.unwrap_or_default();
+            note.status = facts.status.unwrap_or_default();
+            note.observation = node.field("type").is_some_and(|sort| sort == "observation");
         }
         note.personal = entries.is_personal(&note.id);
         note.conflicts = entries.conflicts(&note.id).into_iter().map(str::to_owned).collect();
@@ -66,8 +68,7 @@ impl<'a> Annotator<'a> {
             let about = self.standing(entries, memory).about;
             about.iter().any(|own| composed(own) == composed(id))
         });
-        let folders = id.match_indices('/').map(|(slash, _)| &id[..slash]);
-        found.extend(folders.flat_map(|folder| marks.about(folder)).filter(is_candidate));
+        found.extend(folders_of(id).flat_map(|folder| marks.about(folder)).filter(is_candidate));
         found.extend(self.moved_to(entries, id, text, &is_candidate));
         let mut numbers: Vec<_> = found.into_iter().filter_map(|memory| entries.find_live(memory)).collect();
         numbers.sort_unstable_by_key(|&number| std::cmp::Reverse((entries.facts()[number as usize].moment, number)));

@@ -22,7 +22,10 @@ use super::{
     line::pieces,
     store::Store,
 };
-use crate::support::{cache::Stamp, text::composed};
+use crate::{
+    document::folders_of,
+    support::{cache::Stamp, text::composed},
+};
 
 /// A shared file that is edited in place leaves its folder's stamp as it was, so the cache is trusted only for so long.
 const LIFETIME: Duration = Duration::from_secs(60);
@@ -62,8 +65,7 @@ impl Store {
         let cache = self.index.anchored_files();
         let stamps_now = || Vec::from_iter(self.places.all().map(|place| Stamp::of(&place.path)));
         let stamps = stamps_now();
-        let folders = id.match_indices('/').map(|(slash, _)| &id[..slash]);
-        let ids: Vec<_> = folders.chain([id]).map(|id| hash_of(&composed(id))).collect();
+        let ids: Vec<_> = folders_of(id).chain([id]).map(|id| hash_of(&composed(id))).collect();
         let words: HashSet<_> = cues_in(text).map(hash_of).collect();
         let concerns_file = |key: Key| match key {
             Key::Id(id) => ids.contains(&id),

@@ -72,7 +72,7 @@ impl Recall {
             scope: self.scope.clone(),
             ..RetrievalRequest::default()
         };
-        let mut filter = Filter::of(&request)?.of_kinds(&[Kind::Memory, Kind::Report]);
+        let mut filter = Filter::of(&request)?.with_any_of([Kind::Memory, Kind::Report].map(Key::kind));
         filter.without.extend(entries.superseded_elsewhere.iter().map(|id| Key::id(id)));
         Ok(filter)
     }

@@ -38,6 +38,9 @@ pub struct FolderMap {
     /// Some of the folder's files are not listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
+    /// The `from_line` that gives the rows which matter next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_line: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -55,7 +58,11 @@ struct Candidate<'a> {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Content<'a> {
-    File { summary: String },
+    File {
+        summary: String,
+    },
+    /// A file in a folder that has too many to read them all beforehand.
+    UnreadFile,
     Folder(Folder<'a>),
 }
 
@@ -67,7 +74,8 @@ struct Folder<'a> {
 }
 
 /// Maps the folder with the id or path `name`, or everything for `.`. `None` if there is no such folder.
-pub fn map(searcher: &Searcher, name: &str, max_tokens: usize) -> Result<Option<FolderMap>> {
+/// Rows are numbered from 1 by how much they matter, and those before `first_row` are passed over.
+pub fn map(searcher: &Searcher, name: &str, first_row: usize, max_tokens: usize) -> Result<Option<FolderMap>> {
     let Some(id) = searcher.folder(name)? else { return Ok(None) };
     let indexes = &searcher.indexes;
     let files = indexes.ids_from(&if id.is_empty() { String::new() } else { format!("{id}/") }, MAX_FILES)?;
@@ -75,6 +83,7 @@ pub fn map(searcher: &Searcher, name: &str, max_tokens: usize) -> Result<Option<
     let mut map = FolderMap {
         id: if id.is_empty() { ".".to_owned() } else { shorten(&id, budget / 8) },
         truncated: true,
+        next_line: Some(2 * MAX_FILES),
         stale: searcher.stale,
         gaps: searcher.gaps.iter().map(|gap| shorten(gap, budget / 8 / searcher.gaps.len())).collect(),
         ..FolderMap::default()
@@ -82,26 +91,40 @@ pub fn map(searcher: &Searcher, name: &str, max_tokens: usize) -> Result<Option<
     let mut room = budget.saturating_sub(cost(&map));
     let top = Folder::around(&files);
     let mut candidates = BinaryHeap::from(top.children(indexes, TOP_LEVEL_BONUS)?);
-    let (whole_weight, mut listed_files) = (top.weight(), 0);
-    while let Some(Candidate { id: Reverse(id), content, .. }) = candidates.pop() {
-        let summary = match &content {
-            Content::File { summary } => summary.clone(),
-            Content::Folder(folder) => folder.summary(indexes)?,
-        };
-        let row = (id.to_owned(), summary);
-        let Some(left) = room.checked_sub(cost(&row) + 1) else { break };
-        room = left;
-        map.map.push(row);
-        match content {
-            Content::File { .. } => listed_files += 1,
-            Content::Folder(folder) => {
-                candidates.extend(folder.children(indexes, (folder.weight() / whole_weight).powf(SHARE_POWER))?);
-            }
+    let whole_weight = top.weight();
+    map.next_line = None;
+    for number in 1.. {
+        let Some(Candidate { id: Reverse(id), content, .. }) = candidates.pop() else { break };
+        if number >= first_row {
+            let row = (id.to_owned(), content.summary(indexes, id)?);
+            let Some(left) = room.checked_sub(cost(&row) + 1) else {
+                // A row that fits no page is passed over, so that reading on always gets further.
+                map.next_line = Some(number.max(first_row + 1));
+                break;
+            };
+            room = left;
+            map.map.push(row);
+        }
+        if let Content::Folder(folder) = content {
+            candidates.extend(folder.children(indexes, (folder.weight() / whole_weight).powf(SHARE_POWER))?);
         }
     }
-    map.truncated = listed_files < files.len() || files.len() == MAX_FILES;
+    map.truncated = map.next_line.is_some() || files.len() == MAX_FILES;
     map.map.sort_by(|(a, _), (b, _)| a.split('/').cmp(b.split('/')));
     Ok(Some(map))
+}
+
+impl Content<'_> {
+    fn summary(&self, indexes: &Indexes, id: &str) -> Result<String> {
+        match self {
+            Self::File { summary } => Ok(summary.clone()),
+            Self::UnreadFile => match indexes.first_block_of(id)? {
+                Some(block) => Ok(summary::of_file(indexes, &block)?.text),
+                None => Ok(String::new()),
+            },
+            Self::Folder(folder) => folder.summary(indexes),
+        }
+    }
 }
 
 impl<'a> Folder<'a> {
@@ -132,12 +155,14 @@ impl<'a> Folder<'a> {
         for subfolder in subfolders.into_iter().map(Self::around) {
             add(subfolder.id, subfolder.weight().sqrt(), Content::Folder(subfolder));
         }
-        for id in own_files.into_iter().flatten().take(MAX_WEIGHED) {
+        let mut own_files = own_files.into_iter().flatten();
+        for id in own_files.by_ref().take(MAX_WEIGHED) {
             let Some(block) = indexes.first_block_of(id)? else { continue };
             let summary = summary::of_file(indexes, &block)?;
             let size_and_use = (block.passage_count as f32).ln_1p() + (summary.users as f32).ln_1p();
             add(id, weight(id, block.header.role) * size_and_use / 2.0, Content::File { summary: summary.text });
         }
+        own_files.for_each(|id| add(id, 0.0, Content::UnreadFile));
         Ok(candidates)
     }
 

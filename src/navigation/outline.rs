@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::symbol::{Fit, Symbol};
 use crate::{
-    code::{Defined, Symbols},
+    code::{BindingKind, Defined, Symbols},
     contracts::BYTES_PER_TOKEN,
     document::is_code,
     retrieval::Block,
@@ -26,6 +26,9 @@ pub struct OutlineAnswer {
     pub lines: [usize; 2],
     /// The first line, the last line, and the signature or heading.
     pub outline: Vec<(usize, usize, String)>,
+    /// If they were asked for: for each row, the symbol that `usages` takes, or "" if it defines none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -45,11 +48,13 @@ pub struct Outline {
     gap: Option<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Entry {
     lines: [usize; 2],
     depth: usize,
     text: String,
+    /// Empty unless it defines a symbol.
+    name: String,
 }
 
 impl Outline {
@@ -73,10 +78,11 @@ impl Outline {
     }
 
     /// The definitions or sections that start in `lines`. If not all fit, the inner ones are left out first.
-    pub fn answer(&self, lines: [usize; 2], stale: bool, max_tokens: usize) -> Result<OutlineAnswer> {
+    pub fn answer(&self, lines: [usize; 2], with_names: bool, stale: bool, max_tokens: usize) -> Result<OutlineAnswer> {
         let gaps = Vec::from_iter(self.gap.clone());
-        let answer = OutlineAnswer { id: self.id.clone(), lines, outline: Vec::new(), truncated: true, stale, gaps };
-        let room = (max_tokens * BYTES_PER_TOKEN).checked_sub(cost(&answer));
+        let answer = OutlineAnswer { id: self.id.clone(), lines, truncated: true, stale, gaps, ..Default::default() };
+        let room = (max_tokens * BYTES_PER_TOKEN)
+            .checked_sub(cost(&answer) + if with_names { r#","names":[]"#.len() } else { 0 });
         let mut room = room.with_context(|| {
             format!("`max_tokens` is too small for this id; give at least {}", cost(&answer).div_ceil(BYTES_PER_TOKEN))
         })?;
@@ -85,6 +91,7 @@ impl Outline {
             lines: self.lines.of_range(defined.extent()),
             depth: defined.with_parents().count(),
             text: defined.signature(&self.text),
+            name: if with_names { symbol_of(defined) } else { String::new() },
         });
         let all = definitions.chain(self.sections.iter().cloned());
         let mut entries: Vec<_> = all.filter(|entry| within.contains(&entry.lines[0])).enumerate().collect();
@@ -92,18 +99,18 @@ impl Outline {
         entries.sort_by_key(|(_, entry)| entry.depth);
         let mut rows = Vec::new();
         let count = entries.len();
-        for (position, Entry { lines: [first, last], text, .. }) in entries {
+        for (position, Entry { lines: [first, last], text, name, .. }) in entries {
             let row = (first, last, text);
-            let Some(left) = room.checked_sub(cost(&row) + 1) else { break };
+            let Some(left) = room.checked_sub(cost(&row) + 1 + if with_names { cost(&name) + 1 } else { 0 }) else {
+                break;
+            };
             room = left;
-            rows.push((position, row));
+            rows.push((position, row, name));
         }
         rows.sort_unstable();
-        Ok(OutlineAnswer {
-            truncated: rows.len() < count,
-            outline: rows.into_iter().map(|(_, row)| row).collect(),
-            ..answer
-        })
+        let truncated = rows.len() < count;
+        let (outline, names) = rows.into_iter().map(|(_, row, name)| (row, name)).unzip();
+        Ok(OutlineAnswer { truncated, outline, names: if with_names { names } else { Vec::new() }, ..answer })
     }
 
     /// The lines of the definition or section called `written`. Of several, the one that has `line` is meant.
@@ -156,11 +163,18 @@ impl Outline {
         let best = fitting.iter().map(rank).max();
         let entry = |(_, defined): &(Fit, Defined)| Entry {
             lines: self.lines.of_range(defined.extent()),
-            depth: 0,
             text: defined.heading(),
+            ..Entry::default()
         };
         fitting.iter().filter(|found| Some(rank(found)) == best).map(entry).collect()
     }
+}
+
+/// The symbol by which `usages` finds `defined` in its file. An extension, a test's title and an operator have none.
+fn symbol_of(defined: Defined) -> String {
+    let is_named = !matches!(defined.kind(), BindingKind::Extension | BindingKind::Test);
+    let spellings = [defined.heading(), defined.name().to_owned()];
+    spellings.into_iter().find(|written| is_named && Symbol::parse(written).is_some()).unwrap_or_default()
 }
 
 /// Each heading's section, which takes in the sections below it.
@@ -176,6 +190,7 @@ fn sections(blocks: &[Block]) -> Vec<Entry> {
                 lines: passage.lines.map(|line| line as usize),
                 depth,
                 text: passage.heading.clone(),
+                ..Entry::default()
             });
         }
         for &section in &open {

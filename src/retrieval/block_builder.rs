@@ -21,6 +21,8 @@ use crate::{
 const BLOCK_BYTES: usize = 12_000;
 /// A block may exceed `BLOCK_BYTES` by this much, to keep a passage together with its continuation.
 const SEQUEL_BYTES: usize = 6000;
+/// How many of a block's links are kept.
+const MAX_LINKS: usize = 1000;
 /// Metadata that describes a document in words, and so is searched with it.
 const DESCRIPTIVE: [&str; 5] = ["tags", "keywords", "aliases", "description", "summary"];
 
@@ -155,7 +157,7 @@ impl BlockBuilder {
             .links
             .iter()
             .filter(|link| link.span.as_ref().map_or(is_first, |span| (offset..end).contains(&span.start)))
-            .take(1000)
+            .take(MAX_LINKS)
         {
             let written = link.span.clone().unwrap_or_default();
             let passage = spans.partition_point(|span| span.range.start <= written.start).saturating_sub(1);

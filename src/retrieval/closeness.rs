@@ -3,7 +3,7 @@
 use super::{
     block::Block,
     passages::show,
-    query::{Name, Query},
+    query::Query,
     rank::{Hit, Scored, weights},
 };
 use crate::{
@@ -37,9 +37,8 @@ pub fn close_matches(hits: &[Hit], query: &Query) -> Vec<ContextDocument> {
 /// Extends the passage at `index` to the end of the function or list that it starts.
 fn with_sequels(shown: ContextDocument, scored: &Scored, index: usize) -> ContextDocument {
     let Block { passages, text, .. } = &scored.block;
-    let goes_on = |&next: &usize| passages[next].is_sequel && scored.block.gap(next - 1).trim().is_empty();
-    let is_start = passages[index].leads_on || scored.defining.iter().any(|&(passage, _)| passage == index);
-    let Some(last) = (index + 1..passages.len()).take_while(goes_on).last().filter(|_| is_start) else { return shown };
+    let adjoins = |&next: &usize| scored.block.gap(next - 1).trim().is_empty();
+    let Some(last) = scored.sequels_of(index).take_while(adjoins).last() else { return shown };
     let text = text[passages[index].range().start..passages[last].range().end].to_owned();
     ContextDocument { text, lines: shown.lines.map(|[first, _]| [first, passages[last].lines[1]]), ..shown }
 }
@@ -48,8 +47,7 @@ fn with_sequels(shown: ContextDocument, scored: &Scored, index: usize) -> Contex
 fn is_pointed_at(hit: &Hit, query: &Query) -> bool {
     let scored = &hit.blocks[0];
     let best = scored.best_passage();
-    let is_written =
-        |defined: &str| query.intent.names.iter().any(|name| Name::is_code(name) && name.symbol() == defined);
+    let is_written = |defined: &str| query.intent.names.iter().any(|name| name.is_code() && name.symbol() == defined);
     let mut definitions = scored.block.definitions.iter().filter(|definition| definition.passage as usize == best);
     let is_defining = scored.defining.iter().any(|&(passage, fit)| passage == best && fit >= weights::NAMESAKE);
     is_defining

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{block::SortKey, key::Key};
 use crate::{
-    contracts::{Kind, RetrievalRequest},
+    contracts::RetrievalRequest,
     support::{
         json::{self, scalar_text},
         text::quoted,
@@ -109,10 +109,11 @@ impl Filter {
         Self { groups: Vec::from_iter(clusters.map(group)), ..Self::default() }
     }
 
-    /// Narrows the filter to documents of one of `kinds`.
-    pub fn of_kinds(mut self, kinds: &[Kind]) -> Self {
-        self.groups.push(kinds.iter().copied().map(Key::kind).collect());
-        self
+    /// Returns a copy of the filter that also leaves out whatever has `key`.
+    pub fn except(&self, key: Key) -> Self {
+        let mut filter = self.clone();
+        filter.without.push(key);
+        filter
     }
 
     /// Returns a copy of the filter that also needs one of `keys`.

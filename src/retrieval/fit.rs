@@ -18,6 +18,7 @@ use crate::{
 
 const MAX_DEFINITIONS: usize = 6;
 const MAX_NUMBERS: usize = 2;
+const MAX_KEYS: usize = 3;
 /// A memory that matches any line of a definition this short depends on the whole definition.
 const SHORT_DEFINITION_BYTES: usize = 600;
 /// How far into what a line of settings opens a memory may reach.
@@ -71,7 +72,19 @@ pub fn best_stretches(
             .any(|stretch: &Range<usize>| numbers_in(&text[stretch.clone()]).any(|other| other == number));
         stretches.extend(fit.stating(number).filter(|_| !is_covered));
     }
+    stretches.extend(stated_keys(analyzer, &text[..fit.passages[0].range.start], memory));
     stretches
+}
+
+/// The lines of `front_matter` whose values `memory` states, as "accepted" does for `status: accepted`.
+fn stated_keys(analyzer: &Analyzer, front_matter: &str, memory: &str) -> Vec<Range<usize>> {
+    let stated = analyzer.key_terms(memory);
+    let is_stated = |line: &Range<usize>| {
+        let value = front_matter[line.clone()].split_once([':', '=']).map(|(_, value)| analyzer.key_terms(value));
+        value.is_some_and(|value| !value.is_empty() && value.is_subset(&stated))
+    };
+    let lines = StatementSplitter::new(false).split(front_matter, 0..front_matter.len());
+    lines.into_iter().filter(is_stated).take(MAX_KEYS).collect()
 }
 
 impl<'a> Fit<'a> {

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeSet};
 
 use crate::{
     contracts::Kind,
-    document::{Address, Document, OWN_KEYS, Role},
+    document::{Address, Document, OWN_KEYS, Role, folders_of},
     support::{json, text::composed},
 };
 
@@ -116,7 +116,7 @@ impl Key {
         Self::new('p', id)
     }
 
-    pub(super) fn kind(kind: Kind) -> Self {
+    pub fn kind(kind: Kind) -> Self {
         Self::new('k', char::from(b'0' + kind as u8).encode_utf8(&mut [0; 4]))
     }
 
@@ -139,7 +139,7 @@ impl Key {
     }
 
     fn folders_of(id: &str) -> impl Iterator<Item = Self> {
-        id.match_indices('/').take(64).map(|(at, _)| Self::folder(&id[..at]))
+        folders_of(id).take(64).map(Self::folder)
     }
 
     /// Returns the keys of `document` that filters can test.

@@ -17,7 +17,22 @@ use crate::document::LinkTargets;
 const MAX_NAMESAKES: usize = 4;
 /// A mention counts for less if more blocks than this would have its words by chance, and for nothing at 5 times this.
 const FEW_HOLDERS: f32 = 10.0;
-const MAX_LISTED: usize = 100;
+/// The most links in each direction that one answer lists.
+pub const MAX_LINKS: usize = 100;
+
+/// How much is examined to find a document's links.
+#[derive(Clone, Copy)]
+pub struct Thoroughness {
+    own_passages: usize,
+    own_references: usize,
+    linking_blocks: usize,
+}
+
+impl Thoroughness {
+    pub const QUICK: Self = Self { own_passages: 200, own_references: 2000, linking_blocks: MAX_LINKS };
+    /// OpenSearch gives no more than 10,000 blocks for a key.
+    pub const WHOLE: Self = Self { own_passages: usize::MAX, own_references: 100_000, linking_blocks: 10_000 };
+}
 
 /// A link, or a phrase that may be a title.
 pub struct Reference {
@@ -118,19 +133,19 @@ fn doubt_common_titles(indexes: &Indexes, references: &[Reference], targets: &mu
 }
 
 /// The ids that a document links to or mentions.
-pub fn links_from(indexes: &Indexes, blocks: &[Block]) -> Result<Vec<String>> {
+pub fn links_from(indexes: &Indexes, blocks: &[Block], thoroughness: Thoroughness) -> Result<Vec<String>> {
     let passages = blocks.iter().flat_map(|block| (0..block.passages.len()).map(move |index| (block, index)));
     let (links, phrases): (Vec<_>, Vec<_>) = passages
-        .take(200)
+        .take(thoroughness.own_passages)
         .flat_map(|(block, index)| Reference::all_in(block, index))
         .partition(|reference| reference.place.is_none());
-    let references: Vec<_> = links.into_iter().chain(phrases).take(2000).collect();
+    let references: Vec<_> = links.into_iter().chain(phrases).take(thoroughness.own_references).collect();
     let targets = resolve(indexes, &references, &blocks[0].header.id, &Filter::default())?;
-    Ok(targets.into_iter().take(MAX_LISTED).map(|target| target.block.header.id).collect())
+    Ok(targets.into_iter().map(|target| target.block.header.id).collect())
 }
 
 /// The ids that link to the document whose first block is `first`, or mention it.
-pub fn links_to(indexes: &Indexes, first: &Block) -> Result<Vec<String>> {
+pub fn links_to(indexes: &Indexes, first: &Block, thoroughness: Thoroughness) -> Result<Vec<String>> {
     let id = &first.header.id;
     let anything = Filter::default();
     let name = mentions::as_name(&first.header.title).map(|name| Key::title(&name));
@@ -141,7 +156,8 @@ pub fn links_to(indexes: &Indexes, first: &Block) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     let mut verdicts = HashMap::default();
     for reader in &indexes.readers {
-        let mut suspects: Vec<_> = reader.lookup(&backlinks, &anything, MAX_LISTED)?.into_iter().flatten().collect();
+        let mut suspects: Vec<_> =
+            reader.lookup(&backlinks, &anything, thoroughness.linking_blocks)?.into_iter().flatten().collect();
         if let Some(query) = by_name.as_ref().filter(|query| !query.terms.is_empty()) {
             suspects.extend(reader.best(query, &anything, 30)?);
         }
@@ -164,6 +180,5 @@ pub fn links_to(indexes: &Indexes, first: &Block) -> Result<Vec<String>> {
     }
     ids.sort_unstable();
     ids.dedup();
-    ids.truncate(MAX_LISTED);
     Ok(ids)
 }

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     corpus::Corpus,
+    document::folders_of,
     support::text::{quoted, suggestion},
 };
 
@@ -84,7 +85,7 @@ fn matching_ids(indexes: &Indexes, patterns: &[String]) -> Result<HashMap<u64, S
 
 /// The folders of `id` from the top down, and then `id` itself.
 fn with_folders(id: &str) -> impl Iterator<Item = &str> {
-    id.match_indices('/').map(|(slash, _)| &id[..slash]).chain([id])
+    folders_of(id).chain([id])
 }
 
 /// Returns a sentence that suggests paths similar to `wrong`, or else lists some top-level folders.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::{block::Block, filter::Filter, indexes::Indexes, links, rank::rank};
+use super::{block::Block, filter::Filter, indexes::Indexes, rank::rank};
 use crate::{
     contracts::Kind,
     support::text::{first_chars, quoted, suggestion},
@@ -28,8 +28,8 @@ pub struct WholeDocument {
     pub backlinks: Vec<String>,
 }
 
-/// Reassembles a document from all of its `blocks`, which must be in order.
-pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
+/// Reassembles a document from all of its `blocks`, which must be in order. Its links are not resolved.
+pub fn read(blocks: &[Block]) -> WholeDocument {
     let first = &blocks[0];
     let mut pages = BTreeMap::new();
     for span in blocks.iter().flat_map(|block| &block.passages) {
@@ -37,7 +37,7 @@ pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
             pages.entry(page).or_insert(span.lines)[1] = span.lines[1];
         }
     }
-    Ok(WholeDocument {
+    WholeDocument {
         id: first.header.id.clone(),
         is_masked: first.header.is_masked,
         kind: first.header.kind(),
@@ -47,9 +47,8 @@ pub fn read(indexes: &Indexes, blocks: &[Block]) -> Result<WholeDocument> {
         is_converted: first.header.is_converted,
         pages,
         metadata: first.metadata(),
-        links: links::links_from(indexes, blocks)?,
-        backlinks: links::links_to(indexes, first)?,
-    })
+        ..WholeDocument::default()
+    }
 }
 
 /// Returns the error message for an unknown `id`, with similar ids and any `gaps` that may explain it.

@@ -13,6 +13,7 @@ use super::{
     highlight::focus,
     indexes::Indexes,
     key::Key,
+    links::{self, MAX_LINKS, Thoroughness},
     near_words,
     passages::{self, rounded, show},
     paths,
@@ -58,11 +59,21 @@ pub struct Writeup {
 impl Searcher<'_> {
     /// Puts together the document that has these `blocks`.
     pub fn read(&self, blocks: &[Block]) -> Result<WholeDocument> {
-        let mut document = read::read(&self.indexes, blocks)?;
+        let mut document = read::read(blocks);
         if document.kind == Kind::Commit {
             document.metadata.insert("files".into(), Commit::of(&blocks[0]).shown_files(&self.indexes)?.into());
         }
         Ok(document)
+    }
+
+    /// Up to 100 ids that the document links to, and as many that link to it. Without an `offset`, they are the first found.
+    pub fn links(&self, blocks: &[Block], offset: Option<usize>) -> Result<[Vec<String>; 2]> {
+        let thoroughness = if offset.is_some() { Thoroughness::WHOLE } else { Thoroughness::QUICK };
+        let lists = [
+            links::links_from(&self.indexes, blocks, thoroughness)?,
+            links::links_to(&self.indexes, &blocks[0], thoroughness)?,
+        ];
+        Ok(lists.map(|ids| ids.into_iter().skip(offset.unwrap_or(0)).take(MAX_LINKS).collect()))
     }
 
     /// The id of the folder whose id or path is `name`.

@@ -4,7 +4,13 @@ use std::fmt;
 
 use maud::Render;
 
-use crate::contracts::{ContextDocument, Kind};
+use crate::{
+    contracts::{ContextDocument, Kind},
+    support::text::stretch_around,
+};
+
+/// How much of a passage a link quotes, so that the document's page can find the place.
+const QUOTE_BYTES: usize = 120;
 
 #[derive(Clone, Default)]
 pub struct PageAddress {
@@ -45,6 +51,20 @@ impl PageAddress {
         address
     }
 
+    pub fn with_some(&self, name: &str, value: Option<impl ToString>) -> Self {
+        self.with(name, value.map(|value| value.to_string()).unwrap_or_default())
+    }
+
+    /// Returns the URL of this document's page, scrolled to the first and last of `lines`.
+    pub fn citing<N: ToString>(&self, lines: Option<[N; 2]>) -> String {
+        let (first, last) = lines.map(Into::into).unzip();
+        format!("{}#cited", self.with_some("first", first).with_some("last", last))
+    }
+
+    pub fn usages(symbol: &str, defined_in: &str) -> Self {
+        Self::of("usages").with("q", symbol).with("defined_in", defined_in)
+    }
+
     pub fn document(id: &str) -> Self {
         Self::of("document").with("id", id)
     }
@@ -62,18 +82,15 @@ impl PageAddress {
     }
 }
 
-/// Returns the URL of a result's page. A document opens at the cited lines.
-pub fn link_to(result: &ContextDocument) -> String {
-    match (result.kind, result.lines) {
-        (Kind::Memory | Kind::Report, _) => PageAddress::entry(&result.id).to_string(),
-        (Kind::Node, _) => PageAddress::node(&result.id).to_string(),
-        (_, None) => PageAddress::document(&result.id).to_string(),
-        (_, Some([first, last])) => {
-            let page = result.page.map(|page| page.to_string()).unwrap_or_default();
-            format!(
-                "{}#cited",
-                PageAddress::document(&result.id).with("page", page).with("first", first).with("last", last)
-            )
+/// Returns the URL of a result's page. A document opens at the byte `focus` of the result's text.
+pub fn link_to(result: &ContextDocument, focus: usize) -> String {
+    match result.kind {
+        Kind::Memory | Kind::Report => PageAddress::entry(&result.id).to_string(),
+        Kind::Node => PageAddress::node(&result.id).to_string(),
+        Kind::Document | Kind::Commit => {
+            let quote = &result.text[stretch_around(&result.text, focus, |part| part.len() <= QUOTE_BYTES)];
+            let address = PageAddress::document(&result.id).with_some("page", result.page);
+            address.with("quote", quote.trim()).citing(result.lines)
         }
     }
 }

@@ -9,26 +9,30 @@ use crate::{contracts::CallError, support::text::shorten};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NavSection {
     Search,
+    Files,
     Graph,
     Org,
     Memory,
     Health,
 }
 
-const SECTIONS: [(NavSection, &str, &str); 5] = [
+const SECTIONS: [(NavSection, &str, &str); 6] = [
     (NavSection::Search, "Search", "search"),
+    (NavSection::Files, "Files", "document?id=."),
     (NavSection::Graph, "Graph", "graph"),
     (NavSection::Org, "Org", "org"),
     (NavSection::Memory, "Memory", "memory"),
     (NavSection::Health, "Health", "health"),
 ];
 
+#[derive(Clone)]
 pub enum Reply {
     Page(Page),
     /// Redirects to a relative URL.
     Redirect(String),
 }
 
+#[derive(Clone)]
 pub struct Page {
     title: String,
     body: Markup,

@@ -2,11 +2,14 @@
 
 mod address;
 mod drawing;
+mod filters;
 mod frame;
 mod guard;
+mod last_write;
+mod pager;
 mod pages;
 mod parts;
 mod routes;
 mod visit;
 
-pub use routes::router;
+pub use self::{guard::Keys, routes::router, visit::check_host};

@@ -1,15 +1,16 @@
 //! The small pieces that several pages share.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 use serde_json::Value;
 
 use super::address::PageAddress;
 use crate::{
-    contracts::{ContextDocument, Excerpt, Kind},
-    support::{
-        json::scalar_text,
-        text::{first_chars, shorten},
-    },
+    contracts::Kind,
+    document::folders_of,
+    retrieval::MAX_LINKS,
+    support::{json::scalar_text, text::inflected},
 };
 
 /// Renders one of boop's messages as a sentence, with the text in backticks set as code.
@@ -45,8 +46,8 @@ pub fn number(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", number(count / 1000), count % 1000) }
 }
 
-pub fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{} {}", number(count), if count == 1 { one } else { many })
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {}", number(count), inflected(count, noun))
 }
 
 /// Returns a JSON string, number or boolean as text, and any other value as "".
@@ -54,37 +55,11 @@ pub fn text_of(value: &Value) -> String {
     scalar_text(value).unwrap_or_default().into_owned()
 }
 
-/// Renders a labelled input, prefilled from the URL's parameter `name`.
-pub fn field(address: &PageAddress, label: &str, name: &str, input_type: &str, example: &str) -> Markup {
-    html! { label { span { (label) } input type=(input_type) name=(name) value=(address.get(name)) placeholder=(example); } }
-}
-
-/// Renders a drop-down list: "Any", then `choices`, each of which is a value and its label.
-pub fn choice(address: &PageAddress, label: &str, name: &str, choices: &[[&str; 2]]) -> Markup {
+/// Renders links to the words that may have been meant, each of which takes an unmatched word's place in the query.
+pub fn near_words(address: &PageAddress, near: &BTreeMap<String, String>) -> Markup {
     html! {
-        label {
-            span { (label) }
-            select name=(name) {
-                option value="" { "Any" }
-                @for [value, shown] in choices { option value=(value) selected[address.get(name) == *value] { (shown) } }
-            }
-        }
-    }
-}
-
-/// Renders a search form. `filters` are collapsed unless the URL sets one of the parameters in `names`.
-pub fn query_form(address: &PageAddress, hint: &str, names: &[&str], filters: Markup) -> Markup {
-    let page = if address.page.is_empty() { "search" } else { &address.page };
-    html! {
-        form.query action=(page) role="search" {
-            .row {
-                input type="search" name="q" value=(address.get("q")) placeholder=(hint) aria-label=(hint) accesskey="/"
-                    autofocus[page == "search" && !address.has("q")];
-                button.primary { "Search" }
-            }
-            @if !names.is_empty() {
-                details open[names.iter().any(|name| address.has(name))] { summary { "Filters" } .fields { (filters) } }
-            }
+        @for (written, meant) in near {
+            p.notice { "Did you mean " a href=(address.with("q", address.get("q").replace(written, meant))) { (meant) } "?" }
         }
     }
 }
@@ -96,19 +71,6 @@ pub fn kind_name(kind: Kind) -> &'static str {
         Kind::Report => "report",
         Kind::Node => "node",
         Kind::Commit => "commit",
-    }
-}
-
-/// Renders the badges of a memory or report (kind, status and flags), its author and its date.
-pub fn badges(entry: &ContextDocument) -> Markup {
-    html! {
-        span.badge.(kind_name(entry.kind)) { (shorten(if entry.category.is_empty() { kind_name(entry.kind) } else { &entry.category }, 40)) }
-        @if !entry.status.is_empty() { span.badge.warning[entry.status != "ok"] { (shorten(&entry.status, 40)) } }
-        @if entry.pinned { span.badge.pinned { "pinned" } }
-        @if entry.personal { span.badge { "personal" } }
-        @if !entry.changed.is_empty() { span.badge.warning { "may be out of date" } }
-        @if !entry.author.is_empty() { a href=(PageAddress::of("memory").with("author", &entry.author)) { (entry.author) } }
-        @if !entry.date.is_empty() { span { (first_chars(&entry.date, 10)) } }
     }
 }
 
@@ -125,41 +87,23 @@ pub fn data(value: &Value) -> Markup {
     }
 }
 
-pub fn superseded_notice(entry: &Excerpt) -> Markup {
+/// Renders a list of documents that `id` links to, or that link to it.
+pub fn linked(heading: &str, id: &str, ids: &[String]) -> Markup {
     html! {
-        @if entry.superseded {
-            p.notice.warning {
-                "Agents no longer get this. "
-                @match &entry.superseded_by {
-                    Some(successor) => { "See " a href=(PageAddress::entry(successor)) { "what has replaced it" } "." }
-                    None => "What replaced it has been forgotten.",
-                }
-            }
+        @if !ids.is_empty() {
+            h2.overline { (heading) }
+            (id_list(ids))
+            @if ids.len() >= MAX_LINKS { a.button href=(PageAddress::of("links").with("id", id)) { "All links" } }
         }
     }
 }
 
-pub fn rests_on(entry: &ContextDocument) -> Markup {
-    html! {
-        @if !entry.about.is_empty() {
-            p.meta {
-                "About"
-                @for id in &entry.about {
-                    span { a href=(PageAddress::document(id)) { (id) } @if entry.changed.contains(id) { ", which has changed" } }
-                }
-            }
-        }
-        @for change in &entry.changes {
-            @match change.lines {
-                Some([first, _]) => { p.meta { "Line " (first) " of " (change.id) " now says" } pre { (change.text) } }
-                None => p.meta { "What it rested on in " (change.id) " is gone." },
-            }
-        }
-        @if !entry.conflicts.is_empty() {
-            p.meta {
-                "Another correction of the same memory:"
-                @for id in &entry.conflicts { span { a href=(PageAddress::document(id)) { (id) } } }
-            }
-        }
-    }
+pub fn id_list(ids: &[String]) -> Markup {
+    html! { ul.plain.ids { @for id in ids { li { a href=(PageAddress::document(id)) { (id) } } } } }
+}
+
+/// Renders the id of a file or folder, with a link to each folder above it.
+pub fn breadcrumbs(id: &str) -> Markup {
+    let last_name = |path| str::rsplit(path, '/').next().unwrap_or_default();
+    html! { code { @for folder in folders_of(id) { a href=(PageAddress::document(folder)) { (last_name(folder)) } "/" } (last_name(id)) } }
 }

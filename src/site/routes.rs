@@ -13,9 +13,10 @@ use axum::{
 use super::{
     address::PageAddress,
     frame::{NavSection, Page, Reply},
-    guard,
-    pages::{document, editing, entry, graph, health, memories, org, path, search},
-    visit::Visit,
+    guard::{self, Keys},
+    last_write::LastWrite,
+    pages::{all_links, document, editing, entry, graph, health, memories, org, path, search, usages},
+    visit::{Visit, check_host},
 };
 use crate::contracts::{CallError, McpHost};
 
@@ -23,17 +24,18 @@ use crate::contracts::{CallError, McpHost};
 const FORM_LIMIT: usize = 1 << 20;
 const REFUSAL: &str = "Open the address that `boop view` printed. Each run makes a new one.\n";
 
-pub fn router(host: Arc<dyn McpHost>, secret: String) -> Router {
+pub fn router(host: Arc<dyn McpHost>, keys: Arc<Keys>) -> Router {
+    let last_write = Arc::new(LastWrite::default());
     Router::new().fallback(async move |request: Request| {
         let (head, body) = request.into_parts();
-        let response = match guard::admit(&head, &secret) {
+        let response = match keys.admit(&head) {
             None => (StatusCode::FORBIDDEN, REFUSAL).into_response(),
-            Some("") => Redirect::to(&format!("/{secret}/")).into_response(),
+            Some("") => Redirect::to(&format!("/{}/", keys.secret)).into_response(),
             Some("/style.css") => ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css")).into_response(),
             Some("/icon.svg") => ([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("icon.svg")).into_response(),
             Some(path) => match (path.trim_start_matches('/').to_owned(), to_bytes(body, FORM_LIMIT).await) {
                 (page, Ok(form)) => {
-                    let answer = tokio::task::spawn_blocking(move || respond(&*host, &page, &head, &form));
+                    let answer = tokio::task::spawn_blocking(move || respond(&*host, &last_write, &page, &head, &form));
                     answer.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
                 }
                 (_, Err(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "That is too long to save. Go back, and shorten it.\n")
@@ -44,11 +46,15 @@ pub fn router(host: Arc<dyn McpHost>, secret: String) -> Router {
     })
 }
 
-fn respond(host: &dyn McpHost, page: &str, head: &Parts, form: &Bytes) -> Response {
+fn respond(host: &dyn McpHost, last_write: &LastWrite, page: &str, head: &Parts, form: &Bytes) -> Response {
     let is_post = head.method == Method::POST;
     let parameters = if is_post { form } else { head.uri.query().unwrap_or_default().as_bytes() };
     let visit = Visit::new(host, PageAddress::parse(page, parameters));
-    let (section, outcome) = if is_post { (NavSection::Memory, write(&visit)) } else { read(&visit) };
+    let (section, outcome) = match check_host(host) {
+        Err(error) => (NavSection::Health, Err(error)),
+        Ok(()) if is_post => (NavSection::Memory, last_write.once(page, form, || write(&visit))),
+        Ok(()) => read(&visit),
+    };
     match outcome.unwrap_or_else(|error| Reply::Page(Page::failure(&error))) {
         Reply::Page(page) => (page.status, Html(page.framed(section).into_string())).into_response(),
         Reply::Redirect(address) => Redirect::to(&address).into_response(),
@@ -58,7 +64,9 @@ fn respond(host: &dyn McpHost, page: &str, head: &Parts, form: &Bytes) -> Respon
 fn read(visit: &Visit) -> (NavSection, Result<Reply, CallError>) {
     let (section, page) = match visit.address.page.as_str() {
         "" | "search" => (NavSection::Search, search::show(visit)),
-        "document" => return (NavSection::Search, document::show(visit)),
+        "document" => return (NavSection::Files, document::show(visit)),
+        "usages" => (NavSection::Files, usages::show(visit)),
+        "links" => (NavSection::Files, all_links::show(visit)),
         "graph" => (NavSection::Graph, graph::show(visit)),
         "path" => (NavSection::Graph, path::show(visit)),
         "org" => (NavSection::Org, org::show(visit)),

@@ -18,6 +18,11 @@ pub struct Visit<'a> {
     tools: OnceCell<Vec<Arc<ToolDefinition>>>,
 }
 
+/// Fails within seconds if `host` is a server that does not answer. A call would wait for a minute.
+pub fn check_host(host: &dyn McpHost) -> Result<(), CallError> {
+    host.tool("status").map(drop)
+}
+
 impl<'a> Visit<'a> {
     pub fn new(host: &'a dyn McpHost, address: PageAddress) -> Self {
         Self { host, address, tools: OnceCell::new() }

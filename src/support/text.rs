@@ -1,6 +1,6 @@
 //! Measuring, cutting and quoting text.
 
-use std::{borrow::Cow, io, ops::Range};
+use std::{borrow::Cow, io, ops::Range, str::FromStr};
 
 use serde::Serialize;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -90,7 +90,16 @@ pub fn is_among(word: &str, words: &str) -> bool {
 
 /// `1 file` or `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{count} {}", inflected(count, noun))
+}
+
+/// `noun`, in the plural unless `count` is 1.
+pub fn inflected(count: usize, noun: &str) -> String {
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        _ if count == 1 => noun.to_owned(),
+        Some(stem) => format!("{stem}ies"),
+        None => format!("{noun}s"),
+    }
 }
 
 /// `text` with one space between its words, and none around them.
@@ -138,6 +147,11 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// Compiles a regular expression that is written in the source, for text or for bytes.
+pub fn pattern<Regex: FromStr<Err = regex::Error>>(written: &str) -> Regex {
+    written.parse().expect("the pattern is valid")
 }
 
 pub fn hex(bytes: &[u8]) -> String {

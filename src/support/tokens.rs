@@ -3,7 +3,7 @@
 //! A budget is counted in bytes, four to a token. Numbers, hashes and Chinese have far more tokens than that, so they
 //! are charged more than their bytes.
 
-use std::io;
+use std::{array, io, sync::LazyLock};
 
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ pub fn cost(value: &(impl Serialize + ?Sized)) -> usize {
 /// What `text` takes of a budget if it is sent as it is.
 pub fn cost_of_raw(text: &str) -> usize {
     let mut estimate = Estimate::default();
-    text.bytes().for_each(|byte| estimate.add(byte));
+    estimate.add(text.as_bytes());
     estimate.cost()
 }
 
@@ -46,7 +46,80 @@ enum Class {
     NotAscii,
 }
 
-/// Estimates the tokens of o200k_base. The prices were fitted to prose, code, tables and logs in fifteen languages.
+impl Class {
+    const ALL: [Self; 7] =
+        [Self::Space, Self::Lower, Self::Upper, Self::Digit, Self::Mark, Self::Escape, Self::NotAscii];
+
+    fn of(byte: u8) -> Self {
+        match byte {
+            b'a'..=b'z' => Self::Lower,
+            b'A'..=b'Z' => Self::Upper,
+            b'0'..=b'9' => Self::Digit,
+            b' ' => Self::Space,
+            0x80.. => Self::NotAscii,
+            _ => Self::Mark,
+        }
+    }
+}
+
+/// Runs are counted up to this, and then go round the last three lengths, which is all that prices tell apart.
+const LONGEST_RUN: usize = 12;
+
+/// The hundredths of a token that an ASCII byte adds to a run of `last_run` bytes of `last_class`.
+/// The prices were fitted to prose, code, tables and logs in fifteen languages.
+fn price(last_class: Class, last_run: usize, class: Class, is_cluster: bool, is_repeated: bool) -> u8 {
+    use Class::*;
+    let run = if class == last_class { last_run + 1 } else { 1 };
+    match (last_class, class) {
+        (Lower | Upper, Lower) | (Upper, Upper) if is_cluster => 110,
+        (Lower, Lower) if run > 7 => 14,
+        (Lower, Lower) if run > 3 => 7,
+        (Lower | Upper, Lower) => 0,
+        (Lower, Upper) => 110,
+        (Upper, Upper) if run > 8 => 45,
+        (Upper, Upper) => 25,
+        // A single mark becomes a part of the word after it.
+        (Mark, Lower | Upper) if last_run == 1 => 34,
+        (Escape, Lower | Upper) => 100,
+        (_, Lower | Upper) => 88,
+        // A token has up to three digits, and never the space before them.
+        (Space, Digit) => 205,
+        (_, Digit) if run % 3 == 1 => 115,
+        (Mark, Mark) if is_repeated => 5,
+        (Mark, Mark) => 32,
+        (_, Mark) => 92,
+        (Space, Space) if run == 2 => 110,
+        (_, Digit | Space | Escape | NotAscii) => 0,
+    }
+}
+
+/// What is known of a byte, and every [`price`], ahead of time. Packing a payload estimates it several times over, and
+/// a branch on each byte's class would make that its slowest part.
+struct Tables {
+    /// Each byte's class, and whether it is a consonant: after any other byte, and after a backslash.
+    bytes: [[(Class, bool); 256]; 2],
+    prices: [[[[[u8; 2]; 2]; Class::ALL.len()]; LONGEST_RUN + 1]; Class::ALL.len()],
+}
+
+static TABLES: LazyLock<Tables> = LazyLock::new(|| {
+    let describe = |byte: u8, is_escaped: bool| match Class::of(byte) {
+        Class::Lower if is_escaped => (Class::Escape, false),
+        class => (class, byte.is_ascii_alphabetic() && !b"aeiouy".contains(&byte.to_ascii_lowercase())),
+    };
+    let prices_after = |last_class, last_run| {
+        Class::ALL.map(|class| {
+            [false, true].map(|is_cluster| {
+                [false, true].map(|is_repeated| price(last_class, last_run, class, is_cluster, is_repeated))
+            })
+        })
+    };
+    Tables {
+        bytes: [false, true].map(|is_escaped| array::from_fn(|byte| describe(byte as u8, is_escaped))),
+        prices: Class::ALL.map(|last_class| array::from_fn(|last_run| prices_after(last_class, last_run))),
+    }
+});
+
+/// Estimates the tokens of o200k_base.
 #[derive(Default)]
 struct Estimate {
     bytes: usize,
@@ -55,55 +128,28 @@ struct Estimate {
     last_class: Class,
     /// How many bytes in a row have had the last one's class.
     run: usize,
-    /// How many consonants the text ends in. Many in a row are no word that the tokenizer knows.
+    /// How many consonants the text ends in. A cluster of three is no word that the tokenizer knows.
     consonants: usize,
 }
 
 impl Estimate {
-    fn add(&mut self, byte: u8) {
-        use Class::*;
-        let class = match byte {
-            b'a'..=b'z' if self.last_byte == b'\\' => Escape,
-            b'a'..=b'z' => Lower,
-            b'A'..=b'Z' => Upper,
-            b'0'..=b'9' => Digit,
-            b' ' => Space,
-            0x80.. => NotAscii,
-            _ => Mark,
-        };
-        let run = if class == self.last_class { self.run + 1 } else { 1 };
-        let is_vowel = matches!(byte.to_ascii_lowercase(), b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
-        let consonants = if matches!(class, Lower | Upper) && !is_vowel { self.consonants + 1 } else { 0 };
-        let price = match (self.last_class, class) {
-            (Lower | Upper, Lower) | (Upper, Upper) if consonants > 2 => 110,
-            (Lower, Lower) if run > 7 => 14,
-            (Lower, Lower) if run > 3 => 7,
-            (Lower | Upper, Lower) => 0,
-            (Lower, Upper) => 110,
-            (Upper, Upper) if run > 8 => 45,
-            (Upper, Upper) => 25,
-            // A single mark becomes a part of the word after it.
-            (Mark, Lower | Upper) if self.run == 1 => 34,
-            (Escape, Lower | Upper) => 100,
-            (_, Lower | Upper) => 88,
-            // A token has up to three digits, and never the space before them.
-            (Space, Digit) => 205,
-            (_, Digit) if run % 3 == 1 => 115,
-            (Mark, Mark) if byte == self.last_byte => 5,
-            (Mark, Mark) => 32,
-            (_, Mark) => 92,
-            (Space, Space) if run == 2 => 110,
-            (_, NotAscii) => price_of_script(self.last_byte, byte),
-            (_, Digit | Space | Escape) => 0,
-        };
-        *self = Self {
-            bytes: self.bytes + 1,
-            hundredths: self.hundredths + price,
-            last_byte: byte,
-            last_class: class,
-            run,
-            consonants,
-        };
+    fn add(&mut self, bytes: &[u8]) {
+        let tables = &*TABLES;
+        self.bytes += bytes.len();
+        for &byte in bytes {
+            let (class, is_consonant) = tables.bytes[usize::from(self.last_byte == b'\\')][usize::from(byte)];
+            self.consonants = (self.consonants + 1) * usize::from(is_consonant);
+            let prices = &tables.prices[self.last_class as usize][self.run][class as usize];
+            self.hundredths +=
+                usize::from(prices[usize::from(self.consonants > 2)][usize::from(byte == self.last_byte)]);
+            if !byte.is_ascii() {
+                self.hundredths += price_of_script(self.last_byte, byte);
+            }
+            let run = self.run * usize::from(class == self.last_class) + 1;
+            self.run = if run > LONGEST_RUN { run - 3 } else { run };
+            self.last_class = class;
+            self.last_byte = byte;
+        }
     }
 
     fn cost(&self) -> usize {
@@ -127,7 +173,7 @@ fn price_of_script(first: u8, second: u8) -> usize {
 
 impl io::Write for Estimate {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        bytes.iter().for_each(|&byte| self.add(byte));
+        self.add(bytes);
         Ok(bytes.len())
     }
 

@@ -1,5 +1,7 @@
 //! Collects the warnings about one thing. It keeps the first 20, and only counts the rest.
 
+use super::text::counted;
+
 #[derive(Clone, Debug, Default)]
 pub struct Warnings {
     kept: Vec<String>,
@@ -28,7 +30,7 @@ impl Warnings {
     }
 
     pub fn to_vec(&self, about: impl std::fmt::Display) -> Vec<String> {
-        let rest = (self.more > 0).then(|| format!("{about}: {} more warnings", self.more));
+        let rest = (self.more > 0).then(|| format!("{about}: {}", counted(self.more, "more warning")));
         self.kept.iter().cloned().chain(rest).collect()
     }
 }

@@ -168,7 +168,8 @@ impl McpHost for Bridge {
 
 impl CancellableHost for Bridge {
     fn call_for(&self, caller: &Caller, name: &str, arguments: Value) -> Result<String, CallError> {
-        if self.read_only {
+        // A server that did not list its tools is asked again first, which fails far sooner than a call would.
+        if self.read_only || self.is_list_doubtful.load(Ordering::Relaxed) {
             self.tool(name)?;
         }
         let arguments = match self.usual_tools.iter().find(|tool| name == WRITEUPS && tool.name == name) {

@@ -141,6 +141,7 @@ struct SearchArguments {
     #[serde(default = "default::<20>")]
     #[schemars(range(min = 1, max = 100))]
     limit: usize,
+    offset: Option<u32>,
     #[schemars(range(min = 200, max = 1_000_000))]
     max_tokens: Option<usize>,
 }
@@ -149,10 +150,12 @@ fn budget(max_tokens: Option<usize>) -> usize {
     max_tokens.map_or(usize::MAX, |tokens| tokens * BYTES_PER_TOKEN)
 }
 
-fn search(call: &Call, SearchArguments { query, limit, max_tokens }: SearchArguments) -> Result<Vec<Box<RawValue>>> {
+fn search(call: &Call, arguments: SearchArguments) -> Result<Vec<Box<RawValue>>> {
+    let SearchArguments { query, limit, offset, max_tokens } = arguments;
+    let offset = offset.unwrap_or(0) as usize;
     crate::retrieval::check_query_size(&query)?;
     let graph = call.view.graph()?;
-    graph.nodes(&graph.search(&query, limit), budget(max_tokens))
+    graph.nodes(graph.search(&query, offset + limit).get(offset..).unwrap_or_default(), budget(max_tokens))
 }
 
 fn node(call: &Call, IdArgument { id }: IdArgument) -> Result<Option<Box<RawValue>>> {
@@ -171,18 +174,30 @@ struct NeighborsArguments {
     #[serde(default = "default::<200>")]
     #[schemars(range(min = 1, max = 2000))]
     limit: usize,
+    offset: Option<u32>,
     /// Weightiest first; adds `total`.
     ranked: Option<bool>,
+    /// Follows `parent`, not links.
+    children: Option<bool>,
     /// Cuts long data to fit. Give it, as nodes can be large.
     #[schemars(range(min = 200, max = 1_000_000))]
     max_tokens: Option<usize>,
 }
 
 fn neighbors(call: &Call, arguments: NeighborsArguments) -> Result<MaybeStale<Neighborhood>> {
-    let NeighborsArguments { id, depth, limit, ranked, max_tokens } = arguments;
+    let NeighborsArguments { id, depth, limit, offset, ranked, children, max_tokens } = arguments;
+    let offset = offset.unwrap_or(0) as usize;
     let stale = is_stale(call);
     let reserved = if stale { r#","stale":true"#.len() } else { 0 };
-    let reach = Reach { depth, limit, is_ranked: ranked == Some(true), budget: budget(max_tokens), reserved };
+    let reach = Reach {
+        depth,
+        offset,
+        limit,
+        is_ranked: ranked == Some(true),
+        is_of_children: children == Some(true),
+        budget: budget(max_tokens),
+        reserved,
+    };
     Ok(MaybeStale { answer: call.view.graph()?.neighbors(id.as_deref(), &reach)?, stale })
 }
 

@@ -71,8 +71,8 @@ impl Boop {
     }
 
     /// What would be served, without building anything.
-    pub(crate) fn inspect(&self) -> Status {
-        Status::of_sources(&self.workspace, &self.mounts)
+    pub(crate) fn inspect(&self, with_files: bool) -> Result<Status> {
+        Status::of_sources(&self.workspace, &self.mounts, with_files)
     }
 
     pub(crate) fn health(&self) -> Health {

@@ -25,4 +25,5 @@ mod writeups;
 
 pub use host::Boop;
 pub use registry::Registry;
-pub use status::{IndexState, Status};
+pub use search::PAGED_HITS;
+pub use status::{Files, IndexState, MAX_FILES, Status};

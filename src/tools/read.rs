@@ -3,6 +3,7 @@ use std::{cell::LazyCell, mem::take};
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Map;
 
 use super::{
     schema::default,
@@ -42,6 +43,8 @@ struct Arguments {
     symbol: Option<String>,
     /// Signatures or headings, in place of the text.
     outline: Option<bool>,
+    /// With outline: adds names for usages.
+    names: Option<bool>,
     #[schemars(range(min = 1), extend("default" = 1))]
     from_line: Option<usize>,
     #[schemars(range(min = 1))]
@@ -53,6 +56,8 @@ struct Arguments {
     #[serde(default = "default::<1>")]
     #[schemars(range(min = 1))]
     from_column: usize,
+    /// Pages through all links.
+    link_offset: Option<usize>,
     #[serde(default = "default::<4000>")]
     #[schemars(range(min = 200, max = 25_000))]
     max_tokens: usize,
@@ -72,8 +77,11 @@ fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
         searcher.history = call.view.whole_history();
     }
     let Some(blocks) = searcher.document(&arguments.id)? else {
-        let map = navigation::map(&call.view.searcher(Searched::Documents)?, &arguments.id, arguments.max_tokens)?;
-        let Some(map) = map else { bail!(searcher.unknown_document(&arguments.id)?) };
+        let documents = call.view.searcher(Searched::Documents)?;
+        let map = navigation::map(&documents, &arguments.id, arguments.from_line.unwrap_or(1), arguments.max_tokens)?;
+        let Some(map) = map else {
+            bail!(why_left_out(call, &arguments.id).map_or_else(|| searcher.unknown_document(&arguments.id), Ok)?)
+        };
         ensure!(
             arguments.symbol.is_none(),
             "{} is a folder. `usages` finds the file that defines a symbol",
@@ -89,32 +97,39 @@ fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
         arguments.from_line = Some(from_line);
         arguments.to_line = Some(arguments.to_line.map_or(last, |line| line.min(last)));
     }
+    let is_outline = arguments.outline == Some(true);
     let mut document = searcher.read(&blocks)?;
-    let note = about(call, &mut document);
-    if arguments.outline == Some(true) {
-        let lines = wanted_lines(&document, &arguments)?;
-        return Ok(Answer::Outline(outline.answer(lines, note.stale, arguments.max_tokens)?));
-    }
+    // What is said of the whole file would often outweigh one definition.
     if arguments.symbol.is_some() {
-        // What is said of the whole file would often outweigh one definition.
-        document = WholeDocument {
-            title: String::new(),
-            path: String::new(),
-            metadata: Default::default(),
-            links: Vec::new(),
-            backlinks: Vec::new(),
-            ..document
-        };
+        document = WholeDocument { title: String::new(), path: String::new(), metadata: Map::new(), ..document };
+    } else if !is_outline {
+        [document.links, document.backlinks] = searcher.links(&blocks, arguments.link_offset)?;
+    }
+    let note = about(call, &mut document, arguments.link_offset.unwrap_or(0) == 0);
+    if is_outline {
+        let lines = wanted_lines(&document, &arguments)?;
+        let with_names = arguments.names == Some(true);
+        return Ok(Answer::Outline(outline.answer(lines, with_names, note.stale, arguments.max_tokens)?));
     }
     Ok(Answer::Text(excerpt(document, note, &arguments)?.into()))
 }
 
-/// What the index does not know about `document`. An entry also gains the links to its corrections.
-fn about(call: &Call, document: &mut WholeDocument) -> Excerpt {
+/// Says why the file that `name` means is no document, if it is there but is left out.
+fn why_left_out(call: &Call, name: &str) -> Option<String> {
+    let corpus = &call.view.workspace.files;
+    let report = &call.view.loaded_corpus()?.copy.as_ref()?.report;
+    corpus.ids_meant_by(name).iter().filter(|id| corpus.has_path(id) == Some(true)).find_map(|id| {
+        let (skipped, skip) = report.skip_of(&corpus.path_of(id)?)?;
+        Some(format!("no document has the id {}: {} is left out, as {skip}", quoted(name), skipped.display()))
+    })
+}
+
+/// What the index does not know about `document`. An entry's first page of links also gains those to its corrections.
+fn about(call: &Call, document: &mut WholeDocument, is_first_page: bool) -> Excerpt {
     let id = document.id.clone();
     let entries = call.view.entries().ok().filter(|_| !matches!(document.kind, Kind::Document | Kind::Commit));
     let is_in_journal = entries.is_some_and(|entries| entries.overlay.find(&id).is_some());
-    if let Some(entries) = entries {
+    if let Some(entries) = entries.filter(|_| is_first_page) {
         document.links.extend(entries.predecessors(&id).map(str::to_owned));
         document.backlinks.splice(..0, entries.successors(&id).map(str::to_owned));
     }
@@ -262,7 +277,6 @@ impl Excerpt {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use serde_json::Map;
 
     use super::*;
 
@@ -276,7 +290,7 @@ mod tests {
             max_tokens in 200..600usize,
         ) {
             let text = lines.iter().map(|(word, times)| word.repeat(*times)).collect::<Vec<_>>().join("\n") + "\n";
-            let mut arguments = Arguments { id: "d".into(), symbol: None, outline: None, from_line: None, to_line: None, page: None, from_column: 1, max_tokens };
+            let mut arguments = Arguments { id: "d".into(), symbol: None, outline: None, names: None, from_line: None, to_line: None, page: None, from_column: 1, link_offset: None, max_tokens };
             let mut joined = String::new();
             loop {
                 let metadata = Map::from_iter([("long".into(), title.clone().into()), ("short".into(), 1.into())]);

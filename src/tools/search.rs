@@ -15,6 +15,9 @@ use crate::{
     support::date,
 };
 
+/// The order of hits depends a little on how many are ranked, so every page is cut from a ranking of this many.
+pub const PAGED_HITS: usize = 2000;
+
 pub fn tools(settings: &Settings) -> Vec<Tool> {
     let by = if settings.adapters.embeddings.is_some() { "words and meaning" } else { "keywords" };
     let description = format!(
@@ -32,6 +35,8 @@ struct Arguments {
     #[serde(default = "default::<5>")]
     #[schemars(range(min = 1, max = 100))]
     top_k: usize,
+    /// To page, give it from 0.
+    offset: Option<usize>,
     category: Option<String>,
     #[schemars(description = "")]
     kind: Option<Kind>,
@@ -58,11 +63,11 @@ struct MatchedDocument {
 }
 
 fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument>> {
-    let Arguments { query, top_k, category, kind, path, metadata, since, until, agent, matches } = arguments;
+    let Arguments { query, top_k, offset, category, kind, path, metadata, since, until, agent, matches } = arguments;
     let scope = call.view.scope_of(agent.as_deref())?;
     let request = RetrievalRequest {
         query,
-        limit: top_k,
+        limit: if offset.is_some() { PAGED_HITS } else { top_k },
         category,
         kind,
         path,
@@ -81,7 +86,7 @@ fn search(call: &Call, arguments: Arguments) -> Result<Retrieved<MatchedDocument
         MatchedDocument { matches: spans.into_iter().flatten().map(|span| [span.start, span.end]).collect(), document }
     };
     Ok(Retrieved {
-        results: results.into_iter().map(hit).collect(),
+        results: results.into_iter().skip(offset.unwrap_or(0)).take(top_k).map(hit).collect(),
         unmatched,
         did_you_mean,
         undated,

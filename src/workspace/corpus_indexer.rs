@@ -19,15 +19,12 @@ use super::{
 };
 use crate::{
     config::Settings,
-    corpus::{
-        self, ConversionPlan, ConversionQueue, Corpus, CorpusReport, Discard, Listing, Manifest, RecordLedger,
-        SourceKind,
-    },
+    corpus::{self, ConversionQueue, Corpus, CorpusReport, Listing, Manifest, RecordLedger, SourceKind},
     retrieval::{
         Analyzer, BlockBuilder,
         tantivy::{Commit, Comparison, IndexStore, TantivyReader},
     },
-    support::{cache::Progress, files, parallel},
+    support::{files, parallel, text::counted},
 };
 
 /// This file in an index's folder names the cached conversions that the index uses, so that they do not expire.
@@ -81,16 +78,11 @@ impl CorpusIndexer {
         let corpus = &self.lister.corpus;
         let mut listings = corpus.list(&mut |_, _| {});
         self.lister.mark_overdue(&mut listings, &mut GracePeriod::new(self.cache_folder()));
-        let nothing = Manifest::default();
-        for file in self.store.open().map_or(&nothing, |commit| &commit.notes).to_convert(&mut listings) {
-            file.conversion = ConversionPlan::UseStored;
+        self.store.open();
+        match self.store.commit.as_ref().filter(|commit| commit.notes.matches(&listings)) {
+            Some(commit) => Ok(self.copy(commit, &listings)),
+            None => Ok(CorpusCopy { reader: None, report: corpus.survey(self.base(), &mut listings)? }),
         }
-        if let Some(commit) = self.store.commit.as_ref().filter(|commit| commit.notes.matches(&listings)) {
-            return Ok(self.copy(commit, &listings));
-        }
-        let (mut manifest, mut ledger) = self.base().unwrap_or_default();
-        corpus::update(&mut manifest, &mut ledger, &listings, &corpus.conversions, &Discard, &Progress::default())?;
-        Ok(CorpusCopy { reader: None, report: CorpusReport::new(corpus, &manifest, &listings) })
     }
 
     /// What the index has, if an update can build on that.
@@ -142,7 +134,7 @@ impl CorpusIndexer {
         let mut report = CorpusReport::new(&self.lister.corpus, &commit.notes, listings);
         report.conversion_obstacle = self.lister.conversions.as_ref().and_then(ConversionQueue::obstacle);
         if let Some(cause) = &report.conversion_obstacle {
-            let warning = format!("{} PDF, Office or other files are left out, as {cause}", report.converting());
+            let warning = format!("{} cannot be converted, as {cause}", counted(report.converting(), "file"));
             report.warnings.push(warning);
         }
         report.warnings.extend(self.store.warning());

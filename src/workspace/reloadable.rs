@@ -1,4 +1,4 @@
-//! What the corpus, the snapshot and the org each implement, so that `Reloading` can keep them fresh.
+//! What the corpus, its history, the snapshot and the org each implement, so that `Reloading` can keep them fresh.
 
 use std::{
     fmt,

@@ -1,3 +1,5 @@
+//! How long a process lives, which decides what it waits for.
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunMode {
     /// Starts indexing at once and watches folders. A call waits for the index only so long.

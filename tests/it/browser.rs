@@ -8,7 +8,7 @@ use crate::{
     webdriver::{Browser, ENTER},
 };
 
-fn open(site: &Site) -> Browser {
+pub fn open(site: &Site) -> Browser {
     let browser = Browser::start();
     browser.open(&site.address);
     browser
@@ -50,54 +50,120 @@ fn search_the_graph_and_the_org() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn reviewing_a_memory_shows_in_another_process() {
+fn after_back_the_form_matches_the_results() {
     let project = Project::new();
-    let flags = ["--corpus", "d"];
-    let mut server = project.write("d/client.md", "The client stops after 20 redirects.").serve(&flags);
-    server.call("booboo_remember", json!({"text": "The client stops after 20 redirects.", "about": ["d/client.md"]}));
-    let mut latest = || server.call("recall", json!({}))["entries"][0].clone();
-    project.write("d/client.md", "The client stops after 10 redirects.");
-    eventually(|| latest()["changed"].is_array());
-
-    let site = Site::of(&project, &flags);
+    let site = Site::of(&project, &["--config", EXAMPLE_CONFIG]);
     let browser = open(&site);
-    browser.follow("nav a", "Memory");
-    browser.follow("a", "may be out of date");
-    browser.follow(".flagged a", "Correct");
-    browser.fill("textarea", "The client stops after 10 redirects.");
-    browser.follow("button", "Save");
-    assert_eq!(
-        (latest()["text"].take(), latest()["changed"].is_null()),
-        (json!("The client stops after 10 redirects."), true)
-    );
+    browser.fill("[name=q]", &format!("charge{ENTER}"));
+    browser.click("summary", "Filters");
+    browser.fill("[name=path]", "handbook");
+    browser.choose("[name=kind]", "Documents");
+    browser.fill("[name=q]", &format!("ledger{ENTER}"));
+    browser.back();
+    eventually(|| browser.text_of("#hits").contains("charge.rs"));
+    assert_eq!(["q", "path", "kind"].map(|name| browser.value_of(&format!("[name={name}]"))), ["charge", "", ""]);
+}
 
-    browser.follow("a", "Show all");
-    browser.follow("button", "Pin");
-    assert_eq!(latest()["pinned"], true);
-    project.write("d/client.md", "The client gives up after 10 redirects.");
-    eventually(|| latest()["changed"].is_array() && site.page("memory").contains("which has changed"));
-    browser.follow("nav a", "Memory");
-    browser.follow("button.primary", "Confirm");
-    assert!(latest()["changed"].is_null() && latest()["pinned"] == true);
+#[test]
+#[ignore = "needs Chromium"]
+fn an_empty_list_of_hits_says_why() {
+    let project = Project::new();
+    project.write("d/birds/a.md", "Egrets wade.").write("d/birds/b.md", "Egrets nest.");
+    let site = Site::of(&project, &["--corpus", "d"]);
+    let browser = open(&site);
+    let says = |page: &str, parts: &[&str]| {
+        browser.open(&format!("{}{page}", site.address));
+        assert_mentions(browser.text_of("main"), parts);
+    };
+    says("search?q=egrets&path=d/brids", &["no document is at or below", "Did you mean \"d/birds\""]);
+    says("search?q=egrets&since=2020-01-01", &["2 matches have no date"]);
+    says("search?q=egrest", &["Nothing matches", "Did you mean Egrets?"]);
+    says("search?q=egrets&category=fish&kind=document", &["Search without “Category: fish”"]);
+    assert!(!browser.text_of("#hits").contains("Kind"));
+    browser.follow("a", "Search without");
+    assert_eq!(browser.count("#hits li"), 2);
+}
 
-    let read_only = Site::of(&project, &["--corpus", "d", "--no-write"]);
-    let id = latest()["id"].as_str().unwrap().to_owned();
-    for page in ["forget", "unpin"] {
-        assert_eq!(read_only.post(page, &[], &[("id", &id)]).status, 403);
+#[test]
+#[ignore = "needs Chromium"]
+fn a_lower_budget_leaves_out_more_and_a_bad_one_is_refused() {
+    let project = Project::new();
+    let site = Site::of(project.write("r.jsonl", many_records("egret", 300)), &["--corpus", "r.jsonl"]);
+    let browser = open(&site);
+    browser.open(&format!("{}search?q=egret&budget=2000", site.address));
+    let [more, less] = ["8,000", "200"].map(|budget| {
+        browser.fill("[name=budget]", &format!("{budget}{ENTER}"));
+        let omitted: u32 = browser.text_of("#omitted").replace(|c: char| !c.is_ascii_digit(), "").parse().unwrap();
+        let sent = browser.text_of("#hits .sent").lines().filter(|badge| *badge == "in the payload").count();
+        (omitted, sent, browser.count(".packed li"))
+    });
+    assert!(more.0 < less.0, "{more:?} {less:?}");
+    assert_eq!((more.1, less.1 as u64), (10, less.2));
+    assert_mentions(browser.text_of("#hits"), &["not in the payload"]);
+    for bad in ["50", "2k", "-1", "99999"] {
+        browser.fill("[name=budget]", &format!("{bad}{ENTER}"));
+        assert_mentions(browser.text_of("#payload [role=alert]"), &["from 200 to 25,000", bad]);
+        assert_eq!((browser.value_of("[name=budget]"), browser.count("#hits li")), (json!(bad), 10));
     }
-    browser.follow("a", "Forget");
-    assert!(latest().is_object());
-    browser.assert_kept_to(&site.address);
+}
 
-    browser.open(&format!("{}memory", read_only.address));
-    assert_mentions(browser.text_of("article"), &["10 redirects"]);
-    assert_eq!(browser.text_of("article button, article .button"), "");
-    browser.assert_kept_to(&read_only.address);
+#[test]
+#[ignore = "needs Chromium"]
+fn the_health_page_names_a_broken_source_and_counts_rightly() {
+    let project = Project::new();
+    project.write("d/a.md", "Egrets.").write("d/a.bin", [0; 99]).write("r.json", r#"[{"text": "Ibises."}]"#);
+    let site = Site::of(&project, &["--corpus", "d", "--corpus", "r.json"]);
+    let browser = open(&site);
+    browser.follow("nav a", "Health");
+    assert_mentions(browser.text_of(".card .meta"), &["1 document\n", "1 passage\n", "left out: 1 binary file\n"]);
+    std::fs::remove_file(project.path("d/a.bin")).unwrap();
+    project.write("r.json", "[{");
+    eventually(|| site.page("health").contains("Not healthy"));
+    browser.follow("a", "List the files");
+    assert_mentions(browser.text_of("#left-out ~ *"), &["Not searched in full: r.json", "r.json"]);
+    assert!(!browser.text_of("main").contains("Every file is searched"));
+}
 
-    browser.open(&format!("{}forget?id={id}", site.address));
-    browser.follow("button", "Forget it");
-    assert!(latest().is_null());
-    browser.assert_kept_to(&site.address);
+#[test]
+#[ignore = "needs Chromium"]
+fn a_path_between_namesakes_offers_a_choice() {
+    let project = Project::new();
+    let nodes = [("eu-db", "Orders"), ("us-db", "Orders"), ("shop", "Shop"), ("old", "Shop front")];
+    let nodes = nodes.map(|(id, label)| json!({"id": id, "label": label, "type": "system"}));
+    let links = json!([{"source": "shop", "target": "eu-db"}, {"source": "eu-db", "target": "us-db"}]);
+    project.write_json("g.json", json!({"meta": {"root": "shop"}, "nodes": nodes, "links": links}));
+    let site = Site::of(&project, &["--snapshot", "g.json"]);
+    let browser = open(&site);
+    browser.open(&format!("{}path?from=Shop&to=orders", site.address));
+    assert_mentions(browser.text_of("#choice"), &["eu-db", "us-db"]);
+    assert_eq!(browser.count(".chain"), 0);
+    browser.follow("#choice li:last-child a", "Orders");
+    assert_mentions(browser.text_of("main"), &["2 links"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_org_leads_to_its_nodes_and_an_observation_is_labelled() {
+    let project = Project::new();
+    let nodes = json!([
+        {"id": "agent:lead", "label": "The lead"},
+        {"id": "bucket:birds", "label": "All birds"},
+        {"id": "o", "type": "observation", "data": {"kind": "sighting", "text": "An egret came."}},
+    ]);
+    project.write_json("g.json", json!({"meta": {"root": "agent:lead"}, "nodes": nodes, "links": []}));
+    project.write_json("o.json", json!({"root": "lead", "agents": [{"id": "lead", "buckets": ["birds", "fish"]}]}));
+    let site = Site::of(&project, &["--snapshot", "g.json", "--org", "o.json"]);
+    let browser = open(&site);
+    for (link, label) in [("Show in the graph", "The lead"), ("birds", "All birds")] {
+        browser.follow("nav a", "Org");
+        assert!(!browser.text_of("#agent a").contains("fish"));
+        browser.follow("#agent a", link);
+        assert_eq!(browser.text_of("h1"), label);
+    }
+    for page in ["memory", "search?q=egret", "entry?id=o"] {
+        browser.open(&format!("{}{page}", site.address));
+        assert_mentions(browser.text_of(".badge"), &["observation\nsighting"]);
+    }
 }
 
 #[test]
@@ -123,7 +189,15 @@ fn other_peoples_text_stays_text() {
     let site = Site::of(&project, &flags);
     let browser = open(&site);
     let of_memory = ["entry", "correct", "forget"].map(|page| format!("{page}?{memory}"));
-    let pages = ["search?q=ibis", "document?id=d/a.md", "org", "memory", "path?from=ibis&to=n3", "graph?q=ibis"];
+    let pages = [
+        "search?q=ibis",
+        "document?id=d/a.md",
+        "org",
+        "memory",
+        "path?from=ibis&to=n3",
+        "graph?q=ibis",
+        "usages?q=ibis",
+    ];
     for page in of_memory.iter().map(String::as_str).chain(pages).chain(["graph"]) {
         browser.open(&format!("{}{page}", site.address));
         assert_mentions(browser.evaluate("document.body.textContent"), &["<script>"]);
@@ -147,9 +221,8 @@ fn no_page_is_wider_than_a_narrow_window() {
     let site = Site::of(&project, &["--config", EXAMPLE_CONFIG]);
     let browser = open(&site);
     browser.set_width(380);
-    for page in
-        ["search?q=charge", "document?id=payments/charge.rs", "graph?id=agent:payments", "org", "memory", "health"]
-    {
+    let pages = ["document?id=payments/charge.rs", "document?id=.", "usages?q=MAX_ATTEMPTS", "graph?id=agent:payments"];
+    for page in pages.into_iter().chain(["org", "memory", "health", "search?q=charge+ledger+database+refund"]) {
         browser.open(&format!("{}{page}", site.address));
         assert_eq!(
             browser.evaluate("innerWidth == 380 && document.documentElement.scrollWidth <= 380"),
@@ -157,4 +230,5 @@ fn no_page_is_wider_than_a_narrow_window() {
             "{page}"
         );
     }
+    assert!(browser.shows("#payload") && browser.shows("#hits li"));
 }

@@ -265,6 +265,20 @@ fn a_memory_about_settings_rests_on_its_own_item() {
 }
 
 #[test]
+fn a_memory_rests_on_the_front_matter_that_it_states() {
+    let project = Project::new();
+    let page =
+        |status, day, engine| format!("---\nstatus: {status}\nreviewed: {day}\n---\nOrders are kept in {engine}.\n");
+    let tree = project.checkout("shop", &[("adr.md", &page("accepted", "Monday", "Postgres"))]);
+    let id = tree.serve().save(json!({"text": "We accepted that orders are kept in Postgres.", "about": ["adr.md"]}));
+    let change =
+        |status, day, engine| entry(tree.write("adr.md", page(status, day, engine)), &id)["changes"][0].clone();
+    assert_eq!(change("accepted", "Friday", "Postgres"), Value::Null);
+    assert_eq!(change("rejected", "Monday", "Postgres")["text"], "status: rejected");
+    assert_eq!(change("accepted", "Monday", "Redis")["text"], "Orders are kept in Redis.");
+}
+
+#[test]
 fn to_point_a_memory_at_a_namesake_is_no_move() {
     let project = Project::new();
     let limit = |value: u32| format!("def limit():\n    return {value}\n");

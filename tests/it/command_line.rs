@@ -27,7 +27,7 @@ fn status_builds_nothing_and_names_each_problem() {
     let project = Project::new();
     assert_mentions(project.run(&["status"]), &["healthy", "--corpus"]);
     project.write("good.jsonl", "{\"text\": \"a\"}\n").write("bad.json", "[{\"text\": \"a\"},\n oops]");
-    assert_mentions(project.run(&["status", "--corpus", "good.jsonl"]), &["1 documents", "first use"]);
+    assert_mentions(project.run(&["status", "--corpus", "good.jsonl"]), &["1 document,", "first use"]);
     assert_mentions(
         project.fail(&["status", "--corpus", "bad.json", "--corpus", "gone"]),
         &["bad.json", "line 2", "gone"],

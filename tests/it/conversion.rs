@@ -101,7 +101,7 @@ fn a_file_that_crashes_its_converter_costs_a_warning_and_is_tried_again_only_on_
     project
         .write("d/deep.html", format!("<html>{}text", "<span><object></span>".repeat(150_000)))
         .write("d/good.pdf", pdf(&["An okapi."]));
-    assert_mentions(project.run(&["index", "--corpus", "d"]), &["deep.html", "crashed its converter", "1 documents"]);
+    assert_mentions(project.run(&["index", "--corpus", "d"]), &["deep.html", "crashed its converter", "1 document,"]);
     let unfinished = conversions(&project).into_iter().find(|file| file.extension().is_some()).unwrap();
     let stamp = || unfinished.metadata().unwrap().modified().unwrap();
     let before = stamp();

@@ -94,6 +94,27 @@ fn a_word_that_a_pdf_hyphenates_is_found_whole_and_by_its_parts() {
 }
 
 #[test]
+fn a_struck_out_cell_or_word_of_a_workbook_is_marked() {
+    let sheet = r#"<worksheet><sheetData><row>
+        <c s="1"><v>12</v></c><c s="2"><v>15</v></c><c t="s"><v>0</v></c><c s="1"/></row></sheetData></worksheet>"#;
+    let strings = "<sst><si><r><rPr><strike/></rPr><t>Monday</t></r><r><t> Friday</t></r></si></sst>";
+    let styles = r#"<styleSheet><fonts><font/><font><strike/></font><font><strike val="0"/></font></fonts>
+        <cellXfs><xf fontId="0"/><xf fontId="1"/><xf fontId="2"/></cellXfs></styleSheet>"#;
+    let parts =
+        [("worksheet", "xl/1.xml", sheet), ("sharedStrings", "xl/s.xml", strings), ("styles", "xl/t.xml", styles)];
+    let ods = r#"<style:style style:name="old"><style:text-properties style:text-line-through-style="solid"/></style:style>
+        <style:style style:name="new"><style:text-properties style:text-line-through-style="none"/></style:style>
+        <table:table table:name="S"><table:table-row><table:table-cell table:style-name="old" office:value="12"/>
+        <table:table-cell table:style-name="new" office:value="15"/>
+        <table:table-cell><text:p><text:span text:style-name="old">Monday</text:span> Friday</text:p></table:table-cell>
+        </table:table-row></table:table>"#;
+    let files = [("a.xlsx", xlsx(&[r#"name="S" r:id="r1""#], &parts)), ("a.ods", open_document("spreadsheet", ods))];
+    for text in read(files).0 {
+        assert_mentions(text, &["| ~~12~~ | 15 | ~~Monday~~ Friday |"]);
+    }
+}
+
+#[test]
 fn a_workbook_gives_its_hidden_cells_its_comments_and_its_merged_labels() {
     let cell = |place: &str, text: &str| format!(r#"<c r="{place}" t="inlineStr"><is><t>{text}</t></is></c>"#);
     let open = format!(
@@ -263,6 +284,7 @@ fn text_in_an_older_encoding_reads_as_its_author_saw_it_and_a_binary_file_is_no_
     let samples = [
         ("west.csv", encoding_rs::WINDOWS_1252, "Name;Stadt\nJürgen Größe;Düsseldorf"),
         ("britain.csv", encoding_rs::WINDOWS_1252, "Item,Price\nTea,£3.50\nMilk,£1.20\nBread,£2.00"),
+        ("japan.txt", encoding_rs::ISO_2022_JP, "非常口は二階の東側です"),
         ("japan.csv", encoding_rs::SHIFT_JIS, "品名,保管場所\n懐中電灯,一階の倉庫にあります"),
         ("china.txt", encoding_rs::GBK, "图书馆每周五闭馆，还书请放在门口的箱子里。"),
         ("russia.md", encoding_rs::WINDOWS_1251, "Библиотека закрыта по пятницам."),

@@ -165,7 +165,7 @@ fn compaction_killed_midway_loses_nothing() {
     eventually(was_killed_midway);
     assert!(fs::read_to_string(project.path("j.jsonl")).unwrap() == original);
     project.serve(&JOURNAL).remember("after the kill");
-    assert_mentions(project.run(&COMPACT), &["removed 1", "5000 remain"]);
+    assert_mentions(project.run(&COMPACT), &["removed 1", "5000 entries left"]);
     assert!(!has_draft());
 }
 

@@ -115,7 +115,7 @@ fn records_are_read_as_other_programs_export_them() {
         "deep.json",
         format!(r#"[{{"text": "a", "x": {}1{}}}, {{"text": "b"}}]"#, "[".repeat(300), "]".repeat(300)),
     );
-    assert_mentions(project.run(&["status", "--corpus", "deep.json"]), &["1 documents", "record 1", "128 levels"]);
+    assert_mentions(project.run(&["status", "--corpus", "deep.json"]), &["1 document,", "record 1", "128 levels"]);
     project.write("c.json", r#"[{"question": "a", "answer": "b"}]"#).write("d.json", r#"{"nodes": [], "links": []}"#);
     assert_mentions(project.fail(&["status", "--corpus", "c.json"]), &["c.json", r#""question", "answer""#, "`text`"]);
     assert_mentions(project.fail(&["status", "--corpus", "d.json"]), &[r#""nodes" and "links""#]);

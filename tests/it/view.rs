@@ -47,6 +47,27 @@ fn only_this_machines_browser_with_the_secret_gets_in() {
     assert_ne!(Site::of(&project, &[]).address.split('/').nth(3), site.address.split('/').nth(3));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_address_on_the_browsers_command_line_works_only_once() {
+    use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
+
+    let project = Project::new();
+    project.write("bin/xdg-open", format!("#!/bin/sh\necho \"$1\" > '{}'\n", project.path("opened").display()));
+    fs::set_permissions(project.path("bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = project.command(&["view"]);
+    command.env("PATH", project.path("bin")).stdout(Stdio::null()).stderr(Stdio::null());
+    let _site = Running(command.spawn().unwrap());
+    let opened = || fs::read_to_string(project.path("opened")).unwrap_or_default();
+    eventually(|| opened().ends_with('\n'));
+
+    let get = |url: &str| request(Method::GET, url, &[], String::new());
+    let ticket = opened().trim().to_owned();
+    let home = get(&ticket).headers["location"].to_str().unwrap().to_owned();
+    assert_eq!(get(&format!("{}{home}", ticket.rsplit_once('/').unwrap().0)).status, 200);
+    assert_eq!([get(&ticket).status, get(&format!("{ticket}/memory")).status], [403, 403]);
+}
+
 #[test]
 fn an_empty_page_says_how_to_fill_it_and_a_failure_says_why() {
     let project = Project::new();
@@ -89,6 +110,16 @@ fn it_shows_a_teams_server_and_says_when_that_is_down() {
 }
 
 #[test]
+fn a_server_that_does_not_answer_is_an_error_at_the_start() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", silent.local_addr().unwrap());
+    assert_mentions(
+        Project::new().fail(&["view", "--no-open", "--url", &url]),
+        &["no answer from the boop server", &url],
+    );
+}
+
+#[test]
 fn a_long_document_opens_at_the_cited_lines_and_a_pdf_at_its_page() {
     let project = Project::new();
     project.write("d/long.txt", (1..=1000).map(|line| format!("Row {line}.\n")).collect::<String>());
@@ -116,7 +147,7 @@ fn a_hub_shows_its_most_important_neighbours_and_counts_the_rest() {
     let site = Site::of(project.write_json("g.json", graph), &["--snapshot", "g.json"]);
     let page = site.page("graph");
     assert_mentions(page.split_once("</figure>").unwrap().0, &[">n300<", "280 more", ">feeds<", "birds"]);
-    assert_mentions(site.page("graph?listed=500"), &[">n299<"]);
+    assert_mentions(site.page("graph?neighbors=200"), &[">n299<", "201 to 280 of 280"]);
 }
 
 #[test]

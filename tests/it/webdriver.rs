@@ -83,6 +83,44 @@ impl Browser {
         self.leaving(|| self.send(&format!("{element}/click"), json!({})));
     }
 
+    /// Clicks what stays on the page.
+    #[track_caller]
+    pub fn click(&self, selector: &str, text: &str) {
+        self.send(&format!("{}/click", self.find(selector, text)), json!({}));
+    }
+
+    /// Picks an option of a drop-down list by typing its label.
+    #[track_caller]
+    pub fn choose(&self, selector: &str, label: &str) {
+        self.send(&format!("{}/value", self.find(selector, label)), json!({"text": label}));
+    }
+
+    /// Presses a form's button so that its request is sent twice, as a double click does when the first is under way.
+    #[track_caller]
+    pub fn double_click(&self, text: &str) {
+        let button =
+            format!("[...document.querySelectorAll('button')].find(button => button.textContent == {})", json!(text));
+        let form = "(button => [button.hasAttribute('formaction') ? button.formAction : button.form.action, [...new FormData(button.form)]])";
+        let (url, fields): (String, Vec<[String; 2]>) =
+            serde_json::from_value(self.evaluate(&format!("{form}({button})"))).unwrap();
+        assert_eq!(request(Method::POST, &url, &[], serde_urlencoded::to_string(fields).unwrap()).status, 303);
+        self.follow("button", text);
+    }
+
+    pub fn count(&self, selector: &str) -> u64 {
+        self.evaluate(&format!("document.querySelectorAll({}).length", json!(selector))).as_u64().unwrap()
+    }
+
+    pub fn value_of(&self, selector: &str) -> Value {
+        self.evaluate(&format!("document.querySelector({}).value", json!(selector)))
+    }
+
+    /// Whether the top of the first element that matches is in the window.
+    pub fn shows(&self, selector: &str) -> bool {
+        let top = format!("document.querySelector({}).getClientRects()[0].top", json!(selector));
+        self.evaluate(&format!("{top} >= 0 && {top} < innerHeight")) == true
+    }
+
     /// Replaces a field's text. With [`ENTER`] at the end, it waits for the next page.
     #[track_caller]
     pub fn fill(&self, selector: &str, keys: &str) {

@@ -35,7 +35,7 @@ pub fn run(boop: &Boop, id: &str, text: Option<String>, edit: &Edit) -> Result<(
 pub fn pin(boop: &Boop, id: &str, pin: bool) -> Result<()> {
     let entry = output::with_progress(boop, || Entry::read(boop, id))?;
     ensure!(entry.0.kind == Kind::Memory, "{id} is a report, and only a memory can be pinned");
-    // To save it again as it is would confirm it.
+    // Only a call that changes the pin leaves a flag as it is.
     if entry.0.pinned != pin {
         entry
             .save(boop, &entry.0.text, &Edit { pin: Some(pin), ..Edit::default() })?

@@ -40,6 +40,9 @@ pub struct Arguments {
     /// Only memories whose documents have changed
     #[arg(long)]
     changed: bool,
+    /// Only memories about this file or folder
+    #[arg(long, value_name = "PATH")]
+    about: Option<String>,
     /// Ask as this agent of the org
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
@@ -58,14 +61,27 @@ pub struct Arguments {
 }
 
 pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
-    let Arguments { words, kind, author, status, since, until, changed, agent, limit, json, max_tokens, markdown } =
-        arguments;
+    let Arguments {
+        words,
+        kind,
+        author,
+        status,
+        since,
+        until,
+        changed,
+        about,
+        agent,
+        limit,
+        json,
+        max_tokens,
+        markdown,
+    } = arguments;
     let query = Some(words.join(" ")).filter(|query| !query.trim().is_empty());
     let changed = changed.then_some(true);
     if json {
         let given = json!({
             "query": query, "kind": kind, "author": author, "status": status, "since": since, "until": until,
-            "changed": changed, "agent": agent, "limit": limit, "max_tokens": max_tokens,
+            "changed": changed, "about": about, "agent": agent, "limit": limit, "max_tokens": max_tokens,
         });
         return output::json(&call(boop, "recall", given)?);
     }
@@ -77,6 +93,7 @@ pub fn run(boop: &Boop, arguments: Arguments) -> Result<()> {
         status,
         period: date::period(since.as_deref(), until.as_deref())?,
         changed,
+        about,
         scope: view.scope_of(agent.as_deref())?,
         limit: limit.unwrap_or(if markdown { usize::MAX } else { USUAL_LIMIT }),
         ..Recall::default()

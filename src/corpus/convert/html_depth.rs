@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use foldhash::HashMap;
 use regex::{Captures, Regex};
 
-use crate::support::text::is_among;
+use crate::support::text::{is_among, pattern};
 
 const MAX_DEPTH: usize = 128;
 /// The elements that have no content, that end where the next one starts, or whose content is not markup.
@@ -19,7 +19,7 @@ const MAX_INLINE_DEPTH: usize = 12;
 pub fn flattened(html: &str) -> Cow<'_, str> {
     static TAG: LazyLock<Regex> = LazyLock::new(|| {
         let no_markup = r"<!--.*?(?:-->|\z)|<script\b.*?(?:</script|\z)|<style\b.*?(?:</style|\z)";
-        Regex::new(&format!(r#"(?is){no_markup}|<(/?)([a-z][\w:-]*)(?:="[^">]*"|[^<>])*>"#)).expect("it is valid")
+        pattern(&format!(r#"(?is){no_markup}|<(/?)([a-z][\w:-]*)(?:="[^">]*"|[^<>])*>"#))
     });
     let mut open = Vec::<String>::new();
     let mut dropped = HashMap::<String, usize>::default();

@@ -19,7 +19,7 @@ pub use self::{
 
 /// The version of the converters' output. Files are converted again when it changes.
 /// Raise the first number with any change to this module's output, or to what counts as a secret.
-pub const VERSION: &str = "3 anydoc=0.2.4 htmd=0.6.0 pdf-inspector=1.27.2";
+pub const VERSION: &str = "4 anydoc=0.2.4 htmd=0.6.0 pdf-inspector=1.27.2";
 
 pub fn convert(format: Format, bytes: &[u8]) -> Conversion {
     try_to_convert(format, bytes).unwrap_or_else(|refusal| Conversion::Refused(refusal.to_string()))

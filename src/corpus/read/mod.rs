@@ -128,20 +128,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Why reading a file would give no document, as far as that can be told without indexing or converting it.
-pub fn probe(listed: &ListedFile, conversions: &Conversions) -> io::Result<Option<Skip>> {
-    let file = listed.location.open_exactly()?;
-    let entry = listed
-        .format
-        .map_or(Ok(Some(CachedConversion::VERBATIM)), |format| conversions.find(format, listed.masks_secrets, &file))?;
-    match entry.map(|entry| entry.conversion) {
-        None => Ok(Some(Skip::NotYetConverted)),
-        Some(Conversion::Refused(cause)) => Ok(Some(Skip::Unconvertible(cause))),
-        Some(Conversion::Text(converted)) => Ok(converted.text.trim().is_empty().then_some(Skip::Blank)),
-        Some(Conversion::Verbatim) => Ok(fit_text(listed, file, &mut Warnings::default())?.err()),
-    }
-}
-
 /// The text of a file that needs no conversion, or the reason not to index it.
 fn fit_text(listed: &ListedFile, file: File, warnings: &mut Warnings) -> io::Result<Result<String, Skip>> {
     let path = &listed.location.path;

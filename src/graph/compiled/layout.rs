@@ -38,6 +38,8 @@ pub struct Contents {
     pub edge_starts: Array,
     /// Each edge is the number of the node at its other end and that of its link, in the links' file order.
     pub edges: Array,
+    /// Each node's `parent`, or [`NONE`].
+    pub parents: Array,
     /// Each node's importance, which is its weight up to a cap.
     pub importances: Array,
     /// The nodes, the most important first.

@@ -100,6 +100,11 @@ impl Compiled {
         &self.contents.edges.of(&self.bytes)[starts[0] as usize..starts[1] as usize]
     }
 
+    /// For each node, the number of its `parent`, or one that no node has.
+    pub fn parents(&self) -> &[u32] {
+        self.contents.parents.of(&self.bytes)
+    }
+
     pub fn importance(&self, node: u32) -> f64 {
         self.contents.importances.of(&self.bytes)[node as usize]
     }

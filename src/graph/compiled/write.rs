@@ -27,6 +27,7 @@ struct Nodes<'a> {
     ids: StringsBuilder,
     id_table: Vec<u32>,
     labels: Vec<Cow<'a, str>>,
+    parents: Vec<Option<Cow<'a, str>>>,
     importances: Vec<f64>,
     columns: ColumnsBuilder,
     notes: NotesBuilder,
@@ -55,6 +56,8 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
     let links = read_links(&snapshot.links, &nodes, &mut warnings);
     let (edge_starts, edges) = adjacency(count, &links.ends);
     let (ranked, names, sorted_names) = nodes.names();
+    let parents: Vec<_> =
+        nodes.parents.iter().map(|id| id.as_ref().and_then(|id| nodes.find(id)).unwrap_or(NONE)).collect();
 
     let summary = Summary {
         stamp,
@@ -74,6 +77,7 @@ pub fn compile(snapshot: &Snapshot, stamp: Stamp, out: &mut dyn Write) -> Result
         id_table: writer.array(&nodes.id_table)?,
         edge_starts: writer.array(&edge_starts)?,
         edges: writer.array(&edges)?,
+        parents: writer.array(&parents)?,
         importances: writer.array(&nodes.importances)?,
         ranked: writer.array(&ranked)?,
         sorted_names: writer.array(&sorted_names)?,
@@ -111,6 +115,7 @@ fn read_nodes<'a>(written: &[&'a str], layers: &[String], warnings: &mut Warning
         ids: StringsBuilder::default(),
         id_table: vec![NONE; (written.len() * 2).next_power_of_two()],
         labels: Vec::with_capacity(written.len()),
+        parents: Vec::with_capacity(written.len()),
         importances: Vec::with_capacity(written.len()),
         columns: ColumnsBuilder::default(),
         notes: NotesBuilder::default(),
@@ -138,6 +143,7 @@ fn read_nodes<'a>(written: &[&'a str], layers: &[String], warnings: &mut Warning
         nodes.id_table[slot] = row as u32;
         nodes.ids.push(&id);
         nodes.labels.push(node.label());
+        nodes.parents.push(node.field("parent"));
         nodes.importances.push(node.importance());
         nodes.columns.add(row, &node);
         nodes.notes.add(row, &node);

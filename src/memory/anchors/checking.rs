@@ -210,7 +210,7 @@ impl<'a> Checker<'a> {
         self.files.entry(id.to_owned()).or_insert_with(read).as_ref()
     }
 
-    /// What stands for the anchor's run in the document `id`.
+    /// What stands for the anchor's run in the document `id`. `None` for an anchor by rules that know no place.
     fn change_of(&mut self, anchor: &Anchor, id: &str) -> Option<Change> {
         let gone = Change { id: id.to_owned(), gone: true, ..Change::default() };
         let current = (!anchor.path).then(|| self.current(id, anchor.record));

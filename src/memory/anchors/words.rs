@@ -28,14 +28,21 @@ pub struct Word<'a> {
 pub fn of_prose(text: &str, add: &mut dyn FnMut(Word)) {
     let (mut line_end, mut last_end) = (0, 0);
     let (mut is_fenced, mut follows_whole_line) = (false, false);
+    let mut is_front_matter = false;
     for line in text.split_inclusive('\n') {
+        if matches!(line.trim_end(), "---" | "+++") {
+            is_front_matter = line_end == 0;
+        }
         let content_start = line_end + item_number_len(line);
         line_end += line.len();
         let opening = line.trim_start_matches([' ', '\t', '>']).trim_end();
         let is_fence = opening.starts_with("```") || opening.starts_with("~~~");
         is_fenced ^= is_fence;
-        let is_whole_line =
-            is_fenced || is_fence || opening.starts_with(['#', '|']) || !opening.contains(char::is_alphanumeric);
+        let is_whole_line = is_front_matter
+            || is_fenced
+            || is_fence
+            || opening.starts_with(['#', '|'])
+            || !opening.contains(char::is_alphanumeric);
         let is_item = item_number_len(line) > 0 || ["- ", "* ", "+ "].iter().any(|bullet| opening.starts_with(bullet));
         let mut starts_block = is_whole_line || follows_whole_line || is_item;
         follows_whole_line = is_whole_line;

@@ -1,3 +1,5 @@
+//! Where a fact was read from, which decides where it must be copied to.
+
 bitflags::bitflags! {
     /// The kinds of file in which an entry, a retraction or any other fact has been seen.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -57,11 +57,9 @@ impl Candidate<'_> {
     pub fn passage(self, stands_out: bool, has_many_places: bool) -> Passage {
         let Self { index, scored, .. } = self;
         let spans = &scored.block.passages;
-        let is_definition = scored.defining.iter().any(|&(passage, _)| passage == index);
-        let leads_on = is_definition || spans[index].leads_on;
-        let after = (index + 1..spans.len()).take_while(|&next| leads_on && spans[next].is_sequel);
+        let is_definition = scored.defines(index);
         let before = (0..index).rev().take_while(|&earlier| is_definition && spans[earlier + 1].is_sequel);
-        let rest = after.chain(before).map(|index| Self { index, ..self }.alone());
+        let rest = scored.sequels_of(index).chain(before).map(|index| Self { index, ..self }.alone());
         let is_sure = !has_many_places && (is_definition || stands_out);
         Passage { rest: if self.is_spare { Vec::new() } else { rest.collect() }, is_sure, ..self.alone() }
     }

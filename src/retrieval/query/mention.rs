@@ -9,12 +9,12 @@ use super::{
     intent::Name,
     report::{Part, Report},
 };
+use crate::support::text::pattern;
 
 const MAX_MENTIONS: usize = 100;
 
-static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[A-Za-z_$][A-Za-z0-9_$]*(?:(?:\.|::|#)[A-Za-z_$][A-Za-z0-9_$]*)*").expect("the pattern is valid")
-});
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[A-Za-z_$][A-Za-z0-9_$]*(?:(?:\.|::|#)[A-Za-z_$][A-Za-z0-9_$]*)*"));
 
 #[derive(Debug)]
 pub struct Mention {

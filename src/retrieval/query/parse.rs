@@ -148,7 +148,7 @@ fn task(title: Query, report: &Report) -> Task {
     Task { title, names: mentions.iter().map(|mention| mention.name.symbol().to_owned()).collect(), mentions }
 }
 
-fn parse<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
+fn telling_words<'a>(analyzer: &mut Analyzer, query: &'a str) -> Vec<Word<'a>> {
     without_stopwords(split(analyzer, query, Part::Prose))
 }
 
@@ -248,12 +248,12 @@ fn without_stopwords(mut found: Vec<Word>) -> Vec<Word> {
 
 /// Returns the first term of each word of `phrase`, skipping stopwords unless there is nothing else.
 pub fn leading_terms(analyzer: &mut Analyzer, phrase: &str) -> Vec<String> {
-    parse(analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect()
+    telling_words(analyzer, phrase).into_iter().map(|mut word| word.terms.remove(0).0).collect()
 }
 
 /// Returns the hashes of the terms of `query`, skipping stopwords unless there is nothing else.
 pub fn term_hashes(analyzer: &mut Analyzer, query: &str) -> HashSet<u32> {
-    parse(analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, token)| token.hash()).collect()
+    telling_words(analyzer, query).iter().flat_map(|word| &word.terms).map(|(_, token)| token.hash()).collect()
 }
 
 /// BM25's inverse document frequency.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::document::is_code;
+use crate::{document::is_code, support::text::pattern};
 
 /// A file's path, and the ways in which runtimes, compilers and forges write a line's number after it.
 static PATH_AND_LINE: LazyLock<Regex> = LazyLock::new(|| {
@@ -12,19 +12,18 @@ static PATH_AND_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let character = r#"[^\s"'`()\[\]<>:,;=*|]|\([a-z-]+\)/|\[+[a-zA-Z_.-]+\]+"#;
     let path = format!(r"(?<path>(?:{character})+\.[a-zA-Z][a-zA-Z0-9]{{0,6}})(?-u:\b)(?:\?[a-z]+=[0-9a-f]+)?");
     let line = r#"(?:"?, line |: ?line | on line |:|(?<bracket>\()|#L)(?<line>[0-9]{1,7})"#;
-    Regex::new(&format!("{path}(?:{line}(?::[0-9]+|-L?(?<last>[0-9]{{1,7}}))?)?")).expect("the pattern is valid")
+    pattern(&format!("{path}(?:{line}(?::[0-9]+|-L?(?<last>[0-9]{{1,7}}))?)?"))
 });
 
 /// The function that follows its place in Python, Ruby, Lua and Elixir.
 static FUNCTION_AFTER: LazyLock<Regex> = LazyLock::new(|| {
     let named = r#"[,:]? ?in (?:(?:function|method|local|upvalue|field) )?['`]?(?:block (?:\([^)]*\) )?in )?([A-Za-z0-9_.:#$?!<>]+)"#;
     let with_arity = r": ([A-Za-z0-9_.?!]+)/[0-9]";
-    Regex::new(&format!("^(?:{named}|{with_arity})")).expect("the pattern is valid")
+    pattern(&format!("^(?:{named}|{with_arity})"))
 });
 
-static DOTTED_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[A-Za-z_][A-Za-z0-9_]*(?:(?:\.|::|\\)[A-Za-z_][A-Za-z0-9_]*)+").expect("the pattern is valid")
-});
+static DOTTED_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[A-Za-z_][A-Za-z0-9_]*(?:(?:\.|::|\\)[A-Za-z_][A-Za-z0-9_]*)+"));
 
 /// No frame is longer, and a longer line is only searched this far.
 const MAX_LINE_BYTES: usize = 1000;

@@ -6,7 +6,10 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::{place::Place, trace::Traces};
-use crate::{retrieval::rank::weights, support::text::is_among};
+use crate::{
+    retrieval::rank::weights,
+    support::text::{is_among, pattern},
+};
 
 /// A query is a report if it has this many words in several lines, or else that many in one.
 const WORDS_IN_LINES: usize = 12;
@@ -51,10 +54,6 @@ const AROUND_FRAMES: [&str; 13] = [
     "thrown in ",
     "Node.js v",
 ];
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {

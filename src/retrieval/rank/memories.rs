@@ -35,7 +35,8 @@ pub fn expand(pool: &mut Pool) {
 
 /// Puts each correction of a memory right after the best one, so that nobody acts on one without seeing the other.
 pub fn join_conflicts(pool: &mut Pool) {
-    for source in pool.leaders(usize::MAX) {
+    let has_memories = pool.hits.iter().any(|hit| hit.header().kind() == Kind::Memory);
+    for source in if has_memories { pool.leaders(usize::MAX) } else { Vec::new() } {
         let hit = &pool.hits[source];
         if hit.header().kind() == Kind::Memory {
             let (id, score, claim) = (hit.header().id.clone(), hit.score, hit.claim);

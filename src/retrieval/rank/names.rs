@@ -46,9 +46,7 @@ fn only_holder(pool: &mut Pool, query: &Query) -> Result<Option<usize>> {
         let mut blocks = reader.best(query, pool.filter, MAX_HOLDERS)?;
         // These blocks may all belong to one long document, so search again without it.
         if blocks.len() == MAX_HOLDERS {
-            let mut others = pool.filter.clone();
-            others.without.push(Key::id(&blocks[0].header.id));
-            blocks.extend(reader.best(query, &others, 1)?);
+            blocks.extend(reader.best(query, &pool.filter.except(Key::id(&blocks[0].header.id)), 1)?);
         }
         holders.extend(blocks.into_iter().filter_map(|block| pool.add(block, index)));
     }

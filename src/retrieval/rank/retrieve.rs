@@ -15,10 +15,8 @@ const BULK_ROUNDS: usize = 5;
 
 pub fn by_terms(pool: &mut Pool, query: &Query, limit: usize) -> Result<()> {
     let documents = limit.max(10) + pool.indexes.hidden.map_or(0, |hidden| hidden.len().min(200));
-    let mut by_hand = pool.filter.clone();
-    by_hand.without.push(Key::bulk());
-    let mut bulk = pool.filter.clone();
-    bulk.groups.push(vec![Key::bulk()]);
+    let by_hand = pool.filter.except(Key::bulk());
+    let bulk = pool.filter.with_any_of([Key::bulk()]);
     for (index, reader) in pool.indexes.readers.iter().enumerate() {
         // Bulk files are searched separately, so that no number of vendored files can crowd out the others.
         let by_hand = candidates(&**reader, query, &by_hand, documents)?;

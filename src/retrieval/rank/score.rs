@@ -39,6 +39,18 @@ impl Scored {
         (0..self.passages.len()).rev().max_by(|&a, &b| self.passages[a].total_cmp(&self.passages[b])).unwrap_or(0)
     }
 
+    /// Whether the passage at `index` defines a name in the query.
+    pub fn defines(&self, index: usize) -> bool {
+        self.defining.iter().any(|&(passage, _)| passage == index)
+    }
+
+    /// The indexes of the passages that continue the one at `index`, if that starts a definition or a list.
+    pub fn sequels_of(&self, index: usize) -> impl Iterator<Item = usize> {
+        let spans = &self.block.passages;
+        let leads_on = spans[index].leads_on || self.defines(index);
+        (index + 1..spans.len()).take_while(move |&next| leads_on && spans[next].is_sequel)
+    }
+
     /// The score of the best passage that defines something that the query names; 0 if none does.
     pub fn best_definition(&self) -> f32 {
         self.defining.iter().map(|&(passage, _)| self.passages[passage]).fold(0.0, f32::max)

@@ -4,6 +4,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::{
+    features,
     pool::Pool,
     weights::{THREAD_NEIGHBOR, WHOLE_THREAD},
 };
@@ -19,9 +20,7 @@ pub fn expand(pool: &mut Pool, limit: usize) -> Result<()> {
     for scored in pool.hits.iter().map(|hit| &hit.blocks[0]) {
         if let Some(thread) = &scored.block.thread {
             let sums = wholes.entry(&thread.parent).or_insert_with(|| vec![0.0; scored.features.len()]);
-            for (sum, frequency) in sums.iter_mut().zip(&scored.features) {
-                *sum += frequency;
-            }
+            features::add(sums, &scored.features);
         }
     }
     // All boosts are computed before any is applied, so that no boost feeds another.

@@ -1,3 +1,5 @@
+//! The folder of an index, as tantivy is given it.
+
 use std::{
     io,
     path::{Path, PathBuf},

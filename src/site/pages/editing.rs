@@ -4,12 +4,13 @@ use axum::http::StatusCode;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
+use super::entry_parts::{rests_on, superseded_notice};
 use crate::{
     contracts::{CallError, ContextDocument, Kind},
     site::{
         address::PageAddress,
         frame::{Page, Reply},
-        parts::{problem, prose, rests_on, superseded_notice, warnings},
+        parts::{problem, prose, warnings},
         visit::Visit,
     },
     tools::client::{Edit, Entry, Resaved},
@@ -44,6 +45,7 @@ pub fn outcome(address: &PageAddress) -> Markup {
         "confirm" => "Confirmed against its documents as they are now.",
         "correct" => "Saved. Agents get this text from now on.",
         "forget" => "Forgotten. The text stays in the journal's file until you run `boop compact`.",
+        "forget-old" => "The older text is forgotten. This is what replaced it.",
         _ => return html! {},
     };
     html! { p.notice.success role="status" { (prose(message)) } }
@@ -93,7 +95,7 @@ fn correction_form(visit: &Visit, entry: Option<&Entry>, text: &str, failure: Op
             @if let Some(entry) = entry { (superseded_notice(&entry.0)) (rests_on(&entry.as_listed())) }
             (hidden(visit.address.get("id"), &back))
             textarea name="text" rows="10" required autofocus aria-label="The new text" { (text) }
-            p.meta { "The new text takes its place, with the same author, pin and documents. The old one can still be read by its id." }
+            p.meta { "The new text takes its place, with the same author, kind, pin and documents, but without the old title. The old text can still be read by its id." }
             .actions { button.primary { "Save" } a.button href=(back) { "Cancel" } }
         }
     };
@@ -109,13 +111,18 @@ pub fn ask_to_forget(visit: &Visit) -> Result<Page, CallError> {
     let body = html! {
         form.single method="post" action="forget" {
             h1 { @if entry.in_snapshot { "This cannot be forgotten" } @else { "Forget this?" } }
+            (superseded_notice(&entry))
             .card { p.text { (entry.text) } }
             (hidden(&entry.id, &back))
             @if entry.in_snapshot {
                 p { "It is a part of the snapshot. Remove it from what the snapshot is built from, or correct it here." }
                 .actions { a.button href=(PageAddress::of("correct").with("id", &entry.id).with("back", &back)) { "Correct" } a.button href=(back) { "Back" } }
             } @else {
-                p { "No agent will get it again, and this cannot be undone here." }
+                @if entry.superseded_by.is_some() {
+                    p { "Only this older text is forgotten. What replaced it stays, unless you forget that too." }
+                } @else {
+                    p { "No agent will get it again, and this cannot be undone here." }
+                }
                 .actions { button.danger { "Forget it" } a.button href=(back) autofocus { "Keep it" } }
             }
         }
@@ -124,9 +131,15 @@ pub fn ask_to_forget(visit: &Visit) -> Result<Page, CallError> {
 }
 
 pub fn forget(visit: &Visit) -> Result<Reply, CallError> {
-    visit.call::<Value>("forget", json!({"id": visit.address.get("id")}))?;
+    require_writes(visit)?;
+    let Entry(entry) = Entry::read(visit.host, visit.address.get("id"))?;
+    visit.call::<Value>("forget", json!({"id": entry.id}))?;
     let back = Some(way_back(&visit.address)).filter(|back| back.page != "entry");
-    Ok(Reply::Redirect(back.unwrap_or_else(|| PageAddress::of("memory")).with("done", "forget").to_string()))
+    let next = match &entry.superseded_by {
+        Some(successor) => PageAddress::entry(successor).with("done", "forget-old"),
+        None => back.unwrap_or_else(|| PageAddress::of("memory")).with("done", "forget"),
+    };
+    Ok(Reply::Redirect(next.to_string()))
 }
 
 fn after_saving(visit: &Visit, saved: Resaved) -> Reply {
@@ -157,7 +170,12 @@ fn way_back(address: &PageAddress) -> PageAddress {
 }
 
 fn hidden(id: &str, back: &PageAddress) -> Markup {
-    html! { input type="hidden" name="id" value=(id); input type="hidden" name="back" value=(back); }
+    html! {
+        input type="hidden" name="id" value=(id);
+        input type="hidden" name="back" value=(back);
+        // This tells a second click from the same request on a later visit.
+        input type="hidden" name="once" value=(uuid::Uuid::new_v4().simple());
+    }
 }
 
 fn require_writes(visit: &Visit) -> Result<(), CallError> {

@@ -3,18 +3,12 @@
 use maud::html;
 
 use super::{
-    document::linked,
     editing::{buttons, outcome},
+    entry_parts::{badges, heading, rests_on, superseded_notice},
 };
 use crate::{
     contracts::CallError,
-    memory::is_own_title,
-    site::{
-        address::PageAddress,
-        frame::Page,
-        parts::{badges, rests_on, superseded_notice},
-        visit::Visit,
-    },
+    site::{address::PageAddress, frame::Page, parts::linked, visit::Visit},
     tools::client::Entry,
 };
 
@@ -23,7 +17,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let listed = entry.as_listed();
     let bucket = entry.field("cluster");
     let Entry(excerpt) = &entry;
-    let title = if is_own_title(&listed.title, &listed.text) { &listed.title } else { entry.noun() };
+    let title = heading(&listed);
     let body = html! {
         .single {
             (outcome(&visit.address))
@@ -34,6 +28,9 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
                 p.text { (listed.text) }
                 (rests_on(&listed))
                 @if visit.can_write() && !excerpt.superseded { (buttons(&visit.address, &listed)) }
+                @if visit.can_write() && excerpt.superseded && !excerpt.in_snapshot {
+                    .actions { a.button href=(PageAddress::of("forget").with("id", &listed.id)) { "Forget" } }
+                }
             }
             p.meta {
                 code { (listed.id) }
@@ -41,8 +38,8 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
                 @if excerpt.in_snapshot { span { "From the snapshot" } }
                 a href=(PageAddress::node(&listed.id)) { "Show in the graph" }
             }
-            (linked("Links to, or replaces", &excerpt.links))
-            (linked("Linked from", &excerpt.backlinks))
+            (linked("Links to, or replaces", &listed.id, &excerpt.links))
+            (linked("Linked from", &listed.id, &excerpt.backlinks))
         }
     };
     Ok(Page::new(title, body))

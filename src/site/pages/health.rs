@@ -9,14 +9,18 @@ use crate::{
     corpus::SourceReport,
     site::{
         frame::Page,
+        pager::Pager,
         parts::{counted, data, empty, number, problem, prose, warnings},
         visit::Visit,
     },
-    tools::Status,
+    tools::{Files, MAX_FILES, Status},
 };
 
+const FILE_LIST: &str = "health?files=yes#left-out";
+
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
-    let arguments = if visit.address.has("files") { json!({"files": true}) } else { json!({}) };
+    let pager = Pager::new(&visit.address, "left-out", MAX_FILES);
+    let arguments = if visit.address.has("files") { json!({"files": true, "offset": pager.offset}) } else { json!({}) };
     let status: Status = visit.call("status", arguments)?;
     let mut figures = vec![
         ("Documents", status.documents),
@@ -38,7 +42,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         }
         @for source in &status.sources { (source_card(source)) }
         @if !status.warnings.is_empty() { h2.overline { "Warnings" } (warnings(&status.warnings)) }
-        @if !status.sources.is_empty() { h2.overline #left-out { "Left out" } (left_out(&status)) }
+        @if !status.sources.is_empty() { h2.overline #left-out { "Left out" } (left_out(&status, &pager)) }
         h2.overline { "Storage and adapters" }
         .card {
             dl.data {
@@ -52,7 +56,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         }
     };
     let mut page = Page::new("Health", body);
-    page.is_changing = status.is_building() && status.left_out.is_none();
+    page.is_changing = status.is_building() && status.files.is_none();
     Ok(page)
 }
 
@@ -67,32 +71,38 @@ fn progress(status: &Status) -> Markup {
 }
 
 fn source_card(source: &SourceReport) -> Markup {
-    let skipped = json!(source.skipped);
     html! {
         .card {
             h3 { @if source.name.is_empty() { "The project" } @else { (source.name) } }
             p.meta {
                 code { (source.path) }
-                span { (counted(source.documents, "document", "documents")) }
-                span { (counted(source.passages, "passage", "passages")) }
-                @if source.converting > 0 { span.badge { (number(source.converting)) " yet to be converted" } }
-                @for (cause, count) in skipped.as_object().into_iter().flatten().filter(|(_, count)| **count != 0) {
-                    a.badge href="health?files=yes#left-out" { "left out: " (count) " " (cause.replace('_', " ")) }
-                }
+                span { (counted(source.documents, "document")) }
+                span { (counted(source.passages, "passage")) }
+                @for files in source.left_out() { a.badge href=(FILE_LIST) { "left out: " (files) } }
             }
+            @if let Some(fault) = &source.fault { p.notice.problem { (prose(fault)) } }
         }
     }
 }
 
-fn left_out(status: &Status) -> Markup {
+fn left_out(status: &Status, pager: &Pager) -> Markup {
+    let Some(Files { left_out, left_out_more, masked }) = &status.files else {
+        return html! { a.button href=(FILE_LIST) { "List the files that are not searched" } };
+    };
+    let faulty: Vec<_> =
+        status.sources.iter().filter(|source| source.fault.is_some()).map(SourceReport::label).collect();
     html! {
-        @match status.left_out.as_deref() {
-            None => a.button href="health?files=yes#left-out" { "List the files that are not searched" },
-            Some([]) => p.meta { "Every file is searched." },
-            Some(files) => {
-                ul.plain.rows { @for file in files { li { code { (file.path) } span.score { (prose(&file.reason)) } } } }
-                @if let Some(more) = status.left_out_more { p.meta { (prose(&format!("{} more; `boop status --files` lists all", number(more)))) } }
-            }
+        @if !faulty.is_empty() { p.notice.problem { "Not searched in full: " (faulty.join(", ")) "." } }
+        @if left_out.is_empty() && pager.offset == 0 && faulty.is_empty() {
+            p.meta { @if status.ok && !status.is_building() { "Every file is searched." } @else { "No file is known to be left out." } }
+        }
+        ul.plain.rows { @for file in left_out { li { code { (file.path) } span.score { (prose(&file.reason)) } } } }
+        @if !masked.is_empty() {
+            h2.overline { "Searched with their secrets masked" }
+            ul.plain.ids { @for path in masked { li { code { (path) } } } }
+        }
+        @if masked.len() > left_out.len() { (pager.open_ended(masked.len())) } @else {
+            (pager.of_total(left_out.len(), pager.offset + left_out.len() + left_out_more.unwrap_or(0)))
         }
     }
 }

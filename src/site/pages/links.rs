@@ -3,17 +3,17 @@
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::{
-    document::MOST_LINKS,
-    nodes::{NODE_HINT, listed},
-};
+use super::nodes::{NODE_HINT, listed};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, Retrieved},
+    retrieval::MAX_LINKS,
     site::{
         address::PageAddress,
         drawing::{self, Figure, Legend, MAX_DRAWN, Step},
+        filters::query_form,
         frame::Page,
-        parts::{counted, empty, kind_name, problem, query_form},
+        pager::Pager,
+        parts::{counted, empty, kind_name, problem},
         visit::Visit,
     },
 };
@@ -21,13 +21,14 @@ use crate::{
 /// A query that finds likely index pages: their usual names, and the extensions of files that may have links.
 const FRONT_PAGES: &str = "readme index summary overview contents md mdx rst html";
 const CANDIDATES: usize = 6;
+const PAGE_DOCUMENTS: usize = 50;
 const NO_LINKS: &str = "A drawing shows Markdown links, `[[wikilinks]]` and mentions of titles between documents. \
     For a graph of your system, make a snapshot with `boop build` and name it with `--snapshot`.";
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let address = &visit.address;
     let hint = if visit.has_snapshot() { NODE_HINT } else { "Find a document" };
-    let form = query_form(address, hint, &[], html! {});
+    let form = query_form(address, hint, []);
     if address.has("q") {
         let found = matching(visit).unwrap_or_else(problem);
         return Ok(Page::new(address.get("q"), html! { h1.unseen { "Documents" } (form) (found) }));
@@ -54,19 +55,22 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let steps: Vec<_> = ids.iter().enumerate().map(step).collect();
     let (drawn, further) = steps.split_at(steps.len().min(MAX_DRAWN));
     let legend = Legend::new(&[], [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));
-    let or_more = |ids: &[String]| if ids.len() >= MOST_LINKS { " or more" } else { "" };
+    let or_more = |ids: &[String]| if ids.len() >= MAX_LINKS { " or more" } else { "" };
     let body = html! {
         (form)
         h1 { (center.label) }
         p.meta {
             code { (document.id) }
-            span { (counted(document.links.len(), "link", "links")) (or_more(&document.links)) " out, " (document.backlinks.len()) (or_more(&document.backlinks)) " in" }
+            span { (counted(document.links.len(), "link")) (or_more(&document.links)) " out, " (document.backlinks.len()) (or_more(&document.backlinks)) " in" }
             a href=(PageAddress::document(&document.id)) { "Read it" }
         }
         @if steps.is_empty() { (empty("It has no links", NO_LINKS)) } @else {
             (drawing::neighborhood(&center, drawn, further.len(), &legend))
         }
         @if !further.is_empty() { h2.overline #neighbors { "Further links" } (listed(further, &legend)) }
+        @if document.links.len().max(document.backlinks.len()) >= MAX_LINKS {
+            a.button href=(PageAddress::of("links").with("id", &document.id)) { "All links" }
+        }
     };
     Ok(Page::new(&center.label, body))
 }
@@ -86,14 +90,20 @@ fn figure_of(id: &str, title: &str, kind: Kind) -> Figure {
     }
 }
 
-fn documents_for(visit: &Visit, query: &str, count: usize) -> Result<Vec<ContextDocument>, CallError> {
-    let found: Retrieved<_> = visit.call("search", json!({"query": query, "kind": "document", "top_k": count}))?;
+fn documents_for(
+    visit: &Visit,
+    query: &str,
+    offset: Option<usize>,
+    count: usize,
+) -> Result<Vec<ContextDocument>, CallError> {
+    let found: Retrieved<_> =
+        visit.call("search", json!({"query": query, "kind": "document", "offset": offset, "top_k": count}))?;
     Ok(found.results)
 }
 
 /// Returns the document with the most links among a few likely index pages.
 fn front_page(visit: &Visit) -> Result<Option<Excerpt>, CallError> {
-    let candidates = documents_for(visit, FRONT_PAGES, CANDIDATES)?;
+    let candidates = documents_for(visit, FRONT_PAGES, None, CANDIDATES)?;
     let link_count = |document: &Excerpt| document.links.len() + document.backlinks.len();
     let outlines = candidates.iter().rev().filter_map(|candidate| outline(visit, &candidate.id).ok());
     Ok(outlines.max_by_key(link_count).filter(|document| link_count(document) > 0))
@@ -104,9 +114,12 @@ fn matching(visit: &Visit) -> Result<Markup, CallError> {
         let shape = figure_of(&document.id, &document.title, document.kind);
         Step { link_type: shape.layer.clone(), shape, is_target: false, is_source: false }
     };
-    let steps: Vec<_> = documents_for(visit, visit.address.get("q"), 30)?.iter().map(step).collect();
+    let pager = Pager::new(&visit.address, "offset", PAGE_DOCUMENTS);
+    let steps: Vec<_> =
+        documents_for(visit, visit.address.get("q"), Some(pager.offset), pager.size)?.iter().map(step).collect();
     Ok(html! {
-        @if steps.is_empty() { (empty("No document matches", "Try other words.")) }
+        @if steps.is_empty() && pager.offset == 0 { (empty("No document matches", "Try other words.")) }
         (listed(&steps, &Legend::new(&[], steps.iter().map(|step| &step.shape))))
+        (pager.open_ended(steps.len()))
     })
 }

@@ -2,22 +2,40 @@
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::editing::{anchor, buttons, outcome};
+use super::{
+    editing::{anchor, buttons, outcome},
+    entry_parts::{badges, rests_on},
+};
 use crate::{
     contracts::{CallError, ContextDocument},
     memory::is_own_title,
     site::{
         address::PageAddress,
+        filters::{Field, Input, SINCE, UNTIL, query_form, why_nothing, with_filters},
         frame::Page,
-        parts::{badges, choice, counted, empty, field, number, problem, query_form, rests_on, warnings},
+        pager::Pager,
+        parts::{counted, empty, problem, warnings},
         visit::Visit,
     },
     support::text::{first_chars, shorten},
 };
 
-const FILTERS: [&str; 8] = ["kind", "changed", "author", "status", "about", "agent", "since", "until"];
+const FILTERS: [Field; 8] = [
+    Field { name: "kind", label: "Kind", input: Input::Choice(&[["memory", "Memories"], ["report", "Reports"]]) },
+    Field {
+        name: "changed",
+        label: "Their documents",
+        input: Input::Choice(&[["true", "Have changed"], ["false", "Have not changed"]]),
+    },
+    Field { name: "author", label: "Written by", input: Input::Text("an agent's id") },
+    Field { name: "status", label: "Report status", input: Input::Text("fail") },
+    Field { name: "about", label: "About", input: Input::Text("a document's id") },
+    Field { name: "agent", label: "Seen by", input: Input::Text("an agent's id") },
+    SINCE,
+    UNTIL,
+];
 const PAGE_ENTRIES: usize = 30;
 const SHOWN_CHARS: usize = 600;
 
@@ -31,20 +49,10 @@ pub struct Recalled {
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let address = &visit.address;
-    let filters = html! {
-        (choice(address, "Kind", "kind", &[["memory", "Memories"], ["report", "Reports"]]))
-        (choice(address, "Their documents", "changed", &[["true", "Have changed"], ["false", "Have not changed"]]))
-        (field(address, "Written by", "author", "text", "an agent's id"))
-        (field(address, "Report status", "status", "text", "fail"))
-        (field(address, "About", "about", "text", "a document's id"))
-        (field(address, "Seen by", "agent", "text", "an agent's id"))
-        (field(address, "Since", "since", "date", ""))
-        (field(address, "Until", "until", "date", ""))
-    };
     let body = html! {
         .single {
             h1.unseen { "Memory" }
-            (query_form(address, "Search memories", &FILTERS, filters))
+            (query_form(address, "Search memories", &FILTERS))
             (outcome(address))
             (timeline(visit).unwrap_or_else(problem))
         }
@@ -54,15 +62,13 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
 
 fn timeline(visit: &Visit) -> Result<Markup, CallError> {
     let address = visit.address.with("done", "");
-    let offset = address.number("offset").unwrap_or(0);
-    let mut arguments =
-        json!({"query": address.get("q"), "offset": offset, "limit": PAGE_ENTRIES, "max_tokens": 25_000});
-    for name in FILTERS {
-        arguments[name] = Value::from(address.get(name));
-    }
-    let Recalled { entries, total, gaps } = visit.call("recall", arguments)?;
-    let end = offset + entries.len();
-    let is_filtered = address.has("q") || FILTERS.iter().any(|name| address.has(name));
+    let pager = Pager::new(&address, "offset", PAGE_ENTRIES);
+    let recall = |address: &PageAddress, offset: usize, limit: usize| {
+        let arguments = json!({"query": address.get("q"), "offset": offset, "limit": limit, "max_tokens": 25_000});
+        visit.call::<Recalled>("recall", with_filters(arguments, address, &FILTERS))
+    };
+    let Recalled { entries, total, gaps } = recall(&address, pager.offset, pager.size)?;
+    let is_filtered = address.has("q") || FILTERS.iter().any(|filter| address.has(filter.name));
     let group_of = |entry: &ContextDocument| match first_chars(&entry.date, 10) {
         _ if address.has("q") => "Best first".to_owned(),
         _ if entry.pinned => "Pinned".to_owned(),
@@ -75,24 +81,18 @@ fn timeline(visit: &Visit) -> Result<Markup, CallError> {
             (empty("No memories yet", "Agents save them with `booboo_remember`. To connect one, run `boop init --client claude-code --write --hooks`."))
         } @else {
             p.meta {
-                span { (counted(total, "entry", "entries")) }
+                span { (counted(total, "entry")) }
                 @if !visit.can_write() { span.badge { "read-only" } }
                 @if is_filtered { a href="memory" { "Show all" } }
                 @if !address.has("changed") { a href=(address.with("offset", "").with("changed", true)) { "Only those that may be out of date" } }
             }
-            @if total == 0 { (empty("Nothing matches", "Try other words, or fewer filters.")) }
+            @if total == 0 { (why_nothing(&address, &FILTERS, |wider| recall(wider, 0, 1).is_ok_and(|found| found.total > 0))) }
         }
         @for group in entries.chunk_by(|a, b| group_of(a) == group_of(b)) {
             h2.overline { (group_of(&group[0])) }
             @for entry in group { (entry_card(visit, entry)) }
         }
-        @if offset > 0 || end < total {
-            p.pager {
-                @if offset > 0 { a.button href=(address.with("offset", offset.saturating_sub(PAGE_ENTRIES))) rel="prev" { "Previous" } }
-                @if end > offset { span { (number(offset + 1)) " to " (number(end)) " of " (number(total)) } }
-                @if end < total { a.button href=(address.with("offset", end)) rel="next" { "Next" } }
-            }
-        }
+        (pager.of_total(entries.len(), total))
     })
 }
 

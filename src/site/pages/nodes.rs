@@ -8,7 +8,9 @@ use crate::{
     site::{
         address::PageAddress,
         drawing::{Figure, Legend, Step},
-        parts::{field, text_of},
+        filters::{Field, Input},
+        pager::Pager,
+        parts::text_of,
         visit::Visit,
     },
     support::text::shorten,
@@ -42,16 +44,31 @@ pub fn step_to(node: &Value, links: &[&Value]) -> Step {
     }
 }
 
-/// The nodes whose label or id has `name` in it, the closest first.
-pub fn named(visit: &Visit, name: &str, limit: usize) -> Result<Vec<Value>, CallError> {
-    visit.call("booboo_search", json!({"query": name, "limit": limit, "max_tokens": 500 * limit + 2000}))
+/// The node that has exactly this id.
+pub fn with_id(visit: &Visit, id: &str) -> Result<Option<Value>, CallError> {
+    visit.call("booboo_node", json!({"id": id}))
+}
+
+/// One page of the nodes whose label or id has `name` in it, the closest first.
+pub fn named(visit: &Visit, name: &str, pager: &Pager) -> Result<Vec<Value>, CallError> {
+    let arguments =
+        json!({"query": name, "offset": pager.offset, "limit": pager.size, "max_tokens": 500 * pager.size + 2000});
+    visit.call("booboo_search", arguments)
+}
+
+/// Returns a list's row for `node`, with its type and id to tell it from its namesakes.
+pub fn described(node: &Value) -> Step {
+    let parts = [text_of(&node["type"]), text_of(&node["id"])];
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    Step { link_type: parts.join(" · "), ..step_to(node, &[]) }
 }
 
 pub fn path_form(address: &PageAddress) -> Markup {
     html! {
-        form.fields action="path" {
-            (field(address, "From", "from", "text", "a label or id"))
-            (field(address, "To", "to", "text", "a label or id"))
+        form.fields action="path" autocomplete="off" {
+            @for (name, label) in [("from", "From"), ("to", "To")] {
+                (Field { name, label, input: Input::Text("a label or id") }.filled(address))
+            }
             button { "Find the path" }
         }
     }
@@ -64,7 +81,7 @@ pub fn listed(steps: &[Step], legend: &Legend) -> Markup {
                 li {
                     span.dot.(legend.class_of(&shape.layer)) title=(shape.layer) {}
                     a href=(shape.address) { (shorten(&shape.label, 200)) }
-                    span.score { (shorten(link_type, 40)) }
+                    span.score { (shorten(link_type, 120)) }
                 }
             }
         }

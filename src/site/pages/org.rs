@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::nodes::with_id;
 use crate::{
     contracts::CallError,
     site::{
@@ -48,8 +49,6 @@ struct Tree<'a> {
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     if !visit.has_org() {
-        // A server that is down also seems to have no org, so call `status` to report that error instead.
-        visit.call::<Value>("status", json!({}))?;
         let advice = "An org file says who reports to whom, and which rules each agent inherits. Name one with `--org org.json`, or as `graph.org` in `boop.json`.";
         return Ok(Page::new("Org", html! { h1.unseen { "Org" } (empty("There is no org", advice)) }));
     }
@@ -63,12 +62,12 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let body = html! {
         h1 { (org.title.as_str().unwrap_or("Org")) }
         p.meta {
-            span { (counted(org.agents.len(), "agent", "agents")) }
+            span { (counted(org.agents.len(), "agent")) }
             @if boot.as_ref().is_ok_and(|boot| boot.stale) { a.badge.warning href="health" { "an older copy" } }
         }
         .columns.org {
             nav.card.tree aria-label="Agents" { (tree.below("", 0)) }
-            section #agent { (boot.as_ref().map_or_else(problem, slice)) }
+            section #agent { (boot.as_ref().map_or_else(problem, |boot| slice(visit, boot))) }
         }
     };
     Ok(Page::new(id, body))
@@ -90,7 +89,7 @@ impl Tree<'_> {
                         }
                     }
                 }
-                @if agents.len() > shown { li.meta { (number(agents.len() - shown)) " more" } }
+                @if agents.len() > shown { li { a href={ (PageAddress::agent(parent)) "#reports" } { (number(agents.len() - shown)) " more" } } }
             }
         }
     }
@@ -104,7 +103,14 @@ fn link(agent: &Value, is_chosen: bool) -> Markup {
     html! { a href={ (PageAddress::agent(&text_of(&agent["id"]))) "#agent" } aria-current=[is_chosen.then_some("true")] { (name_of(agent)) } }
 }
 
-fn slice(boot: &Boot) -> Markup {
+/// The page of the node that stands for `name`. Its id is that name, with or without `sort` and a colon before it.
+fn node_of(visit: &Visit, sort: &str, name: &str) -> Option<PageAddress> {
+    let ids = [format!("{sort}:{name}"), name.to_owned()];
+    let is_node = |id: &&String| visit.has_snapshot() && with_id(visit, id).is_ok_and(|node| node.is_some());
+    ids.iter().find(is_node).map(|id| PageAddress::node(id))
+}
+
+fn slice(visit: &Visit, boot: &Boot) -> Markup {
     let id = text_of(&boot.agent["id"]);
     let mut others = boot.agent.as_object().cloned().unwrap_or_default();
     others.retain(|key, _| {
@@ -119,15 +125,16 @@ fn slice(boot: &Boot) -> Markup {
             @if boot.agent["role"].is_string() { p { (text_of(&boot.agent["role"])) } }
             p.meta {
                 code { (id) }
+                @if let Some(node) = node_of(visit, "agent", &id) { a href=(node) { "Show in the graph" } }
                 a href=(PageAddress::of("search").with("agent", &id)) { "Search as this agent" }
                 a href=(PageAddress::of("memory").with("agent", &id)) { "The memories that it sees" }
             }
             @if boot.agent["boot"].is_string() { h3.overline { "Boot text" } p.passage { (text_of(&boot.agent["boot"])) } }
-            (inherited(boot, "Rules", "rules", &boot.rules))
-            (inherited(boot, "Buckets", "buckets", &boot.buckets))
-            (inherited(boot, "Skills", "skills", &boot.skills))
+            (inherited(visit, boot, "Rules", "rule", &boot.rules))
+            (inherited(visit, boot, "Buckets", "bucket", &boot.buckets))
+            (inherited(visit, boot, "Skills", "skill", &boot.skills))
             @if !boot.children.is_empty() {
-                h3.overline { "Agents under it" }
+                h3.overline #reports { "Agents under it" }
                 p.meta { @for child in &boot.children { (link(child, false)) } }
             }
             @if !others.is_empty() { details { summary { "Other keys" } (data(&others.into())) } }
@@ -136,15 +143,19 @@ fn slice(boot: &Boot) -> Markup {
 }
 
 /// Lists `items`, and names the ancestor from which each inherited item comes.
-fn inherited(boot: &Boot, heading: &str, key: &str, items: &[Value]) -> Markup {
-    let declares = |agent: &Value, item: &Value| agent[key].as_array().is_some_and(|own| own.contains(item));
+fn inherited(visit: &Visit, boot: &Boot, heading: &str, sort: &str, items: &[Value]) -> Markup {
+    let declares =
+        |agent: &Value, item: &Value| agent[format!("{sort}s")].as_array().is_some_and(|own| own.contains(item));
     html! {
         h3.overline { (heading) }
         @if items.is_empty() { p.meta { "None" } }
         ul.plain.rows {
             @for item in items {
                 li {
-                    (data(item))
+                    @match item.as_str().and_then(|name| node_of(visit, sort, name)) {
+                        Some(node) => a href=(node) { (data(item)) },
+                        None => (data(item)),
+                    }
                     @if !declares(&boot.agent, item) && let Some(giver) = boot.chain.iter().find(|agent| declares(agent, item)) {
                         span.score { "from " (link(giver, false)) }
                     }

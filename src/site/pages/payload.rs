@@ -1,18 +1,26 @@
 //! Shows the `get_context` payload for a query, and how its token budget was spent.
 
+use std::ops::RangeInclusive;
+
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::{
     contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind},
     site::{
-        address::link_to,
+        address::{PageAddress, link_to},
+        filters::{Field, Input},
         parts::{counted, data, kind_name, number},
         visit::Visit,
     },
-    support::text::json_len,
+    support::text::{json_len, quoted},
     tools::client::citation,
 };
+
+pub const BUDGET: Field = Field { name: "budget", label: "Budget in tokens", input: Input::Text("2000") };
+const USUAL_BUDGET: usize = 2000;
+/// `get_context` would clamp any other budget, and a person should be told instead.
+const BUDGETS: RangeInclusive<usize> = 200..=25_000;
 
 /// The tokens that one part of a payload takes.
 struct Share {
@@ -22,31 +30,65 @@ struct Share {
     tokens: usize,
 }
 
-pub fn show(visit: &Visit) -> Result<Markup, CallError> {
-    let address = &visit.address;
-    let budget = address.number("budget").unwrap_or(2000).clamp(200, 25_000);
-    let mut arguments = json!({"query": address.get("q"), "max_tokens": budget});
-    for name in ["kind", "path", "category", "agent"] {
-        arguments[name] = Value::from(address.get(name));
-    }
-    let payload: ContextPayload = visit.call("get_context", arguments)?;
-    let shares = shares(&payload);
-    let starts = shares.iter().scan(0, |used, share| Some(std::mem::replace(used, *used + share.tokens)));
-    Ok(html! {
-        .card {
-            p.spent { strong { (number(payload.session.tokens)) } " of " (number(budget)) " tokens" }
-            svg.bar viewBox=(format!("0 0 {budget} 1")) preserveAspectRatio="none" aria-hidden="true" {
-                @for (start, share) in starts.zip(&shares) { rect.(share.class) x=(start) width=(share.tokens) height="1" {} }
-            }
-            ul.legend { @for share in &shares { li { span.dot.(share.class) {} (share.name) " " b { (number(share.tokens)) } } } }
-            @if address.has("since") || address.has("until") { p.meta { "Dates filter the hits, but not a payload." } }
-            ol.plain.packed { @for document in &payload.documents { li { (passage(document)) } } }
-            @if payload.session.omitted > 0 {
-                p.meta { (counted(payload.session.omitted, "further passage", "further passages")) " left out." }
-            }
-            @if let Some(agent) = &payload.agent { details { summary { "The agent's rules" } (data(&json!(agent))) } }
-            details { summary { "As JSON" } pre { (format!("{:#}", serde_json::to_string(&payload).unwrap_or_default().parse::<Value>().unwrap_or_default())) } }
+pub struct Payload {
+    sent: ContextPayload,
+    budget: usize,
+}
+
+impl Payload {
+    pub fn of(visit: &Visit) -> Result<Self, CallError> {
+        let address = &visit.address;
+        let budget = if address.has(BUDGET.name) { budget(address.get(BUDGET.name))? } else { USUAL_BUDGET };
+        let mut arguments = json!({"query": address.get("q"), "max_tokens": budget});
+        for name in ["kind", "path", "category", "agent"] {
+            arguments[name] = Value::from(address.get(name));
         }
+        Ok(Self { sent: visit.call("get_context", arguments)?, budget })
+    }
+
+    /// Renders whether an agent would be sent the passage of `hit`.
+    pub fn badge_for(&self, hit: &ContextDocument) -> Markup {
+        let parts: Vec<_> = self.sent.documents.iter().filter(|sent| sent.id == hit.id).collect();
+        html! {
+            @if parts.iter().any(|sent| sent.text.contains(&hit.text)) {
+                span.badge.good.sent { "in the payload" }
+            } @else if parts.iter().any(|sent| hit.text.contains(&sent.text)) {
+                span.badge.good.sent { "partly in the payload" }
+            } @else if parts.is_empty() {
+                span.badge.sent { "not in the payload" }
+            } @else {
+                span.badge.sent { "the payload has another part" }
+            }
+        }
+    }
+
+    pub fn card(&self, address: &PageAddress) -> Markup {
+        let &Self { sent: ref payload, budget } = self;
+        let shares = shares(payload);
+        let starts = shares.iter().scan(0, |used, share| Some(std::mem::replace(used, *used + share.tokens)));
+        html! {
+            .card {
+                p.spent { strong { (number(payload.session.tokens)) } " of " (number(budget)) " tokens" }
+                svg.bar viewBox=(format!("0 0 {budget} 1")) preserveAspectRatio="none" aria-hidden="true" {
+                    @for (start, share) in starts.zip(&shares) { rect.(share.class) x=(start) width=(share.tokens) height="1" {} }
+                }
+                ul.legend { @for share in &shares { li { span.dot.(share.class) {} (share.name) " " b { (number(share.tokens)) } } } }
+                @if address.has("since") || address.has("until") { p.meta { "Dates filter the hits, but not a payload." } }
+                ol.plain.packed { @for document in &payload.documents { li { (passage(document)) } } }
+                @if payload.session.omitted > 0 {
+                    p.meta #omitted { "Left out: at least " (counted(payload.session.omitted, "passage")) "." }
+                }
+                @if let Some(agent) = &payload.agent { details { summary { "The agent's rules" } (data(&json!(agent))) } }
+                details { summary { "As JSON" } pre { (serde_json::to_string_pretty(payload).unwrap_or_default()) } }
+            }
+        }
+    }
+}
+
+fn budget(written: &str) -> Result<usize, CallError> {
+    written.trim().replace(',', "").parse().ok().filter(|budget| BUDGETS.contains(budget)).ok_or_else(|| {
+        let [least, most] = [*BUDGETS.start(), *BUDGETS.end()].map(number);
+        CallError::Invalid(format!("the budget must be a whole number from {least} to {most}, not {}", quoted(written)))
     })
 }
 
@@ -58,7 +100,7 @@ fn shares(payload: &ContextPayload) -> Vec<Share> {
     let of_kinds =
         |kinds: &[Kind]| payload.documents.iter().filter(|document| kinds.contains(&document.kind)).map(tokens).sum();
     let mut shares = vec![
-        Share { name: "Documents", class: "document", tokens: of_kinds(&[Kind::Document]) },
+        Share { name: "Documents", class: "document", tokens: of_kinds(&[Kind::Document, Kind::Commit]) },
         Share { name: "Memories", class: "memory", tokens: of_kinds(&[Kind::Memory, Kind::Report]) },
         Share { name: "Graph", class: "node", tokens: of_kinds(&[Kind::Node]) + tokens(&payload.links) },
         Share { name: "Rules", class: "rules", tokens: payload.agent.as_ref().map_or(0, tokens) },
@@ -82,7 +124,7 @@ fn passage(document: &ContextDocument) -> Markup {
                 span.score { (number(tokens(document))) " tokens" }
             }
             p.passage { (document.text) }
-            p { a href=(link_to(document)) { "Open it" } }
+            p { a href=(link_to(document, 0)) { "Open it" } }
         }
     }
 }

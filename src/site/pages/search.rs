@@ -2,24 +2,43 @@
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::payload;
+use super::{
+    entry_parts::{badges, heading},
+    payload::{BUDGET, Payload},
+};
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Retrieved},
-    memory::is_own_title,
     site::{
-        address::link_to,
+        address::{PageAddress, link_to},
+        filters::{Field, Input, SINCE, UNTIL, query_form, why_nothing, with_filters},
         frame::Page,
-        parts::{badges, choice, counted, empty, field, problem, query_form, warnings},
+        pager::Pager,
+        parts::{counted, empty, near_words, number, problem, warnings},
         visit::Visit,
     },
     support::text::stretch_around,
-    tools::{Status, client::citation},
+    tools::{PAGED_HITS, Status, client::citation},
 };
 
-const FILTERS: [&str; 7] = ["kind", "path", "category", "agent", "since", "until", "budget"];
+const KINDS: [[&str; 2]; 5] = [
+    ["document", "Documents"],
+    ["memory", "Memories"],
+    ["report", "Reports"],
+    ["node", "Graph nodes"],
+    ["commit", "Commits"],
+];
+const FILTERS: [Field; 6] = [
+    Field { name: "kind", label: "Kind", input: Input::Choice(&KINDS) },
+    Field { name: "path", label: "Folder or file", input: Input::Text("docs/ops") },
+    Field { name: "category", label: "Category", input: Input::Text("") },
+    Field { name: "agent", label: "As the agent", input: Input::Text("its id") },
+    SINCE,
+    UNTIL,
+];
 const FIRST_HITS: usize = 10;
+/// The list grows up to what one call gives, and only then turns pages.
 const MOST_HITS: usize = 100;
 const SHOWN_BYTES: usize = 480;
 
@@ -33,20 +52,10 @@ struct Hit {
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let address = &visit.address;
-    let kinds = [["document", "Documents"], ["memory", "Memories"], ["report", "Reports"], ["node", "Graph nodes"]];
-    let filters = html! {
-        (choice(address, "Kind", "kind", &kinds))
-        (field(address, "Folder or file", "path", "text", "docs/ops"))
-        (field(address, "Category", "category", "text", ""))
-        (field(address, "As the agent", "agent", "text", "its id"))
-        (field(address, "Since", "since", "date", ""))
-        (field(address, "Until", "until", "date", ""))
-        (field(address, "Budget in tokens", "budget", "number", "2000"))
-    };
     let content = if address.has("q") { results(visit) } else { welcome(visit) };
     let body = html! {
         h1.unseen { "Search" }
-        (query_form(address, "Ask as an agent would", &FILTERS, filters))
+        (query_form(address, "Ask as an agent would", FILTERS.iter().chain([&BUDGET])))
         (content.unwrap_or_else(problem))
     };
     Ok(Page::new(if address.has("q") { address.get("q") } else { "Search" }, body))
@@ -65,9 +74,9 @@ fn welcome(visit: &Visit) -> Result<Markup, CallError> {
                 h2 { "See what your agents see" }
                 p { "Type a question. Its hits appear beside the payload that an agent would be given." }
                 p.meta {
-                    a href="health" { @if status.is_building() { "Still indexing" } @else { (counted(status.documents, "document", "documents")) } }
-                    @if nodes > 0 { a href="graph" { (counted(nodes, "graph node", "graph nodes")) } }
-                    @if status.memories > 0 { a href="memory" { (counted(status.memories, "memory", "memories")) } }
+                    @if status.is_building() { a href="health" { "Still indexing" } } @else { a href=(PageAddress::document(".")) { (counted(status.documents, "document")) } }
+                    @if nodes > 0 { a href="graph" { (counted(nodes, "graph node")) } }
+                    @if status.memories > 0 { a href="memory" { (counted(status.memories, "memory")) } }
                 }
             }
         }
@@ -76,48 +85,58 @@ fn welcome(visit: &Visit) -> Result<Markup, CallError> {
 
 fn results(visit: &Visit) -> Result<Markup, CallError> {
     let address = &visit.address;
-    let wanted = address.number("hits").unwrap_or(FIRST_HITS);
-    let mut arguments = json!({"query": address.get("q"), "top_k": wanted, "matches": true});
-    for name in ["kind", "path", "category", "agent", "since", "until"] {
-        arguments[name] = Value::from(address.get(name));
-    }
-    let found: Retrieved<Hit> = visit.call("search", arguments)?;
+    let pager = Pager::new(address, "offset", address.number("hits").unwrap_or(FIRST_HITS).clamp(1, MOST_HITS));
+    let search = |address: &PageAddress, offset: Option<usize>, count: usize| {
+        let arguments = json!({"query": address.get("q"), "offset": offset, "top_k": count, "matches": true});
+        visit.call::<Retrieved<Hit>>("search", with_filters(arguments, address, &FILTERS))
+    };
+    let is_paged = pager.size == MOST_HITS;
+    let found = search(address, is_paged.then_some(pager.offset), pager.size)?;
+    let payload = Payload::of(visit);
     Ok(html! {
         (warnings(&found.gaps))
         .columns {
             section #hits aria-labelledby="hits-heading" {
                 h2.overline #hits-heading { "Hits" }
                 @if !found.unmatched.is_empty() { p.notice { "Words that no text has: " (found.unmatched.join(", ")) } }
-                @if found.results.is_empty() { (empty("No hits", "Try the words that the answer would use, or fewer filters.")) }
-                ol.plain { @for (rank, hit) in (1..).zip(&found.results) { li.card id={ "hit-" (rank) } { (card(hit)) } } }
-                @if found.results.len() == wanted && wanted < MOST_HITS {
-                    a.button href={ (address.with("hits", (wanted * 3).min(MOST_HITS))) "#hit-" (wanted) } { "More hits" }
+                (near_words(address, &found.did_you_mean))
+                @match found.undated {
+                    Some(1) => p.notice { "1 match has no date, so the dates leave it out." },
+                    Some(undated @ 2..) => p.notice { (number(undated)) " matches have no date, so the dates leave them out." },
+                    _ => {}
+                }
+                @if found.results.is_empty() && pager.offset == 0 {
+                    (why_nothing(address, &FILTERS, |wider| search(wider, None, 1).is_ok_and(|found| !found.results.is_empty())))
+                }
+                ol.plain {
+                    @for (rank, hit) in (1..).zip(&found.results) { li.card id={ "hit-" (rank) } { (card(hit, payload.as_ref().ok())) } }
+                }
+                @if pager.offset + found.results.len() >= PAGED_HITS {
+                    p.notice { "Only the best " (number(PAGED_HITS)) " are ranked. More words or a filter bring up the others." }
+                }
+                @if is_paged { (pager.open_ended(found.results.len())) } @else if found.results.len() == pager.size {
+                    a.button href={ (address.with("hits", (pager.size * 3).min(MOST_HITS))) "#hit-" (pager.size) } { "More hits" }
                 }
             }
             aside #payload aria-labelledby="payload-heading" {
                 h2.overline #payload-heading { "What an agent gets" }
-                (payload::show(visit).unwrap_or_else(problem))
+                (payload.as_ref().map_or_else(problem, |payload| payload.card(address)))
             }
         }
     })
 }
 
-fn card(Hit { document, matches }: &Hit) -> Markup {
+fn card(Hit { document, matches }: &Hit, payload: Option<&Payload>) -> Markup {
     let is_entry = matches!(document.kind, Kind::Memory | Kind::Report);
-    let title = match &document.title {
-        title if is_entry && !is_own_title(title, &document.text) => {
-            if document.kind == Kind::Memory {
-                "A memory"
-            } else {
-                "A report"
-            }
-        }
-        title if title.is_empty() => &document.id,
+    let title = match &*document.title {
+        _ if is_entry => heading(document),
+        "" => &document.id,
         title => title,
     };
+    let focus = densest(matches);
     html! {
         h3 {
-            a href=(link_to(document)) { (title) }
+            a href=(link_to(document, focus)) { (title) }
             @if !document.heading.is_empty() && document.heading != title { span.heading { " › " (document.heading) } }
         }
         p.meta {
@@ -126,17 +145,22 @@ fn card(Hit { document, matches }: &Hit) -> Markup {
                 code { (citation(document)) }
             }
             @if let Some(via) = &document.via { span { "linked from " code { (via) } } }
+            @if let Some(payload) = payload { (payload.badge_for(document)) }
             span.score title="Scores compare only within one answer" { "score " (document.score) }
         }
         @let is_indented = document.text.lines().any(|line| line.starts_with("    ") || line.starts_with('\t'));
-        @if !document.text.is_empty() { p.passage.indented[is_indented] { (marked(&document.text, matches)) } }
+        @if !document.text.is_empty() { p.passage.indented[is_indented] { (marked(&document.text, focus, matches)) } }
     }
 }
 
-/// The stretch of `text` that has the most `matches`, with those marked.
-fn marked(text: &str, matches: &[[usize; 2]]) -> Markup {
+/// The start of the match that has the most others near it.
+fn densest(matches: &[[usize; 2]]) -> usize {
     let near = |at: usize| matches.iter().filter(|[start, _]| start.abs_diff(at) < SHOWN_BYTES / 2).count();
-    let focus = matches.iter().take(200).rev().map(|&[start, _]| start).max_by_key(|&start| near(start)).unwrap_or(0);
+    matches.iter().take(200).rev().map(|&[start, _]| start).max_by_key(|&start| near(start)).unwrap_or(0)
+}
+
+/// The stretch of `text` around `focus`, with its `matches` marked.
+fn marked(text: &str, focus: usize, matches: &[[usize; 2]]) -> Markup {
     let shown = stretch_around(text, focus, |part| part.len() <= SHOWN_BYTES);
     let mut done = shown.start;
     let mut parts = Vec::new();

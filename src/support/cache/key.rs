@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The format version of all derived data. Raise it when a stored form or the analyzer changes.
-pub const FORMAT: &str = "12";
+pub const FORMAT: &str = "13";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CacheKind {

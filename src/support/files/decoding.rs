@@ -19,10 +19,12 @@ pub fn decode_any(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, damaged) = decode(bytes);
     // UTF-8 with a stray byte is still UTF-8, and the other encodings seldom look like it.
     let is_mostly_utf8 = || text.chars().filter(|c| !c.is_ascii()).count() >= 2 * text.matches('\u{fffd}').count();
-    if !damaged || is_mostly_utf8() {
+    // ISO-2022-JP is valid ASCII, so only its escape gives it away.
+    let is_jis = memchr::memmem::find(bytes, b"\x1b$B").is_some() && bytes.is_ascii();
+    if !is_jis && (!damaged || is_mostly_utf8()) {
         return (text, damaged);
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
     detector.feed(bytes, true);
     let guess = detector.guess(None, Utf8Detection::Deny);
     // The detector weighs only letters, and so takes the pound sign of a price for Polish `Ł`.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::call::{call, is_for_want_of_a_source};
+use super::call::{call, is_for_want_of_a_source, read_on};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, McpHost},
     support::{json::scalar_text, text::quoted},
@@ -27,36 +27,20 @@ pub struct Resaved {
 
 impl Entry {
     pub fn read(host: &dyn McpHost, id: &str) -> Result<Self, CallError> {
-        let from = |line: usize, column: usize| {
-            call::<Excerpt>(
-                host,
-                "read",
-                json!({"id": id, "from_line": line, "from_column": column, "max_tokens": 25_000}),
-            )
-        };
-        let unknown =
-            || CallError::Invalid(format!("no memory or report has the id {}. It may have been forgotten", quoted(id)));
-        let mut whole = match from(1, 1) {
-            Ok(start) if matches!(start.kind, Kind::Memory | Kind::Report) => start,
-            Err(error) if is_for_want_of_a_source(&error) => return Err(error),
-            _ => return Err(unknown()),
-        };
-        while let Some(line) = whole.next_line {
-            let rest = from(line, whole.next_column.unwrap_or(1))?;
-            whole.text.extend([if whole.next_column.is_none() { "\n" } else { "" }, &rest.text]);
-            whole.next_line = rest.next_line;
-            whole.next_column = rest.next_column;
+        let is_entry = |read: &Excerpt| matches!(read.kind, Kind::Memory | Kind::Report);
+        match read_on(host, id, 1, |read| !is_entry(read)) {
+            Ok(whole) if is_entry(&whole) => Ok(Self(whole)),
+            Err(error) if is_for_want_of_a_source(&error) => Err(error),
+            _ => Err(CallError::Invalid(format!(
+                "no memory or report has the id {}. It may have been forgotten",
+                quoted(id)
+            ))),
         }
-        Ok(Self(whole))
     }
 
     /// Returns a metadata field as text, or "" if the entry lacks it.
     pub fn field(&self, key: &str) -> String {
         self.0.metadata.get(key).and_then(scalar_text).unwrap_or_default().into_owned()
-    }
-
-    pub fn noun(&self) -> &'static str {
-        if self.0.kind == Kind::Report { "A report" } else { "A memory" }
     }
 
     /// Returns the entry in the form in which `recall` lists it.
@@ -71,6 +55,7 @@ impl Entry {
             date: self.field("date"),
             author: excerpt.author.clone(),
             status: excerpt.status.clone(),
+            observation: self.field("type") == "observation",
             in_snapshot: excerpt.in_snapshot,
             pinned: excerpt.pinned,
             personal: excerpt.personal,

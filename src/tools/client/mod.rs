@@ -5,7 +5,7 @@ mod citation;
 mod entry;
 
 pub use self::{
-    call::{call, is_for_want_of_a_source},
+    call::{call, is_for_want_of_a_source, read_on},
     citation::citation,
     entry::{Edit, Entry, Resaved},
 };

@@ -1,14 +1,16 @@
 //! What is in the workspace, counted, and what is wrong with it.
 
+mod files;
 mod liveness;
 mod probes;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::liveness::health;
+pub use self::{files::Files, liveness::health};
 use super::{mounts::Mount, tool::Tool};
 use crate::{
     corpus::SourceReport,
@@ -18,13 +20,14 @@ use crate::{
     workspace::{Coverage, Freshness, Searched, SourceState, View, Workspace},
 };
 
-const MAX_LEFT_OUT: usize = 500;
+/// The most files that one answer lists as left out, and as masked.
+pub const MAX_FILES: usize = 500;
 
 pub fn tools(mounts: Vec<Arc<Mount>>) -> Vec<Tool> {
     let description = "Show what is indexed, and any problem with its remedy. Use it when results look wrong.";
-    vec![Tool::new("status", description, move |call, Arguments { files }| {
-        let status = Status::of_service(call.view, &mounts);
-        Ok(if files == Some(true) { status.with_left_out(call.view.workspace, MAX_LEFT_OUT) } else { status })
+    vec![Tool::new("status", description, move |call, Arguments { files, offset }| {
+        let files = (files == Some(true)).then(|| Files::of(call.view, offset.unwrap_or(0), MAX_FILES)).transpose()?;
+        Ok(Status { files, ..Status::of_service(call.view, &mounts) })
     })]
 }
 
@@ -33,6 +36,7 @@ pub fn tools(mounts: Vec<Arc<Mount>>) -> Vec<Tool> {
 struct Arguments {
     /// Lists those left out, and why.
     files: Option<bool>,
+    offset: Option<usize>,
 }
 
 /// The site reads this from servers of other versions too, so any field may be missing.
@@ -53,22 +57,8 @@ pub struct Status {
     pub adapters: serde_json::Value,
     pub problems: Vec<String>,
     pub warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub left_out: Option<Vec<LeftOut>>,
-    /// How many more there are than `left_out` lists.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub left_out_more: Option<usize>,
-    /// The files whose secrets are masked. They are named only together with `left_out`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub masked: Option<Vec<String>>,
-    #[serde(skip)]
-    all_masked: Vec<PathBuf>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct LeftOut {
-    pub path: String,
-    pub reason: String,
+    #[serde(flatten)]
+    pub files: Option<Files>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -113,7 +103,7 @@ impl Status {
     }
 
     /// What would be served, without building anything.
-    pub fn of_sources(workspace: &Workspace, mounts: &[Arc<Mount>]) -> Self {
+    pub fn of_sources(workspace: &Workspace, mounts: &[Arc<Mount>], with_files: bool) -> Result<Self> {
         let view = View::without_indexing(workspace);
         let readers = || view.searcher(Searched::Everything).map(|searcher| searcher.indexes.readers);
         let embeddings = workspace.embeddings.as_ref();
@@ -127,7 +117,8 @@ impl Status {
         {
             status.index.state = IndexState::Pending;
         }
-        status
+        status.files = with_files.then(|| Files::of(&view, 0, usize::MAX)).transpose()?;
+        Ok(status)
     }
 
     fn new(view: &View, embeddings: Option<&EmbeddingState>) -> Self {
@@ -137,7 +128,6 @@ impl Status {
             Self { version: env!("CARGO_PKG_VERSION").into(), read_only: settings.read_only, ..Self::default() };
         if let Some(copy) = view.loaded_corpus().and_then(|corpus| corpus.copy.as_ref()) {
             status.sources.clone_from(&copy.report.sources);
-            status.all_masked.clone_from(&copy.report.masked);
             status.warnings.clone_from(&copy.report.warnings);
             status.documents = copy.report.documents();
             status.passages = status.sources.iter().map(|source| source.passages).sum();
@@ -189,21 +179,6 @@ impl Status {
         self.passages += cluster.passages;
         self.problems.extend(probed.problems);
         Self { ok: self.problems.is_empty(), adapters: probed.adapters, ..self }
-    }
-
-    /// Adds up to `limit` of the files that give no document, and of those whose secrets are masked.
-    pub fn with_left_out(self, workspace: &Workspace, limit: usize) -> Self {
-        let files = workspace.files.left_out();
-        let listed = files.iter().take(limit);
-        let listed = listed.map(|(path, skip)| LeftOut { path: path.display().to_string(), reason: skip.to_string() });
-        let more = files.len().saturating_sub(limit);
-        let masked = self.all_masked.iter().take(limit).map(|path| path.display().to_string()).collect();
-        Self {
-            masked: Some(masked),
-            left_out: Some(listed.collect()),
-            left_out_more: (more > 0).then_some(more),
-            ..self
-        }
     }
 
     pub fn is_building(&self) -> bool {

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::{
     corpus::convert::{grid::Grid, notebook::fenced, outcome::Refusal},
-    support::text::single_spaced,
+    support::text::{pattern, single_spaced},
 };
 
 /// The document's paragraphs, lists, tables and so on, and then its footnotes.
@@ -51,8 +51,7 @@ pub fn named_sheet(name: &str, text: &str) -> String {
 
 /// Word sets every sign and digit upright, which would wrap each in a command.
 fn plain_formula(latex: &str) -> Cow<'_, str> {
-    static UPRIGHT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\\mathrm\{([^A-Za-z{}\\]+)\}").expect("it is valid"));
+    static UPRIGHT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\mathrm\{([^A-Za-z{}\\]+)\}"));
     UPRIGHT.replace_all(latex, "$1")
 }
 
@@ -92,8 +91,7 @@ impl<'a> Writer<'a> {
 
     fn inlines(&self, inlines: &'a [Inline]) -> String {
         let written = |inline: &'a Inline| match inline {
-            // Unmarked, an old price would read as the current one.
-            Inline::Text { text, style } if style.strike && !text.trim().is_empty() => format!("~~{text}~~"),
+            Inline::Text { text, style } if style.strike => struck_out(text),
             Inline::Text { text, .. } => text.clone(),
             Inline::Link { content, target } => match (self.inlines(content), target) {
                 (text, LinkTarget::External(url) | LinkTarget::Relative(url)) if !url.is_empty() && *url != text => {
@@ -151,4 +149,9 @@ impl<'a> Writer<'a> {
         }
         Ok(vec![grid.into_markdown()?.trim_end().to_owned()])
     }
+}
+
+/// Unmarked, an old price would read as the current one.
+pub fn struck_out(text: &str) -> String {
+    if text.trim().is_empty() { text.to_owned() } else { format!("~~{text}~~") }
 }

@@ -6,7 +6,7 @@ use anydoc::Format;
 use regex::bytes::{Captures, Regex};
 
 use super::{asides::Asides, comments::comment, markdown, model};
-use crate::corpus::convert::outcome::Refusal;
+use crate::{corpus::convert::outcome::Refusal, support::text::pattern};
 
 pub fn of_rtf(bytes: &[u8]) -> Result<Asides, Refusal> {
     let margins = [rtf_groups(bytes, "header")?, rtf_groups(bytes, "footer")?].concat();
@@ -16,9 +16,8 @@ pub fn of_rtf(bytes: &[u8]) -> Result<Asides, Refusal> {
 
 /// The texts of the groups of one `kind`. anydoc passes over those, so it is given them as the only footnotes.
 fn rtf_groups(bytes: &[u8], kind: &str) -> Result<Vec<String>, Refusal> {
-    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\{\s*(?:\\\*\s*)?\\(header|footer|annotation|footnote)[lrf]?(?-u:\b)").expect("it is valid")
-    });
+    static OPENING: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\{\s*(?:\\\*\s*)?\\(header|footer|annotation|footnote)[lrf]?(?-u:\b)"));
     let is_wanted = |found: &Captures| &found[1] == kind.as_bytes();
     if !OPENING.captures_iter(bytes).any(|found| is_wanted(&found)) {
         return Ok(Vec::new());

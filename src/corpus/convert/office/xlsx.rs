@@ -8,17 +8,17 @@ use regex::{Captures, Regex};
 
 use super::{
     comments::{authors, comment},
-    markdown::{named_sheet, sheet_text},
+    markdown::{named_sheet, sheet_text, struck_out},
     number_formats::NumberFormats,
     package::{Package, Relationship, of_kinds},
-    xml::Element,
+    xml::{Element, Text},
 };
 use crate::{
     corpus::convert::{
         grid::{Grid, Position},
         outcome::{Converted, Refusal},
     },
-    support::text::quoted,
+    support::text::{pattern, quoted},
 };
 
 const MARGINS: &str = "oddHeader oddFooter evenHeader evenFooter firstHeader firstFooter";
@@ -27,6 +27,8 @@ struct Workbook<'a> {
     package: &'a Package<'a>,
     shared_strings: Vec<String>,
     formats: NumberFormats,
+    /// The numbers of the cell styles whose font is struck out.
+    struck_styles: HashSet<u32>,
     authors: HashMap<String, String>,
 }
 
@@ -36,10 +38,11 @@ pub fn read(package: &Package, main_part: &str) -> Result<Converted, Refusal> {
     let settings = package.collect(main_part, "workbookPr", Some)?;
     let counts_from_1904 = settings.iter().any(|settings| matches!(settings.attribute("date1904"), Some("1" | "true")));
     let strings = part("sharedStrings", "xl/sharedStrings.xml");
-    let styles = package.collect(part("styles", "xl/styles.xml"), "numFmts cellXfs", Some)?;
+    let styles = package.collect(part("styles", "xl/styles.xml"), "numFmts fonts cellXfs", Some)?;
     let workbook = Workbook {
         package,
-        shared_strings: package.collect(strings, "si", |string| Some(string.text_of_runs()))?,
+        shared_strings: package.collect(strings, "si", |string| Some(rich_text(&string)))?,
+        struck_styles: struck_styles(&styles),
         formats: NumberFormats::new(&styles, counts_from_1904),
         authors: authors(package, &related)?,
     };
@@ -82,7 +85,11 @@ impl Workbook<'_> {
             let mut column = 0u32;
             for cell in element.children("c") {
                 column = cell.attribute("r").and_then(position).map_or(column.saturating_add(1), |(_, column)| column);
-                grid.add((row, column), &unescaped(&self.shown(cell)))?;
+                let mut text = self.shown(cell);
+                if cell.number("s").is_some_and(|style| self.struck_styles.contains(&style)) && !text.contains("~~") {
+                    text = struck_out(&text).into();
+                }
+                grid.add((row, column), &unescaped(&text))?;
             }
             Ok(())
         })?;
@@ -103,7 +110,7 @@ impl Workbook<'_> {
                 .and_then(|number: usize| self.shared_strings.get(number))
                 .map_or("", String::as_str)
                 .into(),
-            (Some("inlineStr"), _) => cell.text_of_runs().into(),
+            (Some("inlineStr"), _) => rich_text(cell).into(),
             // A program that wrote a formula may have left it to Excel to work out.
             (_, Some(formula)) if cell.children("v").next().is_none() || value.is_empty() && kind != Some("str") => {
                 Some(formula.text())
@@ -151,10 +158,24 @@ impl Workbook<'_> {
     }
 }
 
+fn rich_text(string: &Element) -> String {
+    string.text_within(Text::OfRuns, &|run| run.children("rPr").any(is_struck))
+}
+
+fn struck_styles(lists: &[Element]) -> HashSet<u32> {
+    let fonts: Vec<_> = lists.iter().flat_map(|list| list.children("font")).collect();
+    let font_of = |style: &Element| fonts.get(style.number("fontId")? as usize).copied();
+    let styles = (0..).zip(lists.iter().flat_map(|list| list.children("xf")));
+    styles.filter(|(_, style)| font_of(style).is_some_and(is_struck)).map(|(number, _)| number).collect()
+}
+
+fn is_struck(font: &Element) -> bool {
+    font.children("strike").any(|strike| !matches!(strike.attribute("val"), Some("0" | "false")))
+}
+
 /// The left, middle and right of a printed header or footer, without the codes for styles, and without a page's number.
 fn margin_texts(margin: &str) -> Vec<String> {
-    static CODE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"&(?:"[^"]*"|K[[:xdigit:]+-]{6}|\d+|[A-Z&])"#).expect("it is valid"));
+    static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"&(?:"[^"]*"|K[[:xdigit:]+-]{6}|\d+|[A-Z&])"#));
     let plain = CODE.replace_all(margin, |code: &Captures| match &code[0] {
         "&L" | "&C" | "&R" => "\n",
         "&P" => "&P",
@@ -184,7 +205,7 @@ fn area(reference: &str) -> Option<(Position, Position)> {
 
 /// Excel writes a character that XML cannot hold as `_x000D_`.
 fn unescaped(text: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_x([0-9A-F]{4})_").expect("it is valid"));
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern("_x([0-9A-F]{4})_"));
     ESCAPE.replace_all(text, |found: &Captures| {
         let character = u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32);
         character.filter(|character| !character.is_control()).unwrap_or(' ').to_string()

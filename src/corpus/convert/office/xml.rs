@@ -8,6 +8,7 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
+use super::markdown::struck_out;
 use crate::{corpus::convert::outcome::Refusal, support::text::is_among};
 
 const MAX_DEPTH: usize = 256;
@@ -26,6 +27,13 @@ pub struct Element {
 enum Node {
     Text(String),
     Element(Element),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Text {
+    All,
+    /// In Office Open XML, any other text is numbers and field codes.
+    OfRuns,
 }
 
 /// Which elements to visit, each as names with spaces between.
@@ -137,25 +145,31 @@ impl Element {
 
     /// All the text within this element, as OpenDocument has it.
     pub fn text(&self) -> String {
-        self.text_within(|_| true)
+        self.text_within(Text::All, &|_| false)
     }
 
-    /// The text of the runs within this element, as Office Open XML has it. Its other text is numbers and field codes.
+    /// The text of the runs within this element, as Office Open XML has it.
     pub fn text_of_runs(&self) -> String {
-        self.text_within(|name| name == "t")
+        self.text_within(Text::OfRuns, &|_| false)
     }
 
-    fn text_within(&self, has_text: fn(&str) -> bool) -> String {
+    /// The text within this element. That of each inner element which `is_struck` is marked as struck out.
+    pub fn text_within(&self, which: Text, is_struck: &dyn Fn(&Self) -> bool) -> String {
         let mut text = String::new();
-        self.append_text(has_text, &mut text);
+        self.append_text(which, is_struck, &mut text);
         text.trim().to_owned()
     }
 
-    fn append_text(&self, has_text: fn(&str) -> bool, all: &mut String) {
+    fn append_text(&self, which: Text, is_struck: &dyn Fn(&Self) -> bool, all: &mut String) {
         for node in &self.nodes {
             match node {
-                Node::Text(text) if has_text(&self.name) => all.push_str(text),
-                Node::Element(child) if !is_among(&child.name, UNSEEN) => child.append_text(has_text, all),
+                Node::Text(text) if which == Text::All || self.name == "t" => all.push_str(text),
+                Node::Element(child) if is_struck(child) => {
+                    let mut struck = String::new();
+                    child.append_text(which, &|_| false, &mut struck);
+                    all.push_str(&struck_out(&struck));
+                }
+                Node::Element(child) if !is_among(&child.name, UNSEEN) => child.append_text(which, is_struck, all),
                 _ => {}
             }
         }

@@ -34,9 +34,25 @@ fn is_garbled(text: &str) -> bool {
 /// Glyph numbers that are read as ASCII have few vowels or no spaces. Other scripts and numeric tables pass.
 fn could_be_words(text: &str) -> bool {
     let count = |test: fn(char) -> bool| text.chars().filter(|&c| test(c)).count();
-    let others = count(|c| c.is_ascii() && !c.is_ascii_digit() && c != ' ');
-    let is_one_run = count(char::is_lowercase) == 0 && !text.contains(' ') && others > 20;
-    others < 12
-        || others * 3 < count(|c| c != ' ') * 2
-        || count(|c| "aeiouAEIOU".contains(c)) * 5 > others && !is_one_run
+    let ascii = count(|c| c.is_ascii() && !c.is_ascii_digit() && c != ' ');
+    let is_too_short_to_tell = ascii < 12;
+    let is_mostly_ascii = ascii * 3 >= count(|c| c != ' ') * 2;
+    let has_vowels = count(|c| "aeiouAEIOU".contains(c)) * 5 > ascii;
+    let is_one_run = count(char::is_lowercase) == 0 && !text.contains(' ') && ascii > 20;
+    is_too_short_to_tell || !is_mostly_ascii || has_vowels && !is_one_run
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn glyph_numbers_are_told_from_words_numbers_and_other_scripts() {
+        for text in ["The heron wades in the marsh.", "1,200 3,400 5,600 7,800", "Цапля стоит в болоте (fig. A)"]
+        {
+            assert!(could_be_words(text) && !is_garbled(text), "{text}");
+        }
+        assert!(!could_be_words("7KH KHURQ ZDGHV LQ WKH PDUVK"));
+        assert!(is_garbled("a\u{e001}\u{e002} \u{3}b"));
+    }
 }

@@ -12,6 +12,11 @@ const MAX_HANG: u8 = 4;
 const LINE_STEP: f32 = 1.7;
 /// A line that was broken for lack of room has come at least this much of the way to the next column.
 const FULL_LINE: f32 = 0.7;
+/// How many ems short of a gutter a cell must end, and how many two cells may be apart that start in one place.
+const GUTTER_CLEARANCE: f32 = 0.3;
+const ALIGNMENT: f32 = 0.1;
+/// So many cells that start in one place may be the edge of a column.
+const MIN_ALIGNED: usize = 3;
 
 type Row = Vec<Piece>;
 
@@ -47,7 +52,7 @@ fn read(rows: &[Row], is_right_to_left: bool, depth: usize, ordered: &mut Vec<Ro
 }
 
 fn crosses(row: &Row, gutter: f32) -> bool {
-    row.iter().any(|cell| cell.left < gutter && cell.right > gutter - 0.3 * cell.size)
+    row.iter().any(|cell| cell.left < gutter && cell.right > gutter - GUTTER_CLEARANCE * cell.size)
 }
 
 /// The places just left of where several cells start, those with most running text first.
@@ -55,8 +60,9 @@ fn gutters(rows: &[Row]) -> Vec<f32> {
     let mut cells: Vec<_> = rows.iter().flatten().collect();
     cells.sort_by(|a, b| a.left.total_cmp(&b.left));
     let has_room = |first: &Piece| first.left - cells[0].left > MIN_LINE * first.size;
-    let aligned =
-        cells.chunk_by(|a, b| b.left - a.left < 0.1 * a.size).filter(|cells| cells.len() >= 3 && has_room(cells[0]));
+    let aligned = cells
+        .chunk_by(|a, b| b.left - a.left < ALIGNMENT * a.size)
+        .filter(|cells| cells.len() >= MIN_ALIGNED && has_room(cells[0]));
     let mut found =
         Vec::from_iter(aligned.map(|cells| (cells.iter().filter(|cell| cell.is_running()).count(), cells[0])));
     found.sort_by_key(|(running, _)| std::cmp::Reverse(*running));
@@ -76,12 +82,16 @@ fn columns_of(band: &[Row], gutter: f32) -> Option<[Vec<Row>; 2]> {
     let both = |test: fn(&Side) -> bool| test(&left) && test(&right);
     // A table's cells are level with each other. What merely stands beside a column is not.
     let is_beside = |column: &Side, other: &Side| {
-        column.continued >= 4 && column.continued * 2 >= column.rows && other.rows >= 3 && shared_rows * 2 < other.rows
+        column.is_paragraph() && other.rows >= MIN_ALIGNED && !reaches(shared_rows, 50, other.rows)
     };
-    let is_prose = both(|side| side.continued >= 2 && side.running * 4 >= side.rows)
-        || both(|side| side.running >= 4 && side.running * 5 >= side.rows * 4);
-    let is_table_of_phrases = shared_rows * 5 >= band.len() * 4 && full_lines(&columns[0], gutter) * 3 < left.rows;
+    let is_prose = both(Side::has_sentences) || both(Side::is_all_running);
+    let is_table_of_phrases = reaches(shared_rows, 80, band.len()) && full_lines(&columns[0], gutter) * 3 < left.rows;
     (is_prose && !is_table_of_phrases || is_beside(&left, &right) || is_beside(&right, &left)).then_some(columns)
+}
+
+/// Whether `part` is at least so many `percent` of `whole`.
+fn reaches(part: usize, percent: usize, whole: usize) -> bool {
+    part * 100 >= whole * percent
 }
 
 /// How many of the `rows` left of `gutter` end for lack of room, with the next line close below.
@@ -121,5 +131,45 @@ impl Side {
             running: rows.iter().filter(|row| is_text(row)).count(),
             continued: rows.array_windows().filter(goes_on).count(),
         }
+    }
+
+    fn has_sentences(&self) -> bool {
+        self.continued >= 2 && reaches(self.running, 25, self.rows)
+    }
+
+    fn is_paragraph(&self) -> bool {
+        self.continued >= 4 && reaches(self.continued, 50, self.rows)
+    }
+
+    /// This holds in a script without capitals too, where no sentence can be seen to go on.
+    fn is_all_running(&self) -> bool {
+        self.running >= 4 && reaches(self.running, 80, self.rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Five rows of two cells, whose texts end in their side and their row's letter.
+    fn first_rows(text: &str, width: f32, step: f32) -> Vec<String> {
+        let cell = |(row, letter): (u8, char), (side, left): (char, f32)| Piece {
+            text: format!("{text} {side}{letter}"),
+            left,
+            right: left + width,
+            baseline: f32::from(row) * step,
+            size: 10.0,
+            is_raised: false,
+        };
+        let cells = (0..).zip('a'..='e').flat_map(|row| [('L', 0.0), ('R', 220.0)].map(|side| cell(row, side)));
+        let ends = |row: &Row| row.iter().map(|cell| &cell.text[text.len() + 1..]).collect();
+        in_reading_order(cells.collect(), false).iter().take(2).map(ends).collect()
+    }
+
+    #[test]
+    fn prose_is_read_down_its_columns_and_a_table_across_its_rows() {
+        assert_eq!(first_rows("and the sentence goes on", 200.0, 12.0), ["La", "Lb"]);
+        assert_eq!(first_rows("1,200", 40.0, 12.0), ["LaRa", "LbRb"]);
+        assert_eq!(first_rows("a phrase in a cell", 100.0, 24.0), ["LaRa", "LbRb"]);
     }
 }

@@ -8,6 +8,7 @@ use lopdf::{Dictionary, Document, Object, ObjectId, Stream, content::Content};
 use regex::bytes::{Captures, Regex};
 
 use super::names::name_at;
+use crate::support::text::pattern;
 
 /// The most that one stream of operators may unpack to.
 const STREAM_LIMIT: usize = 64 << 20;
@@ -75,8 +76,8 @@ fn with_white_text_shown(operators: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Matches an operator with its operands, or else a string, in which the same bytes are text.
-fn operator(pattern: &str) -> Regex {
-    Regex::new(&format!(r"(?s-u)\((?:\\.|[^\\()])*\)|(?:^|\s)(?:{pattern})\b")).expect("it is valid")
+fn operator(written: &str) -> Regex {
+    pattern(&format!(r"(?s-u)\((?:\\.|[^\\()])*\)|(?:^|\s)(?:{written})\b"))
 }
 
 fn replaced<'a>(operators: &'a [u8], operator: &Regex, with: &[u8]) -> Cow<'a, [u8]> {
@@ -178,4 +179,15 @@ fn map_of(collection: &[u8]) -> Option<String> {
     };
     let pairs: Vec<_> = (1..=u16::MAX.into()).filter_map(pair).collect();
     Some(format!("{CODES} {} beginbfchar {} endbfchar", pairs.len(), pairs.join("\n")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn white_becomes_black_except_within_a_string() {
+        let shown = with_white_text_shown(b"BT 1 1 1 rg (a 1 g) Tj 0 0 0 0 k 1 0 0 rg 1.0 g ET");
+        assert_eq!(&*shown, b"BT 0 g (a 1 g) Tj 0 g 1 0 0 rg 0 g ET");
+    }
 }

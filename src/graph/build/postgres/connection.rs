@@ -10,7 +10,7 @@ use tokio_postgres::{
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{
-    options::{UrlOptions, Variables},
+    options::{UrlOptions, Variables, item_at},
     passwords::stored_password,
     tls::{Tls, TrustedRoots},
 };
@@ -92,20 +92,16 @@ impl Target {
 
     /// Masks the password in an error message, because a server may echo anything that it was sent.
     pub fn without_password(&self, message: &str) -> String {
-        let password = self
-            .hosts
-            .first()
-            .and_then(Config::get_password)
-            .map(String::from_utf8_lossy)
-            .filter(|password| !password.is_empty());
-        password.map_or_else(|| message.to_owned(), |password| message.replace(&*password, "***"))
+        let passwords = self.hosts.iter().filter_map(Config::get_password).map(String::from_utf8_lossy);
+        let passwords = passwords.filter(|password| !password.is_empty());
+        passwords.fold(message.to_owned(), |message, password| message.replace(&*password, "***"))
     }
 }
 
-/// The settings for the host at this `place` in the lists. One port serves them all.
+/// The settings for the host at this `place` in the lists.
 fn config_of(options: &UrlOptions, place: usize, mode: SslMode) -> Result<Config> {
     let own_setting = |(key, value): (&String, &String)| match &**key {
-        "host" | "hostaddr" | "port" => setting(key, value.split(',').nth(place).unwrap_or(value)),
+        "host" | "hostaddr" | "port" => setting(key, item_at(value, place)),
         _ => setting(key, value),
     };
     let settings: Vec<_> = options.0.iter().filter_map(own_setting).collect();
@@ -113,7 +109,7 @@ fn config_of(options: &UrlOptions, place: usize, mode: SslMode) -> Result<Config
     // A Unix socket never has TLS.
     let is_socket = config.get_hostaddrs().is_empty() && !matches!(config.get_hosts(), [Host::Tcp(_), ..]);
     config.ssl_mode(if is_socket { SslMode::Disable } else { mode });
-    if let Some(password) = options.get("password").map(str::to_owned).or_else(|| stored_password(options)) {
+    if let Some(password) = options.get("password").map(str::to_owned).or_else(|| stored_password(options, place)) {
         config.password(password);
     }
     Ok(config)
@@ -141,6 +137,17 @@ fn setting(key: &str, value: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_host_is_sent_only_its_own_stored_password() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "a.example:5432:*:*:first\nb.example:5433:*:*:second\n").unwrap();
+        let variable = |name: &str| (name == "PGPASSFILE").then(|| file.path().display().to_string());
+        let target = Target::parse("postgres://u@a.example,b.example:5433,c.example/x", &variable).unwrap();
+        let passwords: Vec<_> = target.hosts.iter().map(Config::get_password).collect();
+        assert_eq!(passwords, [Some(&b"first"[..]), Some(b"second"), None]);
+        assert_eq!(target.without_password("first, second"), "***, ***");
+    }
 
     #[test]
     fn tls_is_verified_for_remote_hosts_unless_told_otherwise() {

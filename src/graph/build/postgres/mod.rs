@@ -16,6 +16,8 @@ use super::{
     walls,
 };
 
+use crate::support::text::counted;
+
 const DEFAULT_WEIGHT: f64 = 0.3;
 
 pub fn read(database: &Database, warnings: &mut Vec<String>) -> Result<GraphParts> {
@@ -120,12 +122,8 @@ async fn nodes(transaction: &Transaction<'_>, table: &NodeTable, warnings: &mut 
     };
     let nodes: Vec<_> = rows.iter().filter_map(node).collect();
     if nodes.len() < rows.len() {
-        warnings.push(format!(
-            "table {}: {} rows are left out, because their {} is empty",
-            table.table,
-            rows.len() - nodes.len(),
-            table.id
-        ));
+        let rows = counted(rows.len() - nodes.len(), "row");
+        warnings.push(format!("table {}: left out {rows} whose {} is empty", table.table, table.id));
     }
     Ok(nodes)
 }

@@ -135,6 +135,11 @@ impl UrlOptions {
     }
 }
 
+/// What a list of hosts or ports has for the host at this `place`. A single item serves them all.
+pub fn item_at(list: &str, place: usize) -> &str {
+    list.split(',').nth(place).unwrap_or(list)
+}
+
 fn is_known(key: &str) -> bool {
     OPTIONS.iter().any(|(known, _)| *known == key) || PASSED_OVER.contains(&key)
 }

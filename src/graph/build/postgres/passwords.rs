@@ -2,20 +2,20 @@
 
 use std::{fs, path::PathBuf};
 
-use super::options::{UrlOptions, users_file};
+use super::options::{UrlOptions, item_at, users_file};
 
-/// Returns the password on the first line that matches the first host, port, database and user. As in libpq, a file
-/// that other users can access is ignored.
-pub fn stored_password(options: &UrlOptions) -> Option<String> {
+/// Returns the password on the first line that matches the host at this `place`, its port, the database and the user.
+/// As in libpq, a file that other users can access is ignored.
+pub fn stored_password(options: &UrlOptions, place: usize) -> Option<String> {
     let path = options.get("passfile").map_or_else(|| users_file(".pgpass", "pgpass.conf"), PathBuf::from);
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o077 != 0 {
         return None;
     }
-    let first = |key| options.get(key)?.split(',').next().filter(|value| !value.is_empty());
-    let host = first("host").or(first("hostaddr")).filter(|host| !host.starts_with('/')).unwrap_or("localhost");
+    let own = |key| options.get(key).map(|list| item_at(list, place)).filter(|value| !value.is_empty());
+    let host = own("host").or(own("hostaddr")).filter(|host| !host.starts_with('/')).unwrap_or("localhost");
     let user = options.get("user")?;
-    let wanted = [host, first("port").unwrap_or("5432"), options.get("dbname").unwrap_or(user), user];
+    let wanted = [host, own("port").unwrap_or("5432"), options.get("dbname").unwrap_or(user), user];
     let fits = |fields: &Vec<String>| {
         fields.len() > 4 && wanted.iter().zip(fields).all(|(wanted, field)| field == "*" || field == wanted)
     };
