@@ -6,7 +6,7 @@ use axum::{
     Router,
     body::{Bytes, to_bytes},
     extract::Request,
-    http::{Method, StatusCode, header, request::Parts},
+    http::{HeaderName, Method, StatusCode, header, request::Parts},
     response::{Html, IntoResponse, Redirect, Response},
 };
 
@@ -56,9 +56,14 @@ fn respond(host: &dyn McpHost, last_write: &LastWrite, page: &str, head: &Parts,
         Ok(()) => read(&visit),
     };
     match outcome.unwrap_or_else(|error| Reply::Page(Page::failure(&error))) {
-        Reply::Page(page) => (page.status, Html(page.framed(section).into_string())).into_response(),
+        Reply::Page(page) => (page.status, [new_cookie()], Html(page.framed(section).into_string())).into_response(),
         Reply::Redirect(address) => Redirect::to(&address).into_response(),
     }
+}
+
+/// On Back, Chromium shows a page as it was left, with whatever was typed since, unless a cookie has changed meanwhile.
+fn new_cookie() -> (HeaderName, String) {
+    (header::SET_COOKIE, format!("page={}; HttpOnly; SameSite=Strict", uuid::Uuid::new_v4().simple()))
 }
 
 fn read(visit: &Visit) -> (NavSection, Result<Reply, CallError>) {

@@ -64,7 +64,7 @@ impl Browser {
         self.evaluate(&texts).as_str().unwrap().to_owned()
     }
 
-    /// The path of the first visible element that matches and has `text`.
+    /// Scrolls to the first visible element that matches and has `text`, and returns its path.
     #[track_caller]
     fn find(&self, selector: &str, text: &str) -> String {
         let all = format!("[...document.querySelectorAll({})]", json!(selector));
@@ -72,6 +72,11 @@ impl Browser {
             "{all}.find(found => found.getClientRects().length && found.textContent.includes({}))",
             json!(text)
         ));
+        // chromedriver would scroll only as far as the window's edge, where a sticky bar may cover the element.
+        self.send(
+            "/execute/sync",
+            json!({"script": "arguments[0]?.scrollIntoView({block: 'center'})", "args": [found]}),
+        );
         let id = found.as_object().and_then(|reference| reference.values().next()?.as_str());
         format!("/element/{}", id.unwrap_or_else(|| panic!("no {selector} with {text:?} in: {}", self.text_of("body"))))
     }
