@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{AgentSlice, ContextDocument, GraphLink, Kind, Lead};
+use super::{AgentSlice, ContextDocument, GraphLink, Kind, Lead, MAX_TOKENS};
 
 /// The arguments of `get_context`. The field comments are what a model reads in the tool's schema.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -15,7 +15,7 @@ pub struct ContextRequest {
     pub query: String,
     /// Size limit of the whole answer.
     #[serde(default = "default_budget")]
-    #[schemars(range(min = 200, max = 25_000))]
+    #[schemars(range(min = 200, max = MAX_TOKENS))]
     pub max_tokens: usize,
     /// Only documents of this category.
     pub category: Option<String>,

@@ -33,6 +33,9 @@ pub(crate) struct Excerpt {
     pub links: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub backlinks: Vec<String>,
+    /// The `link_offset` from which further links may follow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_link_offset: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
     /// The id of the entry that supersedes this one. Absent if that entry has been forgotten.

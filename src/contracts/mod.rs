@@ -24,3 +24,5 @@ pub use tools::{CallError, Effect, McpHost, ToolDefinition};
 
 /// Budgets count this many bytes of UTF-8 as one token, whatever the model.
 pub const BYTES_PER_TOKEN: usize = 4;
+/// The largest budget that a call may have.
+pub(crate) const MAX_TOKENS: usize = 25_000;

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     code::{Files, Resolver, Target, Tie},
-    contracts::Lead,
+    contracts::{Lead, MAX_TOKENS},
     document::Role,
     retrieval::{Filter, Searcher},
     support::{deadline::Deadline, text::shorten},
@@ -48,7 +48,7 @@ pub struct UsagesRequest {
     #[serde(default)]
     pub offset: usize,
     #[serde(default = "default_budget")]
-    #[schemars(range(min = 200, max = 25_000))]
+    #[schemars(range(min = 200, max = MAX_TOKENS))]
     pub max_tokens: usize,
 }
 

@@ -17,8 +17,6 @@ use crate::document::LinkTargets;
 const MAX_NAMESAKES: usize = 4;
 /// A mention counts for less if more blocks than this would have its words by chance, and for nothing at 5 times this.
 const FEW_HOLDERS: f32 = 10.0;
-/// The most links in each direction that one answer lists.
-pub const MAX_LINKS: usize = 100;
 
 /// How much is examined to find a document's links.
 #[derive(Clone, Copy)]
@@ -29,9 +27,16 @@ pub struct Thoroughness {
 }
 
 impl Thoroughness {
-    pub const QUICK: Self = Self { own_passages: 200, own_references: 2000, linking_blocks: MAX_LINKS };
+    pub const QUICK: Self = Self { own_passages: 200, own_references: 2000, linking_blocks: 100 };
     /// OpenSearch gives no more than 10,000 blocks for a key.
     pub const WHOLE: Self = Self { own_passages: usize::MAX, own_references: 100_000, linking_blocks: 10_000 };
+}
+
+/// The ids at the other ends of a document's links, in one direction.
+pub struct LinkedIds {
+    pub ids: Vec<String>,
+    /// The [`Thoroughness`] ran out, so there may be more.
+    pub is_partial: bool,
 }
 
 /// A link, or a phrase that may be a title.
@@ -133,19 +138,21 @@ fn doubt_common_titles(indexes: &Indexes, references: &[Reference], targets: &mu
 }
 
 /// The ids that a document links to or mentions.
-pub fn links_from(indexes: &Indexes, blocks: &[Block], thoroughness: Thoroughness) -> Result<Vec<String>> {
-    let passages = blocks.iter().flat_map(|block| (0..block.passages.len()).map(move |index| (block, index)));
+pub fn links_from(indexes: &Indexes, blocks: &[Block], thoroughness: Thoroughness) -> Result<LinkedIds> {
+    let mut passages = blocks.iter().flat_map(|block| (0..block.passages.len()).map(move |index| (block, index)));
     let (links, phrases): (Vec<_>, Vec<_>) = passages
+        .by_ref()
         .take(thoroughness.own_passages)
         .flat_map(|(block, index)| Reference::all_in(block, index))
         .partition(|reference| reference.place.is_none());
+    let is_partial = passages.next().is_some() || links.len() + phrases.len() > thoroughness.own_references;
     let references: Vec<_> = links.into_iter().chain(phrases).take(thoroughness.own_references).collect();
     let targets = resolve(indexes, &references, &blocks[0].header.id, &Filter::default())?;
-    Ok(targets.into_iter().map(|target| target.block.header.id).collect())
+    Ok(LinkedIds { ids: targets.into_iter().map(|target| target.block.header.id).collect(), is_partial })
 }
 
 /// The ids that link to the document whose first block is `first`, or mention it.
-pub fn links_to(indexes: &Indexes, first: &Block, thoroughness: Thoroughness) -> Result<Vec<String>> {
+pub fn links_to(indexes: &Indexes, first: &Block, thoroughness: Thoroughness) -> Result<LinkedIds> {
     let id = &first.header.id;
     let anything = Filter::default();
     let name = mentions::as_name(&first.header.title).map(|name| Key::title(&name));
@@ -154,10 +161,12 @@ pub fn links_to(indexes: &Indexes, first: &Block, thoroughness: Thoroughness) ->
     let by_name = name.as_ref().map(|_| indexes.query(mentions::name_in(&first.header.title))).transpose()?;
 
     let mut ids = Vec::new();
+    let mut is_partial = false;
     let mut verdicts = HashMap::default();
     for reader in &indexes.readers {
         let mut suspects: Vec<_> =
             reader.lookup(&backlinks, &anything, thoroughness.linking_blocks)?.into_iter().flatten().collect();
+        is_partial |= suspects.len() >= thoroughness.linking_blocks;
         if let Some(query) = by_name.as_ref().filter(|query| !query.terms.is_empty()) {
             suspects.extend(reader.best(query, &anything, 30)?);
         }
@@ -180,5 +189,5 @@ pub fn links_to(indexes: &Indexes, first: &Block, thoroughness: Thoroughness) ->
     }
     ids.sort_unstable();
     ids.dedup();
-    Ok(ids)
+    Ok(LinkedIds { ids, is_partial })
 }

@@ -37,7 +37,7 @@ pub use fit::{best_stretches, is_prose};
 pub use highlight::{focus, matching_spans};
 pub use indexes::{Arrivals, Indexes};
 pub use key::Key;
-pub use links::MAX_LINKS;
+pub use links::Thoroughness;
 pub use postings::Postings;
 pub use query::{Query, TermStatistics, check_query, check_query_size};
 pub use rank::saturation;

@@ -13,7 +13,7 @@ use super::{
     highlight::focus,
     indexes::Indexes,
     key::Key,
-    links::{self, MAX_LINKS, Thoroughness},
+    links::{self, LinkedIds, Thoroughness},
     near_words,
     passages::{self, rounded, show},
     paths,
@@ -66,14 +66,12 @@ impl Searcher<'_> {
         Ok(document)
     }
 
-    /// Up to 100 ids that the document links to, and as many that link to it. Without an `offset`, they are the first found.
-    pub fn links(&self, blocks: &[Block], offset: Option<usize>) -> Result<[Vec<String>; 2]> {
-        let thoroughness = if offset.is_some() { Thoroughness::WHOLE } else { Thoroughness::QUICK };
-        let lists = [
+    /// The ids that the document links to, and those that link to it.
+    pub fn links(&self, blocks: &[Block], thoroughness: Thoroughness) -> Result<[LinkedIds; 2]> {
+        Ok([
             links::links_from(&self.indexes, blocks, thoroughness)?,
             links::links_to(&self.indexes, &blocks[0], thoroughness)?,
-        ];
-        Ok(lists.map(|ids| ids.into_iter().skip(offset.unwrap_or(0)).take(MAX_LINKS).collect()))
+        ])
     }
 
     /// The id of the folder whose id or path is `name`.

@@ -1,7 +1,5 @@
 //! Keeps out requests from other web sites and from other users of the machine.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use axum::http::{HeaderMap, HeaderName, Method, header, request::Parts, uri::Authority};
 use subtle::ConstantTimeEq;
 
@@ -18,29 +16,8 @@ pub const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// What one run's addresses start with.
-pub struct Keys {
-    pub secret: String,
-    /// Leads to the secret, once. A browser is started with this, since other users can read its command line.
-    pub ticket: String,
-    is_redeemed: AtomicBool,
-}
-
-impl Keys {
-    pub fn random() -> Self {
-        let random = || uuid::Uuid::new_v4().simple().to_string();
-        Self { secret: random(), ticket: random(), is_redeemed: AtomicBool::new(false) }
-    }
-
-    /// Returns the request's path after the secret, or `None` if the request must be refused.
-    pub(super) fn admit<'a>(&self, request: &'a Parts) -> Option<&'a str> {
-        let is_first_use = |_: &&str| !self.is_redeemed.swap(true, Ordering::Relaxed);
-        path_after(&self.secret, request)
-            .or_else(|| path_after(&self.ticket, request).filter(is_first_use).and(Some("")))
-    }
-}
-
-fn path_after<'a>(secret: &str, request: &'a Parts) -> Option<&'a str> {
+/// Returns the request's path after the secret, or `None` if the request must be refused.
+pub fn admit<'a>(request: &'a Parts, secret: &str) -> Option<&'a str> {
     let (given, rest) = request.uri.path().strip_prefix('/')?.split_at_checked(secret.len())?;
     let has_secret: bool = given.as_bytes().ct_eq(secret.as_bytes()).into();
     (has_secret && is_from_here(&request.headers, &request.method)).then_some(rest)

@@ -12,4 +12,4 @@ mod parts;
 mod routes;
 mod visit;
 
-pub use self::{guard::Keys, routes::router, visit::check_host};
+pub use self::{routes::router, visit::check_host};

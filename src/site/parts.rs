@@ -7,9 +7,8 @@ use serde_json::Value;
 
 use super::address::PageAddress;
 use crate::{
-    contracts::Kind,
+    contracts::{Excerpt, Kind},
     document::folders_of,
-    retrieval::MAX_LINKS,
     support::{json::scalar_text, text::inflected},
 };
 
@@ -87,19 +86,21 @@ pub fn data(value: &Value) -> Markup {
     }
 }
 
-/// Renders a list of documents that `id` links to, or that link to it.
-pub fn linked(heading: &str, id: &str, ids: &[String]) -> Markup {
+pub fn link_lists(document: &Excerpt) -> Markup {
+    let outgoing =
+        if matches!(document.kind, Kind::Memory | Kind::Report) { "Links to, or replaces" } else { "Links to" };
     html! {
-        @if !ids.is_empty() {
-            h2.overline { (heading) }
-            (id_list(ids))
-            @if ids.len() >= MAX_LINKS { a.button href=(PageAddress::of("links").with("id", id)) { "All links" } }
+        @for (heading, ids) in [(outgoing, &document.links), ("Linked from", &document.backlinks)] {
+            @if !ids.is_empty() {
+                h2.overline { (heading) }
+                ul.plain.ids { @for id in ids { li { a href=(PageAddress::document(id)) { (id) } } } }
+            }
         }
     }
 }
 
-pub fn id_list(ids: &[String]) -> Markup {
-    html! { ul.plain.ids { @for id in ids { li { a href=(PageAddress::document(id)) { (id) } } } } }
+pub fn all_links_button(document: &Excerpt) -> Markup {
+    html! { @if document.next_link_offset.is_some() { a.button href=(PageAddress::of("links").with("id", &document.id)) { "All links" } } }
 }
 
 /// Renders the id of a file or folder, with a link to each folder above it.

@@ -13,7 +13,7 @@ use axum::{
 use super::{
     address::PageAddress,
     frame::{NavSection, Page, Reply},
-    guard::{self, Keys},
+    guard,
     last_write::LastWrite,
     pages::{all_links, document, editing, entry, graph, health, memories, org, path, search, usages},
     visit::{Visit, check_host},
@@ -24,13 +24,13 @@ use crate::contracts::{CallError, McpHost};
 const FORM_LIMIT: usize = 1 << 20;
 const REFUSAL: &str = "Open the address that `boop view` printed. Each run makes a new one.\n";
 
-pub fn router(host: Arc<dyn McpHost>, keys: Arc<Keys>) -> Router {
+pub fn router(host: Arc<dyn McpHost>, secret: String) -> Router {
     let last_write = Arc::new(LastWrite::default());
     Router::new().fallback(async move |request: Request| {
         let (head, body) = request.into_parts();
-        let response = match keys.admit(&head) {
+        let response = match guard::admit(&head, &secret) {
             None => (StatusCode::FORBIDDEN, REFUSAL).into_response(),
-            Some("") => Redirect::to(&format!("/{}/", keys.secret)).into_response(),
+            Some("") => Redirect::to(&format!("/{secret}/")).into_response(),
             Some("/style.css") => ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css")).into_response(),
             Some("/icon.svg") => ([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("icon.svg")).into_response(),
             Some(path) => match (path.trim_start_matches('/').to_owned(), to_bytes(body, FORM_LIMIT).await) {

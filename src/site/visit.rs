@@ -3,11 +3,11 @@
 use std::{cell::OnceCell, sync::Arc};
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::address::PageAddress;
 use crate::{
-    contracts::{CallError, McpHost, ToolDefinition},
+    contracts::{CallError, MAX_TOKENS, McpHost, ToolDefinition},
     tools::client,
 };
 
@@ -30,6 +30,11 @@ impl<'a> Visit<'a> {
 
     pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T, CallError> {
         client::call(self.host, tool, arguments)
+    }
+
+    /// Reads what is known of a document, but only its first line of text.
+    pub fn opening_of<T: DeserializeOwned>(&self, id: &str) -> Result<T, CallError> {
+        self.call("read", json!({"id": id, "to_line": 1, "max_tokens": MAX_TOKENS}))
     }
 
     pub fn has_snapshot(&self) -> bool {

@@ -10,14 +10,14 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::{BYTES_PER_TOKEN, BriefMemory, ContextDocument, Excerpt, Kind},
+    contracts::{BYTES_PER_TOKEN, BriefMemory, ContextDocument, Excerpt, Kind, MAX_TOKENS},
     corpus::secrets::MASK,
     document::COMMIT_PREFIX,
     memory::{Annotator, notes_about},
     navigation::{self, FolderMap, Outline, OutlineAnswer},
-    retrieval::WholeDocument,
+    retrieval::{Block, Searcher, Thoroughness, WholeDocument},
     support::{
-        text::{count_newlines, first_chars, quoted, shorten},
+        text::{count_newlines, first_chars, largest, quoted, shorten},
         tokens::{cost, prefix_within},
     },
     workspace::Searched,
@@ -25,6 +25,8 @@ use crate::{
 
 /// A page has room for any one character, so that reading on always gets further.
 const WIDEST_CHARACTER: usize = 24;
+/// The most links in each direction that one answer lists.
+const MAX_LINKS: usize = 100;
 
 pub fn tools() -> Vec<Tool> {
     vec![Tool::new(
@@ -56,10 +58,10 @@ struct Arguments {
     #[serde(default = "default::<1>")]
     #[schemars(range(min = 1))]
     from_column: usize,
-    /// Pages through all links.
+    /// From next_link_offset.
     link_offset: Option<usize>,
     #[serde(default = "default::<4000>")]
-    #[schemars(range(min = 200, max = 25_000))]
+    #[schemars(range(min = 200, max = MAX_TOKENS))]
     max_tokens: usize,
 }
 
@@ -99,19 +101,40 @@ fn read(call: &Call, mut arguments: Arguments) -> Result<Answer> {
     }
     let is_outline = arguments.outline == Some(true);
     let mut document = searcher.read(&blocks)?;
-    // What is said of the whole file would often outweigh one definition.
-    if arguments.symbol.is_some() {
+    // What is said of the whole file would often outweigh one definition, and would crowd out a page of links.
+    if arguments.symbol.is_some() || arguments.link_offset.is_some() {
         document = WholeDocument { title: String::new(), path: String::new(), metadata: Map::new(), ..document };
-    } else if !is_outline {
-        [document.links, document.backlinks] = searcher.links(&blocks, arguments.link_offset)?;
     }
-    let note = about(call, &mut document, arguments.link_offset.unwrap_or(0) == 0);
+    let mut next_link_offset = None;
+    if arguments.symbol.is_none() && !is_outline {
+        ([document.links, document.backlinks], next_link_offset) = page_of_links(&searcher, &blocks, &arguments)?;
+    }
+    let note = Excerpt { next_link_offset, ..about(call, &mut document, arguments.link_offset) };
     if is_outline {
         let lines = wanted_lines(&document, &arguments)?;
         let with_names = arguments.names == Some(true);
         return Ok(Answer::Outline(outline.answer(lines, with_names, note.stale, arguments.max_tokens)?));
     }
     Ok(Answer::Text(excerpt(document, note, &arguments)?.into()))
+}
+
+/// The links and the backlinks to list, and the `link_offset` of any more. Without that argument they are found
+/// quickly and in another order, so paging then starts from 0.
+fn page_of_links(
+    searcher: &Searcher,
+    blocks: &[Block],
+    arguments: &Arguments,
+) -> Result<([Vec<String>; 2], Option<usize>)> {
+    let Some(offset) = arguments.link_offset else {
+        let lists = searcher.links(blocks, Thoroughness::QUICK)?;
+        let may_have_more = lists.iter().any(|list| list.is_partial || list.ids.len() > MAX_LINKS);
+        return Ok((lists.map(|list| list.ids.into_iter().take(MAX_LINKS).collect()), may_have_more.then_some(0)));
+    };
+    let lists = searcher.links(blocks, Thoroughness::WHOLE)?;
+    let page = |count| lists.each_ref().map(|list| Vec::from_iter(list.ids.iter().skip(offset).take(count).cloned()));
+    let count = largest(MAX_LINKS, |count| cost(&page(count)) <= arguments.max_tokens * BYTES_PER_TOKEN / 3).max(1);
+    let end = offset.saturating_add(count);
+    Ok((page(count), lists.iter().any(|list| list.ids.len() > end).then_some(end)))
 }
 
 /// Says why the file that `name` means is no document, if it is there but is left out.
@@ -125,11 +148,11 @@ fn why_left_out(call: &Call, name: &str) -> Option<String> {
 }
 
 /// What the index does not know about `document`. An entry's first page of links also gains those to its corrections.
-fn about(call: &Call, document: &mut WholeDocument, is_first_page: bool) -> Excerpt {
+fn about(call: &Call, document: &mut WholeDocument, link_offset: Option<usize>) -> Excerpt {
     let id = document.id.clone();
     let entries = call.view.entries().ok().filter(|_| !matches!(document.kind, Kind::Document | Kind::Commit));
     let is_in_journal = entries.is_some_and(|entries| entries.overlay.find(&id).is_some());
-    if let Some(entries) = entries.filter(|_| is_first_page) {
+    if let Some(entries) = entries.filter(|_| link_offset.unwrap_or(0) == 0) {
         document.links.extend(entries.predecessors(&id).map(str::to_owned));
         document.backlinks.splice(..0, entries.successors(&id).map(str::to_owned));
     }
@@ -146,7 +169,11 @@ fn about(call: &Call, document: &mut WholeDocument, is_first_page: bool) -> Exce
         changed: note.changed,
         changes: note.changes,
         conflicts: note.conflicts,
-        memories: if document.kind == Kind::Document { memories_about(call, document) } else { Vec::new() },
+        memories: if document.kind == Kind::Document && link_offset.is_none() {
+            memories_about(call, document)
+        } else {
+            Vec::new()
+        },
         superseded: entries.is_some_and(|entries| entries.supersessions.is_superseded(&id)),
         superseded_by: entries.and_then(|entries| entries.successors(&id).max()).map(str::to_owned),
         stale: call.view.shortfalls().iter().any(|state| state.makes_stale(document, is_in_journal)),

@@ -7,7 +7,7 @@ use super::{
     tool::{Call, Tool},
 };
 use crate::{
-    contracts::{BYTES_PER_TOKEN, ContextDocument, Kind},
+    contracts::{BYTES_PER_TOKEN, ContextDocument, Kind, MAX_TOKENS},
     memory::Recall,
     retrieval::focus,
     router::cut,
@@ -44,7 +44,7 @@ struct Arguments {
     #[schemars(range(min = 0))]
     offset: Option<u32>,
     #[serde(default = "default::<2000>")]
-    #[schemars(range(min = 200, max = 25_000))]
+    #[schemars(range(min = 200, max = MAX_TOKENS))]
     max_tokens: usize,
 }
 

@@ -48,6 +48,27 @@ fn search_the_graph_and_the_org() {
     browser.assert_kept_to(&site.address);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs Chromium"]
+fn the_browser_is_started_on_a_private_page_that_leads_to_the_site() {
+    use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
+
+    let project = Project::new();
+    project.write("bin/xdg-open", format!("#!/bin/sh\necho \"$@\" > '{}'\n", project.path("opened").display()));
+    fs::set_permissions(project.path("bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = project.command(&["view"]);
+    command.env("PATH", project.path("bin")).stdout(Stdio::null()).stderr(Stdio::null());
+    let _site = Running(command.spawn().unwrap());
+    let opened = || fs::read_to_string(project.path("opened")).unwrap_or_default();
+    eventually(|| opened().ends_with('\n'));
+    assert_eq!(fs::metadata(opened().trim()).unwrap().permissions().mode() & 0o777, 0o600);
+
+    let browser = Browser::start();
+    browser.open(&format!("file://{}", opened().trim()));
+    eventually(|| browser.text_of("main").contains("There is nothing to search yet"));
+}
+
 #[test]
 #[ignore = "needs Chromium"]
 fn after_back_the_form_matches_the_results() {

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::{
     browser::open,
+    samples,
     site::Site,
     support::*,
     webdriver::{Browser, ENTER},
@@ -35,6 +36,23 @@ fn earlier_shows_the_lines_just_before_and_the_name_stays_in_view() {
         browser.follow("a", "Earlier");
         assert_eq!(shown_lines(&browser)[1], first - 1);
     }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn earlier_shows_the_end_of_a_long_line_and_a_line_of_a_pdf_opens_on_its_page() {
+    let project = Project::new();
+    project.write("d/long.txt", format!("First.\n{}The end.\nLast.\n", filler(0..5000, " ")));
+    project.write("d/pages.pdf", samples::pdf(&["Egrets wade.", "Herons wait.", "Storks nest."]));
+    let line =
+        project.serve(&["--corpus", "d"]).call("search", json!({"query": "herons"}))["results"][0]["lines"][0].clone();
+    let site = Site::of(&project, &["--corpus", "d"]);
+    let browser = open(&site);
+    browser.open(&format!("{}document?id=d/long.txt&from=3", site.address));
+    browser.follow("a", "Earlier");
+    assert!(browser.text_of("[data-line]").ends_with("The end."));
+    browser.open(&format!("{}document?id=d/pages.pdf&first={line}", site.address));
+    assert_eq!((browser.text_of(".lines").trim(), browser.value_of("[name=page]")), ("Herons wait.", json!("2")));
 }
 
 #[test]

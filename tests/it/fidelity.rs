@@ -96,21 +96,24 @@ fn a_word_that_a_pdf_hyphenates_is_found_whole_and_by_its_parts() {
 #[test]
 fn a_struck_out_cell_or_word_of_a_workbook_is_marked() {
     let sheet = r#"<worksheet><sheetData><row>
-        <c s="1"><v>12</v></c><c s="2"><v>15</v></c><c t="s"><v>0</v></c><c s="1"/></row></sheetData></worksheet>"#;
-    let strings = "<sst><si><r><rPr><strike/></rPr><t>Monday</t></r><r><t> Friday</t></r></si></sst>";
+        <c s="1"><v>12</v></c><c s="2"><v>15</v></c><c t="s"><v>0</v></c><c s="1" t="s"><v>1</v></c><c s="1"/></row></sheetData></worksheet>"#;
+    let strings = "<sst><si><r><rPr><strike/></rPr><t>Monday</t></r><r><t> Friday</t></r></si>\
+        <si><r><t>R&amp;D</t></r><r><rPr><b/></rPr><t> Sales</t></r></si></sst>";
     let styles = r#"<styleSheet><fonts><font/><font><strike/></font><font><strike val="0"/></font></fonts>
         <cellXfs><xf fontId="0"/><xf fontId="1"/><xf fontId="2"/></cellXfs></styleSheet>"#;
     let parts =
         [("worksheet", "xl/1.xml", sheet), ("sharedStrings", "xl/s.xml", strings), ("styles", "xl/t.xml", styles)];
     let ods = r#"<style:style style:name="old"><style:text-properties style:text-line-through-style="solid"/></style:style>
         <style:style style:name="new"><style:text-properties style:text-line-through-style="none"/></style:style>
-        <table:table table:name="S"><table:table-row><table:table-cell table:style-name="old" office:value="12"/>
+        <table:table table:name="S"><table:table-column table:number-columns-repeated="3"/>
+        <table:table-column table:default-cell-style-name="old"/><table:table-row><table:table-cell table:style-name="old" office:value="12"/>
         <table:table-cell table:style-name="new" office:value="15"/>
         <table:table-cell><text:p><text:span text:style-name="old">Monday</text:span> Friday</text:p></table:table-cell>
+        <table:table-cell><text:p>R&amp;D<text:span text:style-name="new"> Sales</text:span></text:p></table:table-cell>
         </table:table-row></table:table>"#;
     let files = [("a.xlsx", xlsx(&[r#"name="S" r:id="r1""#], &parts)), ("a.ods", open_document("spreadsheet", ods))];
     for text in read(files).0 {
-        assert_mentions(text, &["| ~~12~~ | 15 | ~~Monday~~ Friday |"]);
+        assert_mentions(text, &["| ~~12~~ | 15 | ~~Monday~~ Friday | ~~R&D~~ Sales |"]);
     }
 }
 

@@ -68,4 +68,13 @@ fn init_gets_the_model_which_then_also_runs_from_a_folder() {
     let mut server = embedded(&["--config", "my.json"]);
     assert_eq!(server.find("what is there to eat at noon"), ["d/soup.md"]);
     assert!(server.find("igneous basalt geology").is_empty() && server.find("\u{0}?").is_empty());
+
+    let kinds_of_vectors = || {
+        let caches = project.path(".cache/boop").read_dir().unwrap();
+        caches.filter(|cache| cache.as_ref().unwrap().file_name().to_string_lossy().starts_with("vectors-")).count()
+    };
+    let before = kinds_of_vectors();
+    project.write_json(&format!("{path}/1_Pooling/config.json"), json!({"pooling_mode": "cls"}));
+    project.run(&["index", "--config", "my.json"]);
+    assert_eq!(kinds_of_vectors(), before + 1);
 }

@@ -135,3 +135,30 @@ fn eval_scores_the_users_own_labels() {
     assert_eq!(std::fs::read_to_string(project.path("out")).unwrap().lines().nth(1), Some("1 Q0 b%20b 2 1 boop"));
     assert_mentions(project.write("r.tsv", "1\ta\t1\n2,a,1\n").fail(&eval), &["r.tsv, line 2", "tabs"]);
 }
+
+#[test]
+fn read_pages_through_links_that_are_many_or_late_in_a_long_document() {
+    let project = Project::new();
+    let name = |number: usize| format!("a-note-with-a-name-of-some-length-{number}.md");
+    let sections = (0..250).map(|number| format!("# Part {number}\n\nReeds.\n\n"));
+    let links = (0..130).map(|number| format!("[this]({})\n\n", name(number)));
+    project.write("d/hub.md", sections.chain(links).collect::<String>());
+    for number in 0..60 {
+        project.write(&format!("d/{}", name(number)), "Back to [the hub](hub.md).");
+    }
+    for number in 60..130 {
+        project.write(&format!("d/{}", name(number)), "Egrets.");
+    }
+    let mut server = project.serve(&["--corpus", "d"]);
+    let mut offset = server.call("read", json!({"id": "d/hub.md"}))["next_link_offset"].clone();
+    let mut found = [Vec::new(), Vec::new()];
+    while !offset.is_null() {
+        let page = server.call("read", json!({"id": "d/hub.md", "link_offset": offset, "max_tokens": 1000}));
+        for (all, key) in found.iter_mut().zip(["links", "backlinks"]) {
+            all.extend(page[key].as_array().into_iter().flatten().map(|id| id.to_string()));
+        }
+        offset = page["next_link_offset"].clone();
+    }
+    let counts = found.map(|ids| (ids.len(), std::collections::BTreeSet::from_iter(ids).len()));
+    assert_eq!(counts, [(130, 130), (60, 60)]);
+}

@@ -47,27 +47,6 @@ fn only_this_machines_browser_with_the_secret_gets_in() {
     assert_ne!(Site::of(&project, &[]).address.split('/').nth(3), site.address.split('/').nth(3));
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn the_address_on_the_browsers_command_line_works_only_once() {
-    use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
-
-    let project = Project::new();
-    project.write("bin/xdg-open", format!("#!/bin/sh\necho \"$1\" > '{}'\n", project.path("opened").display()));
-    fs::set_permissions(project.path("bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut command = project.command(&["view"]);
-    command.env("PATH", project.path("bin")).stdout(Stdio::null()).stderr(Stdio::null());
-    let _site = Running(command.spawn().unwrap());
-    let opened = || fs::read_to_string(project.path("opened")).unwrap_or_default();
-    eventually(|| opened().ends_with('\n'));
-
-    let get = |url: &str| request(Method::GET, url, &[], String::new());
-    let ticket = opened().trim().to_owned();
-    let home = get(&ticket).headers["location"].to_str().unwrap().to_owned();
-    assert_eq!(get(&format!("{}{home}", ticket.rsplit_once('/').unwrap().0)).status, 200);
-    assert_eq!([get(&ticket).status, get(&format!("{ticket}/memory")).status], [403, 403]);
-}
-
 #[test]
 fn an_empty_page_says_how_to_fill_it_and_a_failure_says_why() {
     let project = Project::new();
@@ -136,6 +115,16 @@ fn a_long_document_opens_at_the_cited_lines_and_a_pdf_at_its_page() {
     let page = site.page("document?id=d/paper.pdf&page=2");
     assert!(page.contains("Ibises") && page.contains("of 3") && !page.contains("Storks"));
     assert_mentions(site.page("graph"), &["<svg", "graph?id=d%2Flong.txt"]);
+}
+
+#[test]
+fn a_page_of_long_entries_is_as_full_as_any() {
+    let project = Project::new();
+    let mut server = project.serve(&[]);
+    for number in 0..35 {
+        server.remember(&format!("Note {number}. {}", "The reeds grow by the water. ".repeat(280)));
+    }
+    assert_mentions(Site::of(&project, &[]).page("memory"), &["1 to 30 of 35"]);
 }
 
 #[test]

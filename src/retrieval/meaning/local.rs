@@ -58,10 +58,11 @@ impl LocalEmbedder {
         let truncation = TruncationParams { max_length: MAX_TOKENS, ..TruncationParams::default() };
         tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(anyhow::Error::from_boxed)?;
         let pooling = serde_json::from_slice(&read(POOLING_FILE).unwrap_or_default()).unwrap_or_default();
+        let model = ModelOptions::with_all_ops().prepack_weights(true).load_file(weights).context(name)?;
         Ok(Self {
-            model: ModelOptions::with_all_ops().prepack_weights(true).load_file(weights).context(name)?,
+            takes_first_token: model.find_node(POOLED).is_none() && takes_first_token(&pooling)?,
+            model,
             tokenizer,
-            takes_first_token: takes_first_token(&pooling)?,
             digest: digest.digest(),
             idle_pools: Mutex::default(),
             query_pool: Arc::new(ThreadPool::with_num_threads(parallel::CORES.min(MAX_QUERY_THREADS))),

@@ -31,6 +31,8 @@ struct Input<'a> {
     corpus: &'a Corpus,
     builder: BlockBuilder,
     progress: &'a Progress,
+    /// The sources that have documents in the cluster.
+    stored_sources: Vec<String>,
 }
 
 impl Cluster {
@@ -42,11 +44,11 @@ impl Cluster {
         progress: &Progress,
     ) -> Result<Uploaded> {
         // A broken source must leave its last good copy in service, so all are read once before anything is sent.
-        let report = read(corpus, &Discard, &Progress::default())?;
+        read(corpus, &Discard, &Progress::default())?;
         let stored = self.stored_about(&Effort::for_search(Deadline::default()))?.filter(|_| !rebuild);
-        stored.iter().try_for_each(|about| refuse_emptied_sources(about, &report))?;
         *self.about.lock() = None;
-        let input = Input { corpus, builder, progress };
+        let stored_sources = stored.iter().flat_map(|about| about.sources.clone()).collect();
+        let input = Input { corpus, builder, progress, stored_sources };
         let mut uploaded = match stored.filter(|about| !about.is_hollow && about.format == self.format) {
             Some(about) => self.fill(&self.index, self.digests()?, Some(&about), input)?,
             None => self.replace(input)?,
@@ -162,11 +164,12 @@ impl Cluster {
         index: &str,
         unseen: HashMap<String, String>,
         old: Option<&About>,
-        Input { corpus, builder, progress }: Input,
+        Input { corpus, builder, progress, stored_sources }: Input,
     ) -> Result<Uploaded> {
         let about = About { format: self.format.clone(), ..About::default() };
         let loader = Mutex::new(Loader::new(&self.client, index, builder, unseen, about));
         let report = read(corpus, &loader, progress)?;
+        refuse_emptied_sources(&stored_sources, &report)?;
         let mut loader = loader.into_inner();
         let filled = report.sources.iter().filter(|source| source.documents > 0);
         loader.about.sources = filled.map(|source| source.label().to_owned()).collect();
@@ -186,11 +189,11 @@ impl Cluster {
 }
 
 /// A folder that is not mounted just now looks empty.
-fn refuse_emptied_sources(stored: &About, report: &CorpusReport) -> Result<()> {
+fn refuse_emptied_sources(stored: &[String], report: &CorpusReport) -> Result<()> {
     for source in report.sources.iter().filter(|source| source.documents == 0) {
         ensure!(
-            !stored.sources.iter().any(|label| label == source.label()),
-            "{} is empty now, so nothing is sent. If its documents are meant to go, run `boop index --rebuild`",
+            !stored.iter().any(|label| label == source.label()),
+            "{} is empty now, so nothing is deleted. If its documents are meant to go, run `boop index --rebuild`",
             source.path
         );
     }

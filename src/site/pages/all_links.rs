@@ -4,24 +4,22 @@ use maud::html;
 use serde_json::json;
 
 use crate::{
-    contracts::{CallError, Excerpt},
-    retrieval::MAX_LINKS,
-    site::{address::PageAddress, frame::Page, pager::Pager, parts::id_list, visit::Visit},
+    contracts::{CallError, Excerpt, MAX_TOKENS},
+    site::{address::PageAddress, frame::Page, pager::onward, parts::link_lists, visit::Visit},
 };
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
-    let pager = Pager::new(&visit.address, "offset", MAX_LINKS);
-    let arguments =
-        json!({"id": visit.address.get("id"), "to_line": 1, "link_offset": pager.offset, "max_tokens": 25_000});
-    let Excerpt { id, links, backlinks, .. } = visit.call("read", arguments)?;
+    let address = &visit.address;
+    let offset = address.number("offset").unwrap_or(0);
+    let arguments = json!({"id": address.get("id"), "to_line": 1, "link_offset": offset, "max_tokens": MAX_TOKENS});
+    let document: Excerpt = visit.call("read", arguments)?;
     let body = html! {
         .single {
-            h1 { "The links of " a href=(PageAddress::document(&id)) { (id) } }
-            @for (heading, ids) in [("Links to", &links), ("Linked from", &backlinks)] {
-                @if !ids.is_empty() { h2.overline { (heading) } (id_list(ids)) }
-            }
-            (pager.open_ended(links.len().max(backlinks.len()).min(MAX_LINKS)))
+            h1 { "The links of " a href=(PageAddress::document(&document.id)) { (document.id) } }
+            @if document.links.is_empty() && document.backlinks.is_empty() { p.meta { "There are none." } }
+            (link_lists(&document))
+            (onward(address, "offset", document.next_link_offset))
         }
     };
-    Ok(Page::new(&id, body))
+    Ok(Page::new(&document.id, body))
 }

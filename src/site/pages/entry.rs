@@ -8,7 +8,12 @@ use super::{
 };
 use crate::{
     contracts::CallError,
-    site::{address::PageAddress, frame::Page, parts::linked, visit::Visit},
+    site::{
+        address::PageAddress,
+        frame::Page,
+        parts::{all_links_button, link_lists},
+        visit::Visit,
+    },
     tools::client::Entry,
 };
 
@@ -38,8 +43,8 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
                 @if excerpt.in_snapshot { span { "From the snapshot" } }
                 a href=(PageAddress::node(&listed.id)) { "Show in the graph" }
             }
-            (linked("Links to, or replaces", &listed.id, &excerpt.links))
-            (linked("Linked from", &listed.id, &excerpt.backlinks))
+            (link_lists(excerpt))
+            (all_links_button(excerpt))
         }
     };
     Ok(Page::new(title, body))

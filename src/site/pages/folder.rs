@@ -33,7 +33,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
             @if !is_everything { a href=(PageAddress::of("memory").with("about", &id)) { "Memories about it" } }
         }
         (warnings(&gaps))
-        @if map.is_empty() && gaps.is_empty() { (empty("No documents", "Start boop in a git checkout, or name a folder with `--corpus docs`.")) }
+        @if map.is_empty() && gaps.is_empty() && !address.has("from") { (empty("No documents", "Start boop in a git checkout, or name a folder with `--corpus docs`.")) }
         dl.map {
             @for (row, summary) in &map {
                 dt { a href=(PageAddress::document(row)) { (row.strip_prefix(&format!("{id}/")).unwrap_or(row)) } }

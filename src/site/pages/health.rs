@@ -86,7 +86,7 @@ fn source_card(source: &SourceReport) -> Markup {
 }
 
 fn left_out(status: &Status, pager: &Pager) -> Markup {
-    let Some(Files { left_out, left_out_more, masked }) = &status.files else {
+    let Some(Files { left_out, left_out_more, masked, masked_more }) = &status.files else {
         return html! { a.button href=(FILE_LIST) { "List the files that are not searched" } };
     };
     let faulty: Vec<_> =
@@ -101,8 +101,7 @@ fn left_out(status: &Status, pager: &Pager) -> Markup {
             h2.overline { "Searched with their secrets masked" }
             ul.plain.ids { @for path in masked { li { code { (path) } } } }
         }
-        @if masked.len() > left_out.len() { (pager.open_ended(masked.len())) } @else {
-            (pager.of_total(left_out.len(), pager.offset + left_out.len() + left_out_more.unwrap_or(0)))
-        }
+        @let shown = left_out.len().max(masked.len());
+        (pager.of_total(shown, pager.offset + shown + left_out_more.max(masked_more).unwrap_or(0)))
     }
 }

@@ -6,14 +6,13 @@ use serde_json::json;
 use super::nodes::{NODE_HINT, listed};
 use crate::{
     contracts::{CallError, ContextDocument, Excerpt, Kind, Retrieved},
-    retrieval::MAX_LINKS,
     site::{
         address::PageAddress,
         drawing::{self, Figure, Legend, MAX_DRAWN, Step},
         filters::query_form,
         frame::Page,
         pager::Pager,
-        parts::{counted, empty, kind_name, problem},
+        parts::{all_links_button, counted, empty, kind_name, problem},
         visit::Visit,
     },
 };
@@ -33,7 +32,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         let found = matching(visit).unwrap_or_else(problem);
         return Ok(Page::new(address.get("q"), html! { h1.unseen { "Documents" } (form) (found) }));
     }
-    let start = if address.has("id") { Some(outline(visit, address.get("id"))?) } else { front_page(visit)? };
+    let start = if address.has("id") { Some(visit.opening_of(address.get("id"))?) } else { front_page(visit)? };
     let Some(document) = start else {
         return Ok(Page::new(
             "Graph",
@@ -47,37 +46,32 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
     ids.sort_by_key(|id| !(document.links.contains(id) && document.backlinks.contains(id)));
     let step = |(place, id): (usize, &&String)| {
         // A file's id is a readable label. A record's or a memory's id is not, so fetch the title.
-        let other =
-            (place < MAX_DRAWN && !id.contains('/')).then(|| outline(visit, id).ok()).flatten().unwrap_or_default();
+        let other: Excerpt =
+            (place < MAX_DRAWN && !id.contains('/')).then(|| visit.opening_of(id).ok()).flatten().unwrap_or_default();
         let [is_target, is_source] = [&document.links, &document.backlinks].map(|ids| ids.contains(id));
         Step { shape: figure_of(id, &other.title, other.kind), link_type: String::new(), is_target, is_source }
     };
     let steps: Vec<_> = ids.iter().enumerate().map(step).collect();
     let (drawn, further) = steps.split_at(steps.len().min(MAX_DRAWN));
     let legend = Legend::new(&[], [&center].into_iter().chain(steps.iter().map(|step| &step.shape)));
-    let or_more = |ids: &[String]| if ids.len() >= MAX_LINKS { " or more" } else { "" };
     let body = html! {
         (form)
         h1 { (center.label) }
         p.meta {
             code { (document.id) }
-            span { (counted(document.links.len(), "link")) (or_more(&document.links)) " out, " (document.backlinks.len()) (or_more(&document.backlinks)) " in" }
+            span {
+                @if document.next_link_offset.is_some() { "At least " }
+                (counted(document.links.len(), "link")) " out, " (document.backlinks.len()) " in"
+            }
             a href=(PageAddress::document(&document.id)) { "Read it" }
         }
         @if steps.is_empty() { (empty("It has no links", NO_LINKS)) } @else {
             (drawing::neighborhood(&center, drawn, further.len(), &legend))
         }
         @if !further.is_empty() { h2.overline #neighbors { "Further links" } (listed(further, &legend)) }
-        @if document.links.len().max(document.backlinks.len()) >= MAX_LINKS {
-            a.button href=(PageAddress::of("links").with("id", &document.id)) { "All links" }
-        }
+        (all_links_button(&document))
     };
     Ok(Page::new(&center.label, body))
-}
-
-/// Reads a document's title and links, and only its first line of text.
-fn outline(visit: &Visit, id: &str) -> Result<Excerpt, CallError> {
-    visit.call("read", json!({"id": id, "to_line": 1, "max_tokens": 10_000}))
 }
 
 /// Returns the figure for a document. A file's folder serves as its layer.
@@ -105,8 +99,8 @@ fn documents_for(
 fn front_page(visit: &Visit) -> Result<Option<Excerpt>, CallError> {
     let candidates = documents_for(visit, FRONT_PAGES, None, CANDIDATES)?;
     let link_count = |document: &Excerpt| document.links.len() + document.backlinks.len();
-    let outlines = candidates.iter().rev().filter_map(|candidate| outline(visit, &candidate.id).ok());
-    Ok(outlines.max_by_key(link_count).filter(|document| link_count(document) > 0))
+    let documents = candidates.iter().rev().filter_map(|candidate| visit.opening_of(&candidate.id).ok());
+    Ok(documents.max_by_key(link_count).filter(|document| link_count(document) > 0))
 }
 
 fn matching(visit: &Visit) -> Result<Markup, CallError> {

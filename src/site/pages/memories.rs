@@ -9,7 +9,7 @@ use super::{
     entry_parts::{badges, rests_on},
 };
 use crate::{
-    contracts::{CallError, ContextDocument},
+    contracts::{CallError, ContextDocument, MAX_TOKENS},
     memory::is_own_title,
     site::{
         address::PageAddress,
@@ -64,10 +64,18 @@ fn timeline(visit: &Visit) -> Result<Markup, CallError> {
     let address = visit.address.with("done", "");
     let pager = Pager::new(&address, "offset", PAGE_ENTRIES);
     let recall = |address: &PageAddress, offset: usize, limit: usize| {
-        let arguments = json!({"query": address.get("q"), "offset": offset, "limit": limit, "max_tokens": 25_000});
+        let arguments = json!({"query": address.get("q"), "offset": offset, "limit": limit, "max_tokens": MAX_TOKENS});
         visit.call::<Recalled>("recall", with_filters(arguments, address, &FILTERS))
     };
-    let Recalled { entries, total, gaps } = recall(&address, pager.offset, pager.size)?;
+    let Recalled { mut entries, total, gaps } = recall(&address, pager.offset, pager.size)?;
+    // Long entries fill an answer before they fill the page.
+    while (1..pager.size.min(total.saturating_sub(pager.offset))).contains(&entries.len()) {
+        let more = recall(&address, pager.offset + entries.len(), pager.size - entries.len())?.entries;
+        if more.is_empty() {
+            break;
+        }
+        entries.extend(more);
+    }
     let is_filtered = address.has("q") || FILTERS.iter().any(|filter| address.has(filter.name));
     let group_of = |entry: &ContextDocument| match first_chars(&entry.date, 10) {
         _ if address.has("q") => "Best first".to_owned(),

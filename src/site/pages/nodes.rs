@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::{
-    contracts::CallError,
+    contracts::{CallError, MAX_TOKENS},
     site::{
         address::PageAddress,
         drawing::{Figure, Legend, Step},
@@ -20,7 +20,8 @@ pub const NODE_HINT: &str = "Find a node";
 
 /// Returns the layers that the snapshot declares.
 pub fn layers(visit: &Visit) -> Result<Vec<String>, CallError> {
-    let around: Value = visit.call("booboo_neighbors", json!({"ranked": true, "limit": 1, "max_tokens": 25_000}))?;
+    let around: Value =
+        visit.call("booboo_neighbors", json!({"ranked": true, "limit": 1, "max_tokens": MAX_TOKENS}))?;
     Ok(around["layers"].as_array().into_iter().flatten().map(text_of).collect())
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::nodes::{described, figure_of, layers, listed, named, path_form, step_to, with_id};
 use crate::{
-    contracts::CallError,
+    contracts::{CallError, MAX_TOKENS},
     site::{
         drawing::{self, Legend},
         frame::Page,
@@ -39,7 +39,7 @@ fn find(visit: &Visit) -> Result<Markup, CallError> {
         (End::Node(from), End::Node(to)) => (from, to),
         (End::Choice(choice), _) | (_, End::Choice(choice)) => return Ok(choice),
     };
-    let arguments = json!({"from": from["id"], "to": to["id"], "links": true, "max_tokens": 25_000});
+    let arguments = json!({"from": from["id"], "to": to["id"], "links": true, "max_tokens": MAX_TOKENS});
     let path: Option<Vec<Value>> = visit.call("booboo_path", arguments)?;
     let start = figure_of(&from);
     let Some([_, rest @ ..]) = path.as_deref() else {

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::{
-    contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind},
+    contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind, MAX_TOKENS},
     site::{
         address::{PageAddress, link_to},
         filters::{Field, Input},
@@ -20,7 +20,7 @@ use crate::{
 pub const BUDGET: Field = Field { name: "budget", label: "Budget in tokens", input: Input::Text("2000") };
 const USUAL_BUDGET: usize = 2000;
 /// `get_context` would clamp any other budget, and a person should be told instead.
-const BUDGETS: RangeInclusive<usize> = 200..=25_000;
+const BUDGETS: RangeInclusive<usize> = 200..=MAX_TOKENS;
 
 /// The tokens that one part of a payload takes.
 struct Share {

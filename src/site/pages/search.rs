@@ -90,7 +90,7 @@ fn results(visit: &Visit) -> Result<Markup, CallError> {
         let arguments = json!({"query": address.get("q"), "offset": offset, "top_k": count, "matches": true});
         visit.call::<Retrieved<Hit>>("search", with_filters(arguments, address, &FILTERS))
     };
-    let is_paged = pager.size == MOST_HITS;
+    let is_paged = pager.size == MOST_HITS || pager.offset > 0;
     let found = search(address, is_paged.then_some(pager.offset), pager.size)?;
     let payload = Payload::of(visit);
     Ok(html! {

@@ -1,7 +1,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::contracts::{CallError, Excerpt, McpHost};
+use crate::contracts::{CallError, Excerpt, MAX_TOKENS, McpHost};
 
 pub fn call<T: DeserializeOwned>(host: &dyn McpHost, tool: &str, arguments: Value) -> Result<T, CallError> {
     // Another version of boop may be answering, so an unparsable answer is a server error rather than a bug here.
@@ -17,7 +17,11 @@ pub fn read_on(
     is_enough: impl Fn(&Excerpt) -> bool,
 ) -> Result<Excerpt, CallError> {
     let from = |line: usize, column: usize| {
-        call::<Excerpt>(host, "read", json!({"id": id, "from_line": line, "from_column": column, "max_tokens": 25_000}))
+        call::<Excerpt>(
+            host,
+            "read",
+            json!({"id": id, "from_line": line, "from_column": column, "max_tokens": MAX_TOKENS}),
+        )
     };
     let mut read = from(first_line, 1)?;
     while let Some(line) = read.next_line.filter(|_| !is_enough(&read)) {

@@ -26,6 +26,8 @@ const MARGINS: &str = "oddHeader oddFooter evenHeader evenFooter firstHeader fir
 struct Workbook<'a> {
     package: &'a Package<'a>,
     shared_strings: Vec<String>,
+    /// The same strings as a struck-out cell shows them. Empty if no cell can be that.
+    struck_strings: Vec<String>,
     formats: NumberFormats,
     /// The numbers of the cell styles whose font is struck out.
     struck_styles: HashSet<u32>,
@@ -39,10 +41,13 @@ pub fn read(package: &Package, main_part: &str) -> Result<Converted, Refusal> {
     let counts_from_1904 = settings.iter().any(|settings| matches!(settings.attribute("date1904"), Some("1" | "true")));
     let strings = part("sharedStrings", "xl/sharedStrings.xml");
     let styles = package.collect(part("styles", "xl/styles.xml"), "numFmts fonts cellXfs", Some)?;
+    let struck_styles = struck_styles(&styles);
+    let strings_as = |is_struck| package.collect(strings, "si", |string| Some(rich_text(&string, is_struck)));
     let workbook = Workbook {
         package,
-        shared_strings: package.collect(strings, "si", |string| Some(rich_text(&string)))?,
-        struck_styles: struck_styles(&styles),
+        shared_strings: strings_as(false)?,
+        struck_strings: if struck_styles.is_empty() { Vec::new() } else { strings_as(true)? },
+        struck_styles,
         formats: NumberFormats::new(&styles, counts_from_1904),
         authors: authors(package, &related)?,
     };
@@ -85,11 +90,7 @@ impl Workbook<'_> {
             let mut column = 0u32;
             for cell in element.children("c") {
                 column = cell.attribute("r").and_then(position).map_or(column.saturating_add(1), |(_, column)| column);
-                let mut text = self.shown(cell);
-                if cell.number("s").is_some_and(|style| self.struck_styles.contains(&style)) && !text.contains("~~") {
-                    text = struck_out(&text).into();
-                }
-                grid.add((row, column), &unescaped(&text))?;
+                grid.add((row, column), &unescaped(&self.shown(cell)))?;
             }
             Ok(())
         })?;
@@ -101,16 +102,23 @@ impl Workbook<'_> {
     }
 
     fn shown(&self, cell: &Element) -> Cow<'_, str> {
+        let is_struck = cell.number("s").is_some_and(|style| self.struck_styles.contains(&style));
         let value = cell.children("v").next().map(Element::text).unwrap_or_default();
+        match cell.attribute("t") {
+            Some("s") => {
+                let strings = if is_struck { &self.struck_strings } else { &self.shared_strings };
+                value.parse().ok().and_then(|number: usize| strings.get(number)).map_or("", String::as_str).into()
+            }
+            Some("inlineStr") => rich_text(cell, is_struck).into(),
+            _ if is_struck => struck_out(&self.formatted(cell, value)).into(),
+            _ => self.formatted(cell, value),
+        }
+    }
+
+    /// A cell's `value` if that is no string, or else its formula.
+    fn formatted(&self, cell: &Element, value: String) -> Cow<'_, str> {
         let kind = cell.attribute("t");
         match (kind, cell.children("f").next()) {
-            (Some("s"), _) => value
-                .parse()
-                .ok()
-                .and_then(|number: usize| self.shared_strings.get(number))
-                .map_or("", String::as_str)
-                .into(),
-            (Some("inlineStr"), _) => rich_text(cell).into(),
             // A program that wrote a formula may have left it to Excel to work out.
             (_, Some(formula)) if cell.children("v").next().is_none() || value.is_empty() && kind != Some("str") => {
                 Some(formula.text())
@@ -158,8 +166,9 @@ impl Workbook<'_> {
     }
 }
 
-fn rich_text(string: &Element) -> String {
-    string.text_within(Text::OfRuns, &|run| run.children("rPr").any(is_struck))
+/// A run that has no font of its own has its cell's.
+fn rich_text(string: &Element, is_cell_struck: bool) -> String {
+    string.marked_text(Text::OfRuns, is_cell_struck, &|run| run.children("rPr").next().map(is_struck))
 }
 
 fn struck_styles(lists: &[Element]) -> HashSet<u32> {

@@ -94,7 +94,10 @@ pub fn visit(
             _ => continue,
         };
         if let Some(parent) = open.last_mut() {
-            parent.nodes.push(Node::Text(text));
+            match parent.nodes.last_mut() {
+                Some(Node::Text(before)) => before.push_str(&text),
+                _ => parent.nodes.push(Node::Text(text)),
+            }
         }
     }
 }
@@ -145,32 +148,32 @@ impl Element {
 
     /// All the text within this element, as OpenDocument has it.
     pub fn text(&self) -> String {
-        self.text_within(Text::All, &|_| false)
+        self.marked_text(Text::All, false, &|_| None)
     }
 
     /// The text of the runs within this element, as Office Open XML has it.
     pub fn text_of_runs(&self) -> String {
-        self.text_within(Text::OfRuns, &|_| false)
+        self.marked_text(Text::OfRuns, false, &|_| None)
     }
 
-    /// The text within this element. That of each inner element which `is_struck` is marked as struck out.
-    pub fn text_within(&self, which: Text, is_struck: &dyn Fn(&Self) -> bool) -> String {
+    /// The text within this element, with what is struck out marked. `own_strike` is `None` for an element that has the
+    /// font of the one around it.
+    pub fn marked_text(&self, which: Text, is_struck: bool, own_strike: &dyn Fn(&Self) -> Option<bool>) -> String {
         let mut text = String::new();
-        self.append_text(which, is_struck, &mut text);
+        self.append_text(which, is_struck, own_strike, &mut text);
         text.trim().to_owned()
     }
 
-    fn append_text(&self, which: Text, is_struck: &dyn Fn(&Self) -> bool, all: &mut String) {
+    fn append_text(&self, which: Text, is_struck: bool, own_strike: &dyn Fn(&Self) -> Option<bool>, all: &mut String) {
         for node in &self.nodes {
             match node {
-                Node::Text(text) if which == Text::All || self.name == "t" => all.push_str(text),
-                Node::Element(child) if is_struck(child) => {
-                    let mut struck = String::new();
-                    child.append_text(which, &|_| false, &mut struck);
-                    all.push_str(&struck_out(&struck));
+                Node::Text(_) if which == Text::OfRuns && self.name != "t" => {}
+                Node::Text(text) if is_struck => all.push_str(&struck_out(text)),
+                Node::Text(text) => all.push_str(text),
+                Node::Element(child) if is_among(&child.name, UNSEEN) => {}
+                Node::Element(child) => {
+                    child.append_text(which, own_strike(child).unwrap_or(is_struck), own_strike, all)
                 }
-                Node::Element(child) if !is_among(&child.name, UNSEEN) => child.append_text(which, is_struck, all),
-                _ => {}
             }
         }
         if self.name == "noBreakHyphen" {

@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tokio_postgres::{
     Client, Config,
     config::{Host, SslMode},
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::support::net::is_loopback;
 
-/// For each host, unless `connect_timeout` gives another.
+/// For each address of each host, unless `connect_timeout` gives another.
 const CONNECT_LIMIT: Duration = Duration::from_secs(20);
 
 pub struct Target {
@@ -42,7 +42,9 @@ impl Target {
         let is_local = hosts().all(|host| host.starts_with('/') || is_loopback(host));
         let tls = Tls::of(&options, is_local, variable("BOOBOO_PG_INSECURE_TLS").as_deref() == Some("1"))?;
         let lists = ["host", "hostaddr"].into_iter().filter_map(|key| options.get(key));
-        let count = lists.map(|list| list.split(',').count()).max().unwrap_or(1);
+        let counts: Vec<_> = lists.map(|list| list.split(',').count()).collect();
+        let count = counts[0];
+        ensure!(counts.iter().all(|&other| other == count), "`host` and `hostaddr` must list as many items");
         let mut hosts = (0..count).map(|place| config_of(&options, place, tls.mode)).collect::<Result<Vec<_>>>()?;
         if options.get("load_balance_hosts") == Some("random") {
             hosts.sort_by_cached_key(|_| uuid::Uuid::new_v4());
@@ -56,20 +58,22 @@ impl Target {
         Ok(Self { hosts, rounds, tls })
     }
 
-    /// Connects to the first host that answers and is of the wanted kind. The error is that of the last.
+    /// Connects to the first host that answers and is of the wanted kind. The error has what went wrong with each.
     pub async fn connect(&self) -> Result<Client> {
-        let mut outcome = Err(anyhow!("`url` names no host"));
+        let mut failures = Vec::new();
         for &wants_standby in self.rounds {
+            failures.clear();
             for host in &self.hosts {
-                let limit = host.get_connect_timeout().copied().unwrap_or(CONNECT_LIMIT);
-                let attempt = tokio::time::timeout(limit, self.connect_to(host, wants_standby)).await;
-                outcome = attempt.context("PostgreSQL did not answer in time").flatten();
-                if outcome.is_ok() {
-                    return outcome;
+                let attempt =
+                    tokio::time::timeout(time_limit_of(host).await, self.connect_to(host, wants_standby)).await;
+                match attempt.context("PostgreSQL did not answer in time").flatten() {
+                    Ok(client) => return Ok(client),
+                    Err(error) if self.hosts.len() == 1 => failures.push(format!("{error:#}")),
+                    Err(error) => failures.push(format!("{}: {error:#}", name_of(host))),
                 }
             }
         }
-        outcome
+        bail!("{}", failures.join("; "))
     }
 
     async fn connect_to(&self, host: &Config, wants_standby: Option<bool>) -> Result<Client> {
@@ -106,6 +110,7 @@ fn config_of(options: &UrlOptions, place: usize, mode: SslMode) -> Result<Config
     };
     let settings: Vec<_> = options.0.iter().filter_map(own_setting).collect();
     let mut config: Config = settings.join(" ").parse().context("`url` is not valid")?;
+    config.connect_timeout(config.get_connect_timeout().copied().unwrap_or(CONNECT_LIMIT));
     // A Unix socket never has TLS.
     let is_socket = config.get_hostaddrs().is_empty() && !matches!(config.get_hosts(), [Host::Tcp(_), ..]);
     config.ssl_mode(if is_socket { SslMode::Disable } else { mode });
@@ -113,6 +118,23 @@ fn config_of(options: &UrlOptions, place: usize, mode: SslMode) -> Result<Config
         config.password(password);
     }
     Ok(config)
+}
+
+/// The library times only the opening of each socket, so this also covers a server that is silent after that.
+async fn time_limit_of(host: &Config) -> Duration {
+    let addresses = match (host.get_hostaddrs(), host.get_hosts()) {
+        ([], [Host::Tcp(name)]) => tokio::net::lookup_host((name.as_str(), 0)).await.map_or(1, Iterator::count),
+        _ => 1,
+    };
+    host.get_connect_timeout().unwrap_or(&CONNECT_LIMIT).saturating_mul(addresses.max(1) as u32)
+}
+
+fn name_of(host: &Config) -> String {
+    let port = host.get_ports().first().unwrap_or(&5432);
+    match host.get_hosts() {
+        [Host::Tcp(name)] => format!("{name}:{port}"),
+        _ => format!("the socket for port {port}"),
+    }
 }
 
 /// Returns the folder of a local server's Unix socket, or else `localhost`.
@@ -147,6 +169,7 @@ mod tests {
         let passwords: Vec<_> = target.hosts.iter().map(Config::get_password).collect();
         assert_eq!(passwords, [Some(&b"first"[..]), Some(b"second"), None]);
         assert_eq!(target.without_password("first, second"), "***, ***");
+        assert!(Target::parse("postgres://u@a.example,b.example/x?hostaddr=192.0.2.1", &variable).is_err());
     }
 
     #[test]

@@ -15,11 +15,11 @@ use super::{
     memories::{Recalled, entry_card},
 };
 use crate::{
-    contracts::{CallError, Excerpt, Kind},
+    contracts::{CallError, Excerpt, Kind, MAX_TOKENS},
     site::{
         address::PageAddress,
         frame::{Page, Reply},
-        parts::{breadcrumbs, data, linked, number, problem, warnings},
+        parts::{all_links_button, breadcrumbs, data, link_lists, number, problem, warnings},
         visit::Visit,
     },
 };
@@ -36,8 +36,7 @@ struct Opened {
 
 pub fn show(visit: &Visit) -> Result<Reply, CallError> {
     let address = &visit.address;
-    let Opened { map, start } =
-        visit.call("read", json!({"id": address.get("id"), "to_line": 1, "max_tokens": 25_000}))?;
+    let Opened { map, start } = visit.opening_of(address.get("id"))?;
     if map.is_some() {
         return folder::show(visit).map(Reply::Page);
     }
@@ -45,7 +44,7 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
     if matches!(start.kind, Kind::Memory | Kind::Report) {
         return Ok(Reply::Redirect(PageAddress::entry(id).to_string()));
     }
-    let window = Window::of(visit);
+    let window = Window::of(visit, start.pages.is_some());
     let outline = window.as_ref().map(|window| Outline::of(visit, &window.excerpt)).unwrap_or_default();
     let text = match window {
         Ok(window) => html! {
@@ -75,8 +74,8 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
             aside #beside {
                 (memories(visit, id))
                 (outline.list())
-                (linked("Links to", id, &start.links))
-                (linked("Linked from", id, &start.backlinks))
+                (link_lists(&start))
+                (all_links_button(&start))
                 @if !start.metadata.is_empty() { h2.overline { "Metadata" } (data(&Value::Object(start.metadata.clone()))) }
             }
         }
@@ -85,7 +84,7 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
 }
 
 fn memories(visit: &Visit, id: &str) -> Markup {
-    let recalled = visit.call("recall", json!({"about": id, "limit": MAX_MEMORIES, "max_tokens": 25_000}));
+    let recalled = visit.call("recall", json!({"about": id, "limit": MAX_MEMORIES, "max_tokens": MAX_TOKENS}));
     let Recalled { entries, total, gaps } =
         recalled.unwrap_or_else(|error| Recalled { gaps: vec![error.to_string()], ..Recalled::default() });
     html! {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use crate::{
-    contracts::Excerpt,
+    contracts::{Excerpt, MAX_TOKENS},
     navigation::OutlineAnswer,
     site::{address::PageAddress, parts::warnings, visit::Visit},
     support::text::first_chars,
@@ -25,7 +25,7 @@ impl Outline {
     pub fn of(visit: &Visit, shown: &Excerpt) -> Self {
         let read = |lines: Option<[usize; 2]>| {
             let (first, last) = lines.map(Into::<(usize, usize)>::into).unzip();
-            let arguments = json!({"id": shown.id, "outline": true, "names": true, "from_line": first, "to_line": last, "max_tokens": 25_000});
+            let arguments = json!({"id": shown.id, "outline": true, "names": true, "from_line": first, "to_line": last, "max_tokens": MAX_TOKENS});
             visit.call::<OutlineAnswer>("read", arguments).unwrap_or_default()
         };
         match read(None) {

@@ -5,14 +5,13 @@ use std::ops::Range;
 use serde_json::json;
 
 use crate::{
-    contracts::{CallError, Excerpt},
+    contracts::{CallError, Excerpt, MAX_TOKENS},
     site::visit::Visit,
     support::text::count_newlines,
     tools::client::read_on,
 };
 
 const WINDOW_LINES: usize = 400;
-const WINDOW_TOKENS: usize = 25_000;
 /// How many lines are shown above those that are cited.
 const LEAD_LINES: usize = 30;
 /// Likewise, within one long line. So many characters of any script fit in a window, with room to spare.
@@ -31,29 +30,32 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn of(visit: &Visit) -> Result<Self, CallError> {
+    /// A document that `has_pages` is shown a page at a time.
+    pub fn of(visit: &Visit, has_pages: bool) -> Result<Self, CallError> {
         let address = &visit.address;
-        let page = address.number("page");
+        let first = address.number("first").unwrap_or(1);
+        let page = match address.number("page") {
+            None if has_pages => {
+                Self::read(visit, None, Place(first, 1), Some(first + 1))?.excerpt.page.map(|page| page as usize)
+            }
+            page => page,
+        };
         if let Some(line) = address.number("from") {
             return Self::starting(visit, page, Place(line, address.number("column").unwrap_or(1)));
         }
         if let Some(line) = address.number("before").filter(|&line| line > 1) {
             return Self::ending_before(visit, line);
         }
-        let first = address.number("first").unwrap_or(1);
         let Place(line, column) = place_of_quote(visit, first)?.unwrap_or(Place(first, 1));
         let lead_line = if page.is_some() { 1 } else { line.saturating_sub(LEAD_LINES).max(1) };
         let window = Self::starting(visit, page, Place(lead_line, 1))?;
         let Excerpt { next_line, next_column, .. } = window.excerpt;
         let end_of_quote = Place(line, column + address.get("quote").len());
-        match (page, window.excerpt.page) {
-            // Long lines have used up the budget before the cited place.
-            _ if next_line.is_some_and(|next| Place(next, next_column.unwrap_or(1)) <= end_of_quote) => {
-                Self::starting(visit, page, Place(line, column.saturating_sub(LEAD_COLUMNS).max(1)))
-            }
-            (None, Some(page)) if line == 1 => Self::starting(visit, Some(page as usize), Place(1, 1)),
-            _ => Ok(window),
+        // Long lines may have used up the budget before the cited place.
+        if next_line.is_some_and(|next| Place(next, next_column.unwrap_or(1)) <= end_of_quote) {
+            return Self::starting(visit, page, Place(line, column.saturating_sub(LEAD_COLUMNS).max(1)));
         }
+        Ok(window)
     }
 
     fn starting(visit: &Visit, page: Option<usize>, start: Place) -> Result<Self, CallError> {
@@ -62,11 +64,13 @@ impl Window {
 
     /// As many of the lines before `end` as fit, so that none between the two is skipped.
     fn ending_before(visit: &Visit, end: usize) -> Result<Self, CallError> {
-        let mut start = end.saturating_sub(WINDOW_LINES).max(1);
+        let mut start = Place(end.saturating_sub(WINDOW_LINES).max(1), 1);
         loop {
-            let window = Self::read(visit, None, Place(start, 1), Some(end))?;
-            match window.excerpt.next_line {
-                Some(next) if next < end && start + 1 < end => start = (start + end - next).min(end - 1),
+            let window = Self::read(visit, None, start, Some(end))?;
+            match (window.excerpt.next_line, window.excerpt.next_column) {
+                (Some(next), _) if next < end && start.0 + 1 < end => start.0 = (start.0 + end - next).min(end - 1),
+                // The last line alone is longer than a window.
+                (Some(next), Some(column)) if next < end => start = Place(next, column),
                 _ => return Ok(window),
             }
         }
@@ -77,7 +81,7 @@ impl Window {
         let Place(line, column) = start;
         let arguments = json!({
             "id": visit.address.get("id"), "page": page, "from_line": line, "from_column": column,
-            "to_line": end, "max_tokens": WINDOW_TOKENS,
+            "to_line": end, "max_tokens": MAX_TOKENS,
         });
         let mut excerpt: Excerpt = visit.call("read", arguments)?;
         // The line `end` was read only to learn whether there is one.
