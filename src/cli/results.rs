@@ -13,6 +13,7 @@ use super::output::tell;
 use crate::{
     Boop,
     contracts::{ContextDocument, Kind},
+    memory::is_own_title,
     retrieval::{focus, matching_spans},
     support::text::{first_chars, printable, stretch_around},
     tools::client::citation,
@@ -65,6 +66,8 @@ pub fn documents(boop: &Boop, query: &str, documents: &[ContextDocument], most_b
     let mut out = io::stdout().lock();
     for (rank, document) in (1..).zip(documents) {
         let ContextDocument { title, heading, text, score, .. } = document;
+        let is_untitled = matches!(document.kind, Kind::Memory | Kind::Report) && !is_own_title(title, text);
+        let title = if is_untitled { &format!("{:?}", document.kind) } else { title };
         let heading = Some(heading).filter(|heading| !heading.is_empty() && *heading != title);
         let name = heading.map_or_else(|| title.clone(), |heading| format!("{title} › {heading}"));
         let place = caption(document);

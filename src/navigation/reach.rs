@@ -69,6 +69,10 @@ pub fn callers<'a>(finder: &Finder<'a>, target: &Target<'a>, depth: usize, filte
                 let file = finder.resolver.file(id).filter(|file| !file.symbols.is_import_at(line.offset));
                 let Some(file) = file else { continue };
                 let around = file.symbols.definition_around(line.offset);
+                // Python's list of exports runs nothing.
+                if around.is_some_and(|around| around.name() == "__all__") {
+                    continue;
+                }
                 if shown.as_ref().is_none_or(|shown| shown.contains_key(key)) {
                     let extent = around.map_or(line.offset as usize..line.offset as usize, Defined::extent);
                     in_step.insert(Caller {

@@ -66,11 +66,9 @@ pub fn best_stretches(
     let fit = Fit::new(analyzer, blocks, text, symbols, memory);
     let named = fit.named_definitions(memory);
     let mut stretches = if named.is_empty() { fit.echoed(memory).into_iter().collect() } else { named };
-    for number in numbers_in(memory).take(MAX_NUMBERS) {
-        let is_covered = stretches
-            .iter()
-            .any(|stretch: &Range<usize>| numbers_in(&text[stretch.clone()]).any(|other| other == number));
-        stretches.extend(fit.stating(number).filter(|_| !is_covered));
+    for (written, value) in numbers_in(memory).take(MAX_NUMBERS) {
+        let is_covered = stretches.iter().any(|stretch: &Range<usize>| has_number(&text[stretch.clone()], value));
+        stretches.extend(fit.stating(value, &analyzer.key_terms(written)).filter(|_| !is_covered));
     }
     stretches.extend(stated_keys(analyzer, &text[..fit.passages[0].range.start], memory));
     stretches
@@ -236,17 +234,14 @@ impl<'a> Fit<'a> {
         near.map(|other| &self.statements[other]).filter(|other| other.passage == statement.passage).collect()
     }
 
-    /// Finds the best statement that has `number` and another term of the memory. Numbers go out of date most often.
-    fn stating(&self, number: &str) -> Option<Range<usize>> {
-        let has_number =
-            |statement: &&Statement| numbers_in(&self.text[statement.range.clone()]).any(|other| other == number);
-        // `3.10` is three terms: the whole, and each part.
-        let own_terms = if number.contains('.') { number.split('.').count() + 1 } else { 1 };
-        let holders = self
-            .statements
-            .iter()
-            .filter(|statement| statement.terms.len() > own_terms && (self.is_prose || !self.is_comment(statement)))
-            .filter(has_number);
+    /// Finds the best statement that has a number's `value`, and a term of the memory besides that number's `own_terms`.
+    /// Numbers go out of date most often.
+    fn stating(&self, value: &str, own_terms: &TermSet) -> Option<Range<usize>> {
+        let holders = self.statements.iter().filter(|statement| {
+            statement.terms.iter().any(|term| !own_terms.contains(term))
+                && (self.is_prose || !self.is_comment(statement))
+                && has_number(&self.text[statement.range.clone()], value)
+        });
         Some(holders.min_by(|a, b| self.weight(&b.terms).total_cmp(&self.weight(&a.terms)))?.range.clone())
     }
 
@@ -265,9 +260,22 @@ fn is_type(defined: Defined) -> bool {
     matches!(defined.kind(), BindingKind::Type | BindingKind::Extension)
 }
 
-fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
+/// Each number as it is written, and its value, by which `five` and `5.0` are `5`. "One" is seldom meant as a number.
+fn numbers_in(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    const SPELLED: &str = "two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12 \
+        fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90";
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '.').map(|word| word.trim_matches('.'));
-    words.filter(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
+    words.filter(|word| !word.is_empty()).filter_map(|word| {
+        if word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+            return Some((word, word.strip_suffix(".0").unwrap_or(word)));
+        }
+        let mut spelled = SPELLED.split(' ').filter_map(|pair| pair.split_once('='));
+        spelled.find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, value)| (word, value))
+    })
+}
+
+fn has_number(text: &str, value: &str) -> bool {
+    numbers_in(text).any(|(_, other)| other == value)
 }
 
 fn has_word(text: &str, word: &str) -> bool {

@@ -39,7 +39,7 @@ fn body(document: &ContextDocument) -> &str {
 /// A lone symbol or letter may be a command's argument, so it is hashed unchanged.
 fn hash_of(word: &str, is_first: bool) -> Option<u64> {
     const AROUND: [char; 10] = [',', ';', ':', '"', '\'', '*', '_', '`', '(', ')'];
-    let bare = word.trim_start_matches(AROUND).trim_end_matches(|c| c == '.' || AROUND.contains(&c));
+    let bare = word.trim_start_matches(|c| AROUND.contains(&c)).trim_end_matches(|c| c == '.' || AROUND.contains(&c));
     let mut letters = if bare.is_empty() { word } else { bare }.chars();
     let first = letters.next()?;
     let first = first.to_lowercase().next().filter(|_| is_first || !letters.as_str().is_empty()).unwrap_or(first);

@@ -31,7 +31,8 @@ fn reviewing_a_memory_shows_in_another_process() {
         (json!("The client stops after 10 redirects."), true)
     );
 
-    browser.follow("a", "Show all");
+    assert_mentions(browser.text_of("main"), &["Saved", "10 redirects"]);
+    browser.follow("nav a", "Memory");
     browser.follow("button", "Pin");
     assert_eq!(latest()["pinned"], true);
     project.write("d/client.md", "The client gives up after 10 redirects.");

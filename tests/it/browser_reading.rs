@@ -35,6 +35,7 @@ fn earlier_shows_the_lines_just_before_and_the_name_stays_in_view() {
     while let first @ 2.. = shown_lines(&browser)[0] {
         browser.follow("a", "Earlier");
         assert_eq!(shown_lines(&browser)[1], first - 1);
+        assert!(browser.shows("#end"));
     }
 }
 
@@ -94,6 +95,7 @@ fn a_map_leads_to_an_outline_and_a_definition_to_its_callers() {
         "d/app.py",
         "from net.client import Client\n\ndef checkout():\n    Client().send()\n\ndef main():\n    checkout()\n",
     );
+    project.write("d/test_app.py", "import app\n\ndef test_paying():\n    app.main()\n");
     project.write("d/guide.md", "# Guide\n\nText.\n\n## Paying\n\nMore.\n");
     let site = Site::of(&project, &["--corpus", "d"]);
     let browser = open(&site);
@@ -104,6 +106,12 @@ fn a_map_leads_to_an_outline_and_a_definition_to_its_callers() {
     assert_mentions(browser.text_of(".outline"), &["class Client", "def send(self)"]);
     assert_eq!(browser.count("[data-line='5'] .usages"), 1);
     browser.follow(".outline .depth-1 .usages", "");
+    browser.follow("a.button", "Tests that reach it");
+    browser.follow("#callers a", "test_paying");
+    assert_eq!(browser.text_of("#cited").lines().next(), Some("def test_paying():"));
+    browser.follow("nav a", "Search");
+    browser.fill("[name=q]", &format!("Client.send{ENTER}"));
+    browser.follow("a.button", "Callers");
     assert_mentions(browser.text_of("#uses"), &["d/app.py", "Client().send()", "in checkout"]);
     assert!(!browser.text_of("main").contains("mail.py"));
     browser.follow("#uses .score a", "checkout");

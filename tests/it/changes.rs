@@ -279,6 +279,20 @@ fn a_memory_rests_on_the_front_matter_that_it_states() {
 }
 
 #[test]
+fn a_number_that_is_spelled_out_rests_on_the_line_that_has_its_digits() {
+    let project = Project::new();
+    let code = |wait: &str| {
+        let uses = (0..9).map(|number| format!("def get{number}(timeout=default):\n    pass\n\n")).collect::<String>();
+        format!("def idle():\n    return 'in seconds'\n\n{uses}DEFAULT = Timeout(timeout={wait})\n")
+    };
+    let tree = project.checkout("shop", &[("limits.py", &code("5.0"))]);
+    let id = tree.serve().save(json!({"text": "The default timeout is five seconds.", "about": ["limits.py"]}));
+    assert_mentions(&entry(tree.write("limits.py", code("10.0")), &id)["changes"], &["timeout=10.0"]);
+    let listed = |path| tree.run(&["memory", "--about", path]).contains("five seconds");
+    assert_eq!([listed("limits.py"), listed("other.py")], [true, false]);
+}
+
+#[test]
 fn to_point_a_memory_at_a_namesake_is_no_move() {
     let project = Project::new();
     let limit = |value: u32| format!("def limit():\n    return {value}\n");

@@ -41,10 +41,10 @@ impl<'a> Resolver<'a> {
             {
                 self.tie_of_reference(file.expression(reference), target).max(Tie::Possible)
             }
+            // A shell script's commands and arguments are only words to a definition in another language.
+            _ if symbols.language == Language::Shell && is_other_language(file, target) => Tie::Mention,
             (_, Some((reference, _))) => self.tie_of_reference(file.expression(reference), target),
             _ if symbols.is_comment_at(offset) || symbols.is_string_at(offset) => Tie::Mention,
-            // A shell script's arguments are only words to a definition in another language.
-            _ if symbols.language == Language::Shell && is_other_language(file, target) => Tie::Mention,
             _ => Tie::Possible,
         }
     }

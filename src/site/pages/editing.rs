@@ -95,7 +95,7 @@ fn correction_form(visit: &Visit, entry: Option<&Entry>, text: &str, failure: Op
             @if let Some(entry) = entry { (superseded_notice(&entry.0)) (rests_on(&entry.as_listed())) }
             (hidden(visit.address.get("id"), &back))
             textarea name="text" rows="10" required autofocus aria-label="The new text" { (text) }
-            p.meta { "The new text takes its place, with the same author, kind, pin and documents, but without the old title. The old text can still be read by its id." }
+            p.meta { "The new text takes its place, with the same author, kind, pin and documents, but without the old title." }
             .actions { button.primary { "Save" } a.button href=(back) { "Cancel" } }
         }
     };
@@ -146,7 +146,9 @@ fn after_saving(visit: &Visit, saved: Resaved) -> Reply {
     let back = way_back(&visit.address);
     let is_unchanged = visit.address.page == "correct" && saved.id == visit.address.get("id");
     let done = if is_unchanged { "confirm" } else { &visit.address.page };
-    let next = if back.page == "entry" { PageAddress::entry(&saved.id) } else { back }.with("done", done);
+    // A list of flagged memories would no longer have the new one.
+    let shows_new_entry = back.page == "entry" || done == "correct" && back.has("changed");
+    let next = if shows_new_entry { PageAddress::entry(&saved.id) } else { back }.with("done", done);
     if saved.warnings.is_empty() {
         return Reply::Redirect(format!("{next}#{}", anchor(&saved.id)));
     }

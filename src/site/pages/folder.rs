@@ -6,6 +6,7 @@ use serde_json::json;
 use super::usages::symbol_form;
 use crate::{
     contracts::CallError,
+    document::folders_of,
     navigation::FolderMap,
     site::{
         address::PageAddress,
@@ -16,11 +17,14 @@ use crate::{
     },
 };
 
+/// The first page is short, so that it has only what matters most.
+const FIRST_PAGE_TOKENS: usize = 1200;
 const PAGE_TOKENS: usize = 4000;
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let address = &visit.address;
-    let arguments = json!({"id": address.get("id"), "from_line": address.number("from"), "max_tokens": PAGE_TOKENS});
+    let budget = if address.has("from") { PAGE_TOKENS } else { FIRST_PAGE_TOKENS };
+    let arguments = json!({"id": address.get("id"), "from_line": address.number("from"), "max_tokens": budget});
     let FolderMap { id, map, next_line, gaps, stale, .. } = visit.call("read", arguments)?;
     let is_everything = id == ".";
     let title = if is_everything { "Files" } else { &id };
@@ -30,13 +34,15 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         p.meta {
             @if next_line.is_some() || address.has("from") { span { "Each page lists what matters most of what is left." } }
             @if stale { a.badge.warning href="health" { "an older copy" } }
+            @if is_everything { a href="health?files=yes#left-out" { "Files that are not searched" } }
             @if !is_everything { a href=(PageAddress::of("memory").with("about", &id)) { "Memories about it" } }
         }
         (warnings(&gaps))
         @if map.is_empty() && gaps.is_empty() && !address.has("from") { (empty("No documents", "Start boop in a git checkout, or name a folder with `--corpus docs`.")) }
         dl.map {
             @for (row, summary) in &map {
-                dt { a href=(PageAddress::document(row)) { (row.strip_prefix(&format!("{id}/")).unwrap_or(row)) } }
+                @let depth = folders_of(row).filter(|folder| map.iter().any(|(listed, _)| listed == folder)).count();
+                dt class={ "depth-" (depth.min(3)) } { a href=(PageAddress::document(row)) { (row.strip_prefix(&format!("{id}/")).unwrap_or(row)) } }
                 dd { (summary) }
             }
         }

@@ -36,6 +36,8 @@ const FILTERS: [Field; 8] = [
     SINCE,
     UNTIL,
 ];
+/// The address of all the memories that may be out of date.
+pub const FLAGGED: &str = "memory?changed=true";
 const PAGE_ENTRIES: usize = 30;
 const SHOWN_CHARS: usize = 600;
 
@@ -94,7 +96,9 @@ fn timeline(visit: &Visit) -> Result<Markup, CallError> {
                 @if is_filtered { a href="memory" { "Show all" } }
                 @if !address.has("changed") { a href=(address.with("offset", "").with("changed", true)) { "Only those that may be out of date" } }
             }
-            @if total == 0 { (why_nothing(&address, &FILTERS, |wider| recall(wider, 0, 1).is_ok_and(|found| found.total > 0))) }
+            @if total == 0 && address.to_string() == FLAGGED {
+                (empty("None is flagged", "What these memories rest on has not changed."))
+            } @else if total == 0 { (why_nothing(&address, &FILTERS, |wider| recall(wider, 0, 1).is_ok_and(|found| found.total > 0))) }
         }
         @for group in entries.chunk_by(|a, b| group_of(a) == group_of(b)) {
             h2.overline { (group_of(&group[0])) }

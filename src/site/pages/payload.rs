@@ -7,12 +7,14 @@ use serde_json::{Value, json};
 
 use crate::{
     contracts::{BYTES_PER_TOKEN, CallError, ContextDocument, ContextPayload, Kind, MAX_TOKENS},
+    memory::is_own_title,
     site::{
         address::{PageAddress, link_to},
         filters::{Field, Input},
         parts::{counted, data, kind_name, number},
         visit::Visit,
     },
+    support::text::shorten,
     support::text::{json_len, quoted},
     tools::client::citation,
 };
@@ -57,7 +59,7 @@ impl Payload {
             } @else if parts.is_empty() {
                 span.badge.sent { "not in the payload" }
             } @else {
-                span.badge.sent { "the payload has another part" }
+                span.badge.sent { "the payload has another passage of it" }
             }
         }
     }
@@ -117,7 +119,7 @@ fn passage(document: &ContextDocument) -> Markup {
         details {
             summary {
                 span.dot.(kind_name(document.kind)) {}
-                span.place { @if document.kind == Kind::Document || document.title.is_empty() { (citation(document)) } @else { (document.title) } }
+                span.place { @if document.kind == Kind::Document || document.title.is_empty() { (citation(document)) } @else if document.kind == Kind::Node || is_own_title(&document.title, &document.text) { (document.title) } @else { (shorten(&document.text, 80)) } }
                 @if document.pinned { span.badge.pinned { "pinned" } }
                 @if !document.changed.is_empty() { span.badge.warning { "may be out of date" } }
                 @if document.truncated { span.badge { "cut" } }

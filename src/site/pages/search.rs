@@ -6,10 +6,12 @@ use serde_json::json;
 
 use super::{
     entry_parts::{badges, heading},
+    memories::{FLAGGED, Recalled},
     payload::{BUDGET, Payload},
 };
 use crate::{
     contracts::{CallError, ContextDocument, Kind, Retrieved},
+    document::is_code,
     site::{
         address::{PageAddress, link_to},
         filters::{Field, Input, SINCE, UNTIL, query_form, why_nothing, with_filters},
@@ -64,6 +66,7 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
 fn welcome(visit: &Visit) -> Result<Markup, CallError> {
     let status: Status = visit.call("status", json!({}))?;
     let nodes = if visit.has_snapshot() { status.nodes } else { 0 };
+    let flagged = visit.call::<Recalled>("recall", json!({"changed": true, "limit": 1})).map_or(0, |found| found.total);
     let is_empty = status.documents + nodes + status.journal.entries == 0 && !status.is_building();
     Ok(html! {
         @for message in &status.problems { (problem(message)) }
@@ -77,6 +80,7 @@ fn welcome(visit: &Visit) -> Result<Markup, CallError> {
                     @if status.is_building() { a href="health" { "Still indexing" } } @else { a href=(PageAddress::document(".")) { (counted(status.documents, "document")) } }
                     @if nodes > 0 { a href="graph" { (counted(nodes, "graph node")) } }
                     @if status.memories > 0 { a href="memory" { (counted(status.memories, "memory")) } }
+                    @if flagged > 0 { a.badge.warning href=(FLAGGED) { (number(flagged)) " may be out of date" } }
                 }
             }
         }
@@ -100,6 +104,10 @@ fn results(visit: &Visit) -> Result<Markup, CallError> {
                 h2.overline #hits-heading { "Hits" }
                 @if !found.unmatched.is_empty() { p.notice { "Words that no text has: " (found.unmatched.join(", ")) } }
                 (near_words(address, &found.did_you_mean))
+                @let name = address.get("q").trim();
+                @if found.results.iter().any(|hit| is_code(&hit.document.id) && hit.document.heading.ends_with(name)) {
+                    p { a.button href=(PageAddress::of("usages").with("q", name)) { "Callers and other usages of " (name) } }
+                }
                 @match found.undated {
                     Some(1) => p.notice { "1 match has no date, so the dates leave it out." },
                     Some(undated @ 2..) => p.notice { (number(undated)) " matches have no date, so the dates leave them out." },

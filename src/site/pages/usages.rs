@@ -59,6 +59,13 @@ fn found(visit: &Visit) -> Result<Markup, CallError> {
             @if counts.others > 0 { span { (counted(counts.others, "line")) " of namesakes, not listed" } }
             @if found.stale { a.badge.warning href="health" { "an older copy" } }
         }
+        @if !found.definitions.is_empty() {
+            p.actions {
+                @for [only, label] in [["", "Every line"]].iter().chain(&ONLY).filter(|[only, _]| *only != address.get("only")) {
+                    a.button href=(address.with("offset", "").with("only", only)) { (label) }
+                }
+            }
+        }
         (warnings(&found.gaps))
         (near_words(address, &found.did_you_mean))
         @if !found.definitions.is_empty() {
@@ -78,8 +85,14 @@ fn found(visit: &Visit) -> Result<Markup, CallError> {
             @if callers.is_empty() && !address.has("offset") { p.meta { "None was found." } }
             ul.plain.rows #callers {
                 @for (id, headings) in callers {
-                    li { a href=(PageAddress::document(id)) { (id) } span.meta { @for heading in headings { (caller(id, heading)) } } }
+                    li {
+                        a href=(PageAddress::document(id)) { (id) }
+                        span.meta { @for heading in headings { (reaching(address, id, heading)) } }
+                    }
                 }
+            }
+            @if let Some(unfollowed) = found.unfollowed.filter(|unfollowed| unfollowed.possible > 0) {
+                p.notice { "There may be more: boop could not tie down " (counted(unfollowed.possible, "possible use")) " on the way." }
             }
         }
         (lines("uses", "Callers and other uses", &found.uses))
@@ -109,6 +122,18 @@ fn lines(name: &str, heading: &str, lines: &Lines) -> Markup {
                 }
             }
         }
+    }
+}
+
+/// Renders an item of `reached_by`. A test leads to its code, and the count of a file's further tests to those.
+fn reaching(address: &PageAddress, id: &str, heading: &str) -> Markup {
+    let is_test = address.get("only") == "tests" && !heading.is_empty();
+    let is_count = heading.starts_with("and ") && heading.ends_with(" more");
+    html! {
+        @if !is_test { (caller(id, heading)) }
+        @else if !is_count { a href=(PageAddress::document(id).with("symbol", heading)) { (heading) } }
+        @else if address.get("path") == id { span { (heading) } }
+        @else { a href=(address.with("offset", "").with("path", id)) { (heading) } }
     }
 }
 

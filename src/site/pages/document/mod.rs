@@ -44,13 +44,18 @@ pub fn show(visit: &Visit) -> Result<Reply, CallError> {
     if matches!(start.kind, Kind::Memory | Kind::Report) {
         return Ok(Reply::Redirect(PageAddress::entry(id).to_string()));
     }
+    if address.has("symbol") {
+        let arguments = json!({"id": id, "symbol": address.get("symbol"), "max_tokens": MAX_TOKENS});
+        let lines = visit.call::<Excerpt>("read", arguments).ok().map(|definition| definition.lines);
+        return Ok(Reply::Redirect(PageAddress::document(id).citing(lines)));
+    }
     let window = Window::of(visit, start.pages.is_some());
     let outline = window.as_ref().map(|window| Outline::of(visit, &window.excerpt)).unwrap_or_default();
     let text = match window {
         Ok(window) => html! {
             (text::pager(address, &window))
             (text::lines(address, &window, &outline))
-            (text::pager(address, &window))
+            #end { (text::pager(address, &window)) }
         },
         // The document may have become shorter, or the page may be blank.
         Err(error @ CallError::Invalid(_)) => html! { (text::way_out(address, &start)) (problem(error)) },

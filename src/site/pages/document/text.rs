@@ -11,7 +11,10 @@ use crate::{
     site::{address::PageAddress, parts::number},
 };
 
-/// Renders the lines. Those that the URL cites stand out, and so do the words that it quotes.
+/// The bytes from which a line is too long to show a place by itself.
+const LONG_LINE: usize = 500;
+
+/// Renders the lines. Those that the URL cites stand out, or else the words that it quotes.
 pub fn lines(address: &PageAddress, window: &Window, outline: &Outline) -> Markup {
     let Excerpt { text, lines: [start, _], .. } = &window.excerpt;
     let first = address.number("first");
@@ -29,7 +32,7 @@ pub fn lines(address: &PageAddress, window: &Window, outline: &Outline) -> Marku
                 div.cited[is_cited(line)] id=[(quote.is_none() && Some(line) == first).then_some("cited")] data-line=(line) {
                     span {
                         (text[..from])
-                        @if from < to { span.quoted id=[starts_quote.then_some("cited")] { (text[from..to]) } }
+                        @if from < to { span.quoted[!is_cited(line) || text.len() > LONG_LINE] id=[starts_quote.then_some("cited")] { (text[from..to]) } }
                         (text[to..])
                     }
                     @if let Some((_, usages)) = signatures.iter().find(|(at, _)| *at == line) { a.usages href=(usages) { "usages" } }
@@ -47,8 +50,10 @@ pub fn pager(address: &PageAddress, window: &Window) -> Markup {
         .fold(address.clone(), |here, name| here.with(name, ""));
     let from = |line: usize, column: usize| here.with("from", line).with("column", column);
     let later = excerpt.next_line.map(|line| from(line, excerpt.next_column.unwrap_or(1)));
-    let earlier =
-        if *column > 1 { from(first, column.saturating_sub(LEAD_COLUMNS).max(1)) } else { here.with("before", first) };
+    let earlier = match column {
+        1 => format!("{}#end", here.with("before", first)),
+        _ => from(first, column.saturating_sub(LEAD_COLUMNS).max(1)).to_string(),
+    };
     html! {
         @if let Some(pages) = excerpt.pages {
             @let page = address.number("page").or(excerpt.page.map(|page| page as usize)).unwrap_or(1);
