@@ -23,7 +23,7 @@ impl Symbols {
         let docstring = self.strings.first().filter(|_| self.language == Language::Python);
         let ranges = docstring.into_iter().chain(&self.comments).map(|range| range.start as usize..range.end as usize);
         let remarks = joined(ranges.filter(is_well_placed)).into_iter().map(|range| &text[range]);
-        remarks.filter(|remark| !is_formality(remark)).map(first_paragraph).find(|words| words.contains(' '))
+        remarks.filter(|remark| !is_formality(remark)).map(first_paragraph).find(|words| is_wordy(words))
     }
 }
 
@@ -44,8 +44,14 @@ fn is_formality(remark: &str) -> bool {
     remark.starts_with("#!") || FORMALITIES.split(' ').any(|word| lower.contains(word))
 }
 
+/// One word says too little, and a logo in ASCII has none.
+fn is_wordy(remark: &str) -> bool {
+    remark.contains(' ') && 2 * remark.chars().filter(|c| c.is_alphanumeric()).count() > remark.chars().count()
+}
+
 fn first_paragraph(remark: &str) -> String {
     let is_marker = |c: char| c.is_whitespace() || "/*!#-=~^\"'".contains(c);
+    let remark = remark.strip_prefix("r\"").unwrap_or(remark);
     let lines = remark
         .lines()
         .map(|line| line.trim_matches(is_marker))

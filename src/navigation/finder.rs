@@ -24,6 +24,7 @@ const CUT_SHORT: &str = "Time ran out, so some lines are missing. Narrow the sea
 pub type Definition<'a> = (&'a SourceFile, Defined<'a>);
 
 /// A line that has the symbol's name, or another name for it.
+#[derive(Clone)]
 pub struct TiedLine {
     pub tie: Tie,
     pub role: Role,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::finder::{Definition, Finder, reading_order};
+use super::finder::{Definition, Finder, TiedLines, reading_order};
 use crate::{
     code::{BindingKind, Defined, Target, Tie},
     document::Role,
@@ -32,6 +32,8 @@ pub struct Reach {
     /// The nearest come first, and of those, source before tests.
     pub callers: IndexSet<Caller>,
     pub unfollowed: Unfollowed,
+    /// For each test file that has no caller, its nearest possible use on the way.
+    pub possible_tests: TiedLines,
 }
 
 /// Why there may be more callers than were found.
@@ -50,6 +52,7 @@ pub fn callers<'a>(finder: &Finder<'a>, target: &Target<'a>, depth: usize, filte
     let mut frontier: Vec<_> = target.definitions().collect();
     let mut seen: BTreeSet<_> = frontier.iter().map(|(file, defined)| (&file.id, defined.offset())).collect();
     let mut followed = 0;
+    let mut possible_tests = BTreeMap::new();
     for _ in 0..depth {
         if frontier.is_empty() || followed > 0 && followed + frontier.len() > MAX_FOLLOWED {
             break;
@@ -65,6 +68,11 @@ pub fn callers<'a>(finder: &Finder<'a>, target: &Target<'a>, depth: usize, filte
             let lines = finder.tied_lines(name, &target, &Filter::default())?;
             let shown = (!filter.admits_everything()).then(|| finder.tied_lines(name, &target, filter)).transpose()?;
             reach.unfollowed.possible += lines.values().filter(|line| line.tie == Tie::Possible).count();
+            for (key, line) in shown.as_ref().unwrap_or(&lines) {
+                if line.tie == Tie::Possible && line.role == Role::Test {
+                    possible_tests.entry(key.0.clone()).or_insert_with(|| (key.clone(), line.clone()));
+                }
+            }
             for (key @ (id, _), line) in lines.iter().filter(|(_, line)| line.tie == Tie::Use) {
                 let file = finder.resolver.file(id).filter(|file| !file.symbols.is_import_at(line.offset));
                 let Some(file) = file else { continue };
@@ -90,6 +98,8 @@ pub fn callers<'a>(finder: &Finder<'a>, target: &Target<'a>, depth: usize, filte
         reach.callers.extend(in_step);
     }
     reach.unfollowed.callers = frontier.iter().filter(|(file, _)| Role::of_file(&file.id, "") != Role::Test).count();
+    possible_tests.retain(|id, _| reach.callers.iter().all(|caller| caller.id != *id));
+    reach.possible_tests = possible_tests.into_values().collect();
     Ok(reach)
 }
 

@@ -93,7 +93,7 @@ pub fn usages(searcher: &Searcher, request: &UsagesRequest, deadline: Deadline) 
     let only = request.only.filter(|_| target.definitions().next().is_some());
     let depth = if only == Some(Only::Tests) { usize::MAX } else { request.depth };
     let has_reach = depth > 1 || only == Some(Only::Callers);
-    let reach = has_reach.then(|| reach::callers(&finder, &target, depth, &filter)).transpose()?;
+    let mut reach = has_reach.then(|| reach::callers(&finder, &target, depth, &filter)).transpose()?;
 
     let answer = Usages {
         counts: Counts::of(lines.values().map(|line| line.tie)),
@@ -104,11 +104,14 @@ pub fn usages(searcher: &Searcher, request: &UsagesRequest, deadline: Deadline) 
         stale: searcher.stale,
         ..Usages::default()
     };
+    let lines = match &mut reach {
+        Some(reach) if only == Some(Only::Tests) => std::mem::take(&mut reach.possible_tests),
+        _ => lines,
+    };
     let mut rows = definition_rows(&files, &target);
     rows.extend(reach.map(|reach| caller_rows(reach, only == Some(Only::Tests))).unwrap_or_default());
     let is_listed = |tie| match only {
-        Some(Only::Tests) => false,
-        Some(Only::Callers) => tie == Tie::Possible,
+        Some(Only::Callers | Only::Tests) => tie == Tie::Possible,
         Some(Only::Code | Only::Subtypes) => matches!(tie, Tie::Use | Tie::Possible),
         None => matches!(tie, Tie::Use | Tie::Possible | Tie::Mention),
     };

@@ -292,3 +292,28 @@ fn no_instruction_or_description_names_a_tool_that_is_not_listed() {
         assert!(!unlisted.is_empty() && unlisted.iter().all(|name| !said.contains(*name)), "{said}");
     }
 }
+
+#[test]
+fn commonjs_leads_through_exports_and_created_objects_to_the_tests_that_may_reach_it() {
+    let project = Project::new();
+    project.write("d/types.js", "exports.parse = function (type) {};\nexports.parseAll = function (types) {\n  return types.map(exports.parse);\n};\n");
+    project.write(
+        "d/reply.js",
+        "var types = require('./types');\nvar reply = Object.create(Base.prototype);\n\
+         reply.format = function (all) { types.parseAll(all); };\nreply.redirect = function () { this.format([]); };\n",
+    );
+    project.write(
+        "d/test/redirect.js",
+        "it('goes on', function () { serve(function (reply) { reply.redirect(); }); });\n",
+    );
+    project.write("d/run.sh", "parse --all\n");
+    let mut server = project.serve(&["--corpus", "d"]);
+    let found = server.call("usages", json!({"symbol": "parse", "depth": 3}));
+    assert_eq!(
+        found["reached_by"],
+        json!({"d/types.js": ["parseAll"], "d/reply.js": ["reply.format", "reply.redirect"]})
+    );
+    assert_eq!((&found["counts"]["possible"], &found["counts"]["mentions"]), (&json!(0), &json!(1)));
+    let tests = server.call("usages", json!({"symbol": "parse", "only": "tests"}));
+    assert_mentions(&tests["possible"]["d/test/redirect.js"], &["reply.redirect()"]);
+}

@@ -311,7 +311,8 @@ fn kind_in(scope: ScopeKind, Draft { construct, name, .. }: &Draft) -> BindingKi
 /// Gives each binding the outlined definition around it.
 fn link_parents(bindings: &mut [Binding]) {
     let mut open = Vec::<(BindingId, Range<u32>)>::new();
-    for (id, binding) in (0..).zip(bindings) {
+    // `exports.send = function …` is an export as well as a function, and must not close that.
+    for (id, binding) in (0..).zip(bindings).filter(|(_, binding)| binding.kind != BindingKind::Export) {
         // Two names in one declaration lie side by side.
         let is_closed = |range: &Range<u32>| range.end <= binding.offset || *range == binding.range;
         while open.pop_if(|(_, range)| is_closed(range)).is_some() {}

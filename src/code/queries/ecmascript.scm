@@ -68,7 +68,7 @@
   arguments: (arguments . (string) @name [(arrow_function) (function_expression)] @body)) @define.test
   (#any-of? @_runner "describe" "it" "test"))
 ; What `Object.create` gives is an object to hang methods on.
-((call_expression function: (member_expression) @_create arguments: (arguments . (_) @inner @scope.type)) @wrapper
+((call_expression function: (member_expression) @_create arguments: (arguments) @inner @scope.type) @wrapper
   (#eq? @_create "Object.create"))
 
 ; Imports
