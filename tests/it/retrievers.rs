@@ -89,7 +89,7 @@ fn finds_every_line_and_near_words(Engine { server, .. }: &mut Engine) {
 fn follows_changes(engine: &mut Engine) {
     engine.project.write("d/vast.txt", "Now short, with a heron.").write("many.jsonl", many_records("crane", 299));
     let printed = engine.index(&[]);
-    assert!(!printed.contains("OpenSearch") || printed.contains("sent 1 blocks, and deleted 4"), "{printed}");
+    assert!(!printed.contains("OpenSearch") || printed.contains("sent 1 block, and deleted 4"), "{printed}");
     eventually(|| engine.server.find("heron bittern 299") == ["d/vast.txt"]);
     assert_eq!(engine.server.call("read", json!({"id": "d/vast.txt"}))["text"], "Now short, with a heron.");
 
