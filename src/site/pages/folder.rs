@@ -3,7 +3,7 @@
 use maud::html;
 use serde_json::json;
 
-use super::usages::symbol_form;
+use super::{health::FILE_LIST, usages::symbol_form};
 use crate::{
     contracts::CallError,
     document::folders_of,
@@ -34,8 +34,8 @@ pub fn show(visit: &Visit) -> Result<Page, CallError> {
         p.meta {
             @if next_line.is_some() || address.has("from") { span { "Each page lists what matters most of what is left." } }
             @if stale { a.badge.warning href="health" { "an older copy" } }
-            @if is_everything { a href="health?files=yes#left-out" { "Files that are not searched" } }
-            @if !is_everything { a href=(PageAddress::of("memory").with("about", &id)) { "Memories about it" } }
+            @if is_everything { a href=(FILE_LIST) { "Files that are not searched" } }
+            @else { a href=(PageAddress::of("memory").with("about", &id)) { "Memories about it" } }
         }
         (warnings(&gaps))
         @if map.is_empty() && gaps.is_empty() && !address.has("from") { (empty("No documents", "Start boop in a git checkout, or name a folder with `--corpus docs`.")) }

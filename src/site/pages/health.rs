@@ -16,7 +16,7 @@ use crate::{
     tools::{Files, MAX_FILES, Status},
 };
 
-const FILE_LIST: &str = "health?files=yes#left-out";
+pub const FILE_LIST: &str = "health?files=yes#left-out";
 
 pub fn show(visit: &Visit) -> Result<Page, CallError> {
     let pager = Pager::new(&visit.address, "left-out", MAX_FILES);

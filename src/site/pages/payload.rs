@@ -14,8 +14,7 @@ use crate::{
         parts::{counted, data, kind_name, number},
         visit::Visit,
     },
-    support::text::shorten,
-    support::text::{json_len, quoted},
+    support::text::{json_len, quoted, shorten},
     tools::client::citation,
 };
 
